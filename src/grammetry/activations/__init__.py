@@ -1,0 +1,1 @@
+"""From words to their vectors at every state of a model."""

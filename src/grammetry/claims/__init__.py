@@ -1,0 +1,1 @@
+"""The paper's claims, their decision rules and the verdicts."""

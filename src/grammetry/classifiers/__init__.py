@@ -1,0 +1,1 @@
+"""What geometry says of a word's role, and what vectors say of a document's topic."""

@@ -1,0 +1,1 @@
+"""The checks that tell grammar from repetition."""

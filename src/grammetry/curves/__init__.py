@@ -1,0 +1,1 @@
+"""From word geometry to cID and cII curves, and their correlations."""

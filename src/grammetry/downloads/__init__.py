@@ -1,0 +1,1 @@
+"""Fetching corpora, taggers and weights. No other package uses the network."""

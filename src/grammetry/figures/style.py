@@ -1,0 +1,82 @@
+"""One look for every figure: a colour a tag, and a line style a class."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import cycle
+from pathlib import Path
+
+import matplotlib as mpl
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from grammetry.atomic import atomic
+from grammetry.config.classes import Classes
+
+# Okabe and Ito's colour-blind-safe palette, with wine for its yellow, which is faint on white.
+COLOURS = {
+    "NOUN": "#0072B2",
+    "VERB": "#009E73",
+    "ADJ": "#56B4E9",
+    "ADV": "#CC79A7",
+    "PROPN": "#222222",
+    "DET": "#D55E00",
+    "PRON": "#E69F00",
+    "ADP": "#882255",
+    "content": "#0072B2",
+    "function": "#D55E00",
+    "all": "#222222",
+}
+_SPARE = ("#332288", "#44AA99", "#999933", "#AA4499", "#888888", "#117733", "#CC6677", "#DDCC77")
+
+
+@contextmanager
+def paper_style() -> Iterator[None]:
+    """Build and save figures inside this. Labels are plain text, never TeX."""
+    settings = {
+        **sns.axes_style("ticks"),
+        **sns.plotting_context("paper"),
+        "font.sans-serif": ["DejaVu Sans"],
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "legend.frameon": False,
+        "pdf.fonttype": 42,
+        "text.parse_math": False,
+    }
+    with mpl.rc_context(settings):  # type: ignore[arg-type]
+        yield
+
+
+def colours(groups: Sequence[str]) -> dict[str, str]:
+    """A colour for each group. The paper's tags and classes always get their own."""
+    spare = cycle(_SPARE)
+    return {group: COLOURS.get(group) or next(spare) for group in groups}
+
+
+def line_style(group: str, classes: Classes) -> str:
+    """Function words are dashed, and the tags of neither class dotted."""
+    if group == "function" or group in classes.function:
+        return "--"
+    return ":" if group in classes.other else "-"
+
+
+def draw_curves(
+    axes: Axes, curves: pd.DataFrame, groups: Sequence[str], classes: Classes, x: str = "layer"
+) -> None:
+    """Draw `mean` against `x` for each of the groups, in a band of one `se`."""
+    for group, colour in colours(groups).items():
+        curve = curves[curves.group == group].sort_values(x)
+        mean, se = curve["mean"], curve["se"]
+        axes.plot(curve[x], mean, line_style(group, classes), color=colour, label=group)
+        axes.fill_between(curve[x], mean - se, mean + se, color=colour, alpha=0.18, linewidth=0)
+    axes.xaxis.set_major_locator(MaxNLocator(nbins=6, integer=x == "layer", steps=[1, 2, 5, 10]))
+
+
+def save(figure: Figure, paths: Sequence[Path], dpi: int) -> None:
+    """Write the figure in the format of each path's suffix, with no date in the file."""
+    for path in paths:
+        metadata = {"CreationDate": None} if path.suffix == ".pdf" else {}
+        with atomic(path) as scratch:
+            figure.savefig(scratch, dpi=dpi, metadata=metadata)

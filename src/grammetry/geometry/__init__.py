@@ -1,0 +1,1 @@
+"""From vectors to each word's geometry, measured once and without labels."""
