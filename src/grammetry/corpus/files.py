@@ -26,7 +26,7 @@ COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
 _LITTER = re.compile(r"\..*|~\$.*|.*~|__MACOSX|Thumbs\.db|desktop\.ini|Icon\r|_SUCCESS", re.I)
 # "LICENSE-MIT" and "readme.md" describe a corpus; "Licence to kill.txt" belongs to one.
-_NOTICE = re.compile(r"(?i:licen[cs]e|readme|copying)(\..*)?|(LICEN[CS]E|README)[-_].*")
+_NOTICE = re.compile(r"(?i:(licen[cs]e|copying)(\..*)?|readme([-_. ].*)?)|LICEN[CS]E[-_].*")
 
 
 def corpus_files(path: Path) -> list[Path]:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from grammetry.corpus.columns import Columns, Record
@@ -28,13 +27,20 @@ def read_json_lines(file: Path, columns: Columns, encoding: str | None) -> Itera
         if not (fields := _parse(line.strip(), decoder, place)):
             continue
         if (names := [name for name, _ in fields]) != header:
-            # Only the first row can show that a table has one column.
-            positions = replace(columns, lone=columns.lone and not header).locate(names, place)
+            positions = columns.locate(names, place)
+            # The first row shows that the columns exist. Later ones may omit all but the first.
+            columns = Columns(
+                columns.required[:1],
+                optional=columns.required[1:] + columns.optional,
+                lone=columns.lone and len(names) == 1,
+            )
             header = names
         yield place, {name: fields[position][1] for name, position in positions.items()}
 
 
 def _parse(line: str, decoder: json.JSONDecoder, place: str) -> list[tuple[str, object]]:
+    if line.startswith("["):
+        raise InputError(f"{place}: this is a JSON array, not JSON Lines. {_CURE}")
     try:
         value = decoder.decode(line or "{}")
     except json.JSONDecodeError as error:

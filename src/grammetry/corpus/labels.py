@@ -11,7 +11,7 @@ def read_labels(path: Path) -> dict[str, str]:
     """Each id's label, from the columns `id` and `label`. An empty label is no label."""
     labels: dict[str, str] = {}
     for row in read_rows(path, Columns(("id", "label"))):
-        document, label = row.cells["id"].strip(), row.cells["label"].strip()
+        document, label = row.name("id"), row.name("label")
         if not label:
             continue
         if not document:

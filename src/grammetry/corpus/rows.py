@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +23,11 @@ class Row:
     place: str
     """The file and line, to start an error message with."""
     cells: dict[str, str]
-    """The cells as written, by the names asked for. An optional column that is absent has no key."""
+    """The cells as written, by the names asked for. An absent optional column has no key."""
+
+    def name(self, column: str) -> str:
+        """A cell that is an id or a label: no space around it, and one spelling of each accent."""
+        return unicodedata.normalize("NFC", self.cells.get(column, "").strip())
 
 
 def read_rows(file: Path, columns: Columns, *, encoding: str | None = None) -> Iterator[Row]:
