@@ -68,15 +68,22 @@ def brute_force(document, all_tags):
                 share = np.mean([test(a, w[found[a.Index]]) for a in candidates])
                 chance = np.mean([np.mean([test(a, b) for b in c]) for a, c in candidates.items()])
                 yield table, kind, group, what, layer, share, chance
-            heads, others = [], defaultdict(list)
-            for a, b in [(word, other) for word, c in candidates.items() for other in c]:
-                offset, hit = b.word - a.word, found[a.Index] == b.Index
-                if a.head == b.Index:
-                    heads.append((offset, hit))
-                elif a.sentence == b.sentence:
-                    others[offset].append(hit)
-            if pairs := [(hit, np.mean(others[d])) for d, hit in heads if others[d]]:
-                yield "heads", kind, group, "", layer, *np.mean(pairs, axis=0)
+            for matched in "offset", "offset+tag":
+                if pairs := matched_heads(candidates, found, with_tag=matched != "offset"):
+                    yield "heads", kind, group, matched, layer, *np.mean(pairs, axis=0)
+
+
+def matched_heads(candidates, found, with_tag):
+    """For each head with a match: whether it is the neighbour, and how often its matches are."""
+    heads, others = [], defaultdict(list)
+    for a in candidates:
+        for b in candidates[a]:
+            stratum, hit = (b.word - a.word, with_tag and b.upos), found[a.Index] == b.Index
+            if a.head == b.Index:
+                heads.append((stratum, hit))
+            elif a.sentence == b.sentence:
+                others[stratum].append(hit)
+    return [(hit, np.mean(others[stratum])) for stratum, hit in heads if others[stratum]]
 
 
 def test_agrees_with_a_brute_force_statement():
@@ -106,7 +113,7 @@ def test_agrees_with_a_brute_force_statement():
     for name, table in {
         "relations": tables.relations.rename(columns={"relation": "what"}),
         "tags": tables.tags.rename(columns={"tag": "what"}),
-        "heads": tables.heads.assign(what="").drop(columns="compared"),
+        "heads": tables.heads.rename(columns={"matched": "what"}).drop(columns="compared"),
     }.items():
         actual = table.set_index(keys).sort_index()
         pd.testing.assert_frame_equal(actual, expected.loc[name], atol=1e-7)
@@ -119,14 +126,14 @@ def test_random_neighbours_sit_at_chance():
         assert (table.excess.abs() <= 4 * table.excess_se).all()
 
 
-def planted(choose, words=None):
+def planted(choose, words=None, matched="offset"):
     """The plain rows for DET when `choose` names each word's neighbour, or -1 for a far word."""
     words = random_words(np.random.default_rng(2), n=400) if words is None else words
     chosen = np.asarray(choose(words))
     found = np.where((chosen >= 0) & (chosen < len(words)), chosen, (words.word + 50) % len(words))
     tables = neighbour_tables([measured(words, found[None])], groups=["DET"])
     relations = tables.relations.query("neighbour == 'plain'").set_index("relation")
-    return relations, tables.heads.query("neighbour == 'plain'").iloc[0]
+    return relations, tables.heads.set_index(["neighbour", "matched"]).loc["plain", matched]
 
 
 @pytest.mark.parametrize("step", [1, -1, 2])
@@ -144,6 +151,14 @@ def test_the_next_word_passes_for_the_head_against_uniform_chance_alone():
 def test_always_the_head_gives_the_whole_advantage():
     _, heads = planted(lambda words: words["head"])
     assert (heads["mean"], heads.chance, heads.excess) == (1, 0, 1)
+
+
+def test_a_liking_for_the_heads_tag_gives_no_advantage_once_tags_are_matched():
+    words = random_words(np.random.default_rng(5), n=400)
+    words.loc[words["head"][words["head"] >= 0].sample(frac=0.5, random_state=0), "upos"] = "NOUN"
+    next_if_noun = np.where(words.upos.shift(-1) == "NOUN", words.word + 1, -1)
+    assert planted(lambda _: next_if_noun, words)[1].excess > 0.1
+    assert planted(lambda _: next_if_noun, words, "offset+tag")[1].excess == pytest.approx(0)
 
 
 def test_heads_with_no_comparison_are_left_out_and_counted():
@@ -171,7 +186,7 @@ def test_what_cannot_be_measured_is_missing():
     assert set(known.relation) == {"same_form", "adjacent"}
     assert set(known.group) == {"DET"} and set(known.neighbour) == {"plain"}
     assert len(tables.relations) == 2 * 2 * 4 * 3 and tables.relations.se.isna().all()
-    assert len(tables.heads) == 2 * 2 * 3 and tables.heads["mean"].isna().all()
+    assert len(tables.heads) == 2 * 2 * 2 * 3 and tables.heads["mean"].isna().all()
 
 
 def test_no_documents_give_empty_tables_with_their_columns():
@@ -179,4 +194,4 @@ def test_no_documents_give_empty_tables_with_their_columns():
     assert all(table.empty for table in vars(tables).values())
     assert list(tables.relations) == ["neighbour", "group", "relation", "layer", *VALUES]
     assert list(tables.tags) == ["neighbour", "group", "tag", "layer", *VALUES]
-    assert list(tables.heads) == ["neighbour", "group", "layer", *VALUES, "compared"]
+    assert list(tables.heads) == ["neighbour", "group", "matched", "layer", *VALUES, "compared"]

@@ -14,6 +14,7 @@ from grammetry.geometry.result import MIN_GROUP, Floats, Ints
 
 NEIGHBOURS = ("plain", "barred")
 RELATIONS = ("same_form", "head", "dependent", "adjacent")
+MATCHES = ("offset", "offset+tag")
 VALUES = ("mean", "se", "n_documents", "chance", "excess", "excess_se")
 
 Mask = NDArray[np.bool_]
@@ -33,8 +34,8 @@ class NeighbourTables:
     tags: pd.DataFrame
     """The share whose neighbour has each `tag`."""
     heads: pd.DataFrame
-    """The share of heads that are the neighbour; `chance` is that of non-heads at the same offset.
-    `compared` is the share of the group's heads that have such non-heads to be set against."""
+    """The share of heads that are the neighbour; `chance` is that of non-heads `matched` to them
+    on signed offset, or on their tag too. `compared` is the share of heads that have a match."""
 
 
 def neighbour_tables(documents: Iterable[Measured], *, groups: Sequence[str]) -> NeighbourTables:
@@ -59,17 +60,18 @@ def neighbour_tables(documents: Iterable[Measured], *, groups: Sequence[str]) ->
                     relations.add((neighbour, group, relation), share)
                 for tag, share in _tag_shares(search, words).items():
                     tags.add((neighbour, group, tag), share)
-                if contrast := _head_contrast(search, words):
-                    heads.add((neighbour, group), contrast[0])
-                    compared.add((neighbour, group), (np.full(len(layers), contrast[1]), 0))
+                for matched, share, coverage in _head_contrasts(search, words):
+                    heads.add((neighbour, group, matched), share)
+                    compared.add((neighbour, group, matched), (np.full(len(layers), coverage), 0))
     for neighbour, group, tag in product(NEIGHBOURS, groups, seen):
         # In a document that lacks the tag, its share is zero rather than missing.
         tags.pad((neighbour, group, tag), relations.count((neighbour, group, "adjacent")), layers)
     keys: dict[str, Sequence[str]] = {"neighbour": NEIGHBOURS, "group": groups}
+    head_keys = keys | {"matched": MATCHES}
     return NeighbourTables(
         relations.table(keys | {"relation": RELATIONS}, layers),
         tags.table(keys | {"tag": sorted(seen)}, layers),
-        heads.table(keys, layers).assign(compared=compared.table(keys, layers)["mean"]),
+        heads.table(head_keys, layers).assign(compared=compared.table(head_keys, layers)["mean"]),
     )
 
 
@@ -152,29 +154,29 @@ def _tag_shares(search: _Search, words: Ints) -> dict[str, Share]:
     return shares
 
 
-def _head_contrast(search: _Search, words: Ints) -> tuple[Share, float] | None:
-    """Heads against non-heads at the same signed offset, and the share of heads compared.
+def _head_contrasts(search: _Search, words: Ints) -> Iterator[tuple[str, Share, float]]:
+    """For each of `MATCHES`: heads against matched non-heads, and the share of heads compared.
 
-    At offset d, let H_d and O_d count the words whose candidate there, within the sentence, is
-    and is not their head, and h_d and o_d those for which it is also the neighbour. Over the
-    offsets with O_d > 0, the share is sum(h_d) / sum(H_d), and chance is
-    sum(H_d o_d / O_d) / sum(H_d). None if no head can be compared.
+    Pair each word with the candidates in its sentence, and sort the pairs into strata. In stratum
+    s, H_s pairs hold the head and O_s do not; h_s and o_s of them hold the neighbour. Over the
+    strata with O_s > 0, the share is sum(h_s) / sum(H_s) and chance sum(H_s o_s / O_s) / sum(H_s).
     """
     head = search.head[words]
     is_linked = search.is_candidate(words, head)
     offsets = np.unique((search.position[head] - search.position[words])[is_linked])
     there = search.at(words, offsets)
-    is_head = (there == head) & is_linked
     in_sentence = search.sentence[there] == search.sentence[words]
-    is_other = search.is_candidate(words, there) & in_sentence & ~is_head
-    n_others = is_other.sum(axis=1)
-    is_head &= n_others[:, None] > 0
-    if not (n_compared := is_head.sum()):
-        return None
-    is_found = search.found[:, None, words] == there
-    share = (is_found & is_head).sum(axis=(1, 2)) / n_compared
-    rate = (is_found & is_other).sum(axis=2) / np.maximum(n_others, 1)
-    return (share, rate @ is_head.sum(axis=1) / n_compared), n_compared / is_linked.sum()
+    offset, word = np.nonzero(search.is_candidate(words, there) & (in_sentence | (there == head)))
+    other = there[offset, word]
+    is_head, is_found = other == head[word], search.found[:, words[word]] == other
+    strata = offset, offset * len(search.tags) + search.tag[other]
+    for matched, stratum in zip(MATCHES, strata, strict=True):
+        n_heads, n_others = (np.bincount(stratum, kind)[stratum] for kind in (is_head, ~is_head))
+        is_compared = is_head & (n_others > 0)
+        if total := is_compared.sum():
+            share = is_found[:, is_compared].sum(axis=1) / total
+            chance = is_found[:, ~is_head] @ (n_heads[~is_head] / n_others[~is_head]) / total
+            yield matched, (share, chance), total / is_head.sum()
 
 
 class _Tally:
