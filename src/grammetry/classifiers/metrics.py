@@ -1,0 +1,60 @@
+"""Scores of held-out predictions, under many weightings of the documents at once."""
+
+import numpy as np
+
+from grammetry.geometry.result import Floats, Ints
+
+METRICS = ("accuracy", "precision", "recall", "f1", "macro_f1", "roc_auc")
+
+
+def score(
+    target: Ints, probabilities: Floats, document: Ints, weights: Floats, *, binary: bool
+) -> Floats:
+    """`METRICS` by column of `weights`, which says how many times each document counts.
+
+    Binary scores are those of class 1. Otherwise precision, recall and F1 are weighted by class
+    size, and ROC-AUC is the plain mean of one-against-the-rest, for the first weighting alone.
+    """
+    n_classes = probabilities.shape[1]
+    predicted = probabilities.argmax(axis=1)
+
+    def count(words: Ints | slice, classes: Ints) -> Floats:
+        cells = classes[words] * len(weights) + document[words]
+        by_document = np.bincount(cells, minlength=n_classes * len(weights))
+        return (by_document.reshape(n_classes, -1).astype(weights.dtype) @ weights).astype(float)
+
+    hits = count(np.flatnonzero(predicted == target), target)
+    actual, claimed = count(slice(None), target), count(slice(None), predicted)
+    by_class = np.nan_to_num(
+        [_ratio(hits, claimed), _ratio(hits, actual), _ratio(2 * hits, actual + claimed)]
+    )
+    total = actual.sum(axis=0)
+    macro_f1 = _ratio(by_class[2].sum(axis=0), (actual + claimed > 0).sum(axis=0))
+    if binary:
+        averaged = np.where(total > 0, by_class[:, 1], np.nan)
+        auc = roc_auc(target == 1, probabilities[:, 1], document, weights)
+    else:
+        averaged = _ratio((by_class * actual).sum(axis=1), total)
+        areas = [
+            roc_auc(target == each, probabilities[:, each], document, weights[:, :1])[0]
+            for each in np.unique(target)
+        ]
+        auc = np.append(np.mean(areas), np.full(len(total) - 1, np.nan))
+    return np.vstack([_ratio(hits.sum(axis=0), total), averaged, macro_f1, auc])
+
+
+def roc_auc(positive: np.ndarray, scores: Floats, document: Ints, weights: Floats) -> Floats:
+    """P(a positive word outscores a negative one) + P(they tie) / 2, for each weighting."""
+    order = np.flatnonzero(~positive)[np.argsort(scores[~positive], kind="stable")]
+    below = np.zeros((len(order) + 1, weights.shape[1]), weights.dtype)
+    np.cumsum(weights[document[order]], axis=0, out=below[1:])
+    beaten = below[np.searchsorted(scores[order], scores[positive], "left")]
+    beaten += below[np.searchsorted(scores[order], scores[positive], "right")]
+    own = weights[document[positive]]
+    pairs = own.sum(axis=0, dtype=float) * below[-1]
+    return _ratio((own * beaten).sum(axis=0, dtype=float), 2 * pairs)
+
+
+def _ratio(top: Floats, bottom: Floats) -> Floats:
+    with np.errstate(invalid="ignore"):
+        return top / bottom

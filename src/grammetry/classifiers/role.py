@@ -1,0 +1,97 @@
+"""Grammatical role from geometry (section 3.1 of the paper), and its controls."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+from zlib import crc32
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from grammetry.classifiers.designs import ROWS, Design, fitted_for
+from grammetry.classifiers.features import look_up
+from grammetry.classifiers.splits import hold_out
+from grammetry.classifiers.summary import document_weights
+from grammetry.classifiers.trials import Trials
+from grammetry.config.classes import Classes
+
+log = logging.getLogger(__name__)
+
+Task = Literal["binary", "pos"]
+Propn = Literal["no", "yes"]
+
+
+@dataclass(frozen=True)
+class Classified:
+    scores: pd.DataFrame
+    """task, propn, features, split, metric, mean, sd, low, high, repetitions (that could be
+    scored), n_unconverged, n_words (in one draw), n_documents (in any)."""
+    confusion: pd.DataFrame
+    """task, propn, split, actual, predicted, n: the held-out words of `id+ii`, in all draws."""
+
+
+def classify(
+    gathered: Sequence[pd.DataFrame],
+    drawn: pd.DataFrame,
+    classes: Classes,
+    *,
+    task: Task,
+    propn: Propn,
+    design: Design,
+    seed: int,
+    resamples: int = 1000,
+    standardise: bool = True,
+    balanced: bool | None = None,
+) -> Classified:
+    """Fit and score a design's feature sets on every draw, for one model or several together.
+
+    `drawn` comes from `draw_words`, and `gathered` holds each model's `gather_features`.
+    Classes are `balanced` by default in the `pos` task alone.
+    """
+    labels = _labels(classes, task, propn)
+    drawn = drawn[drawn.propn == propn]
+    documents = np.unique(drawn.document)
+    trials = Trials(
+        names=("content", "function") if task == "binary" else tuple(labels),
+        documents=documents,
+        weights=document_weights(len(documents), resamples, _rng(seed, "resample")),
+        binary=task == "binary",
+        standardise=standardise,
+        balanced=task == "pos" if balanced is None else balanced,
+    )
+    with threadpool_limits(1):  # the same sums on any number of cores
+        for repetition, words in drawn.groupby("repetition"):
+            features, target = look_up(gathered, words), words.upos.map(labels).to_numpy(int)
+            for split, rows in ROWS[design].items():
+                test = hold_out(words, target, split, _rng(seed, f"{split} {repetition}"))
+                for name in dict.fromkeys(name for row in rows for name in fitted_for(row)):
+                    values = features.select(name, _rng(seed, f"shuffle {repetition}"))
+                    trials.run(split, name, values, target, words.document.to_numpy(), test)
+
+    n_words = len(drawn) // max(drawn.repetition.nunique(), 1)
+    scores = trials.scores(ROWS[design]).assign(n_words=n_words, n_documents=len(documents))
+    for split in scores.split[scores.repetitions == 0].unique():
+        log.warning(
+            f"The {task} task has no {split} split: {n_words:,} words of {len(documents):,} "
+            "documents leave nothing to test on, or one class to train on. Select more documents."
+        )
+    confusion = trials.confusion([split for split, rows in ROWS[design].items() if "id+ii" in rows])
+    for table in (scores, confusion):
+        table.insert(0, "propn", propn)
+        table.insert(0, "task", task)
+    return Classified(scores, confusion)
+
+
+def _labels(classes: Classes, task: Task, propn: Propn) -> dict[str, int]:
+    """Each tag's class, as a number. In the binary task `classes.other` count as content."""
+    tags = [tag for tag in classes.tags if propn == "yes" or tag not in classes.other]
+    if task == "binary":
+        return {tag: int(tag in classes.function) for tag in tags}
+    return {tag: code for code, tag in enumerate(tags)}
+
+
+def _rng(seed: int, purpose: str) -> np.random.Generator:
+    """A stream of its own for each purpose, so that no row depends on which others are asked."""
+    return np.random.default_rng([seed, crc32(purpose.encode())])

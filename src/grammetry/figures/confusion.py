@@ -1,0 +1,50 @@
+"""Which tags the classifier takes for one another."""
+
+from collections.abc import Mapping
+from math import ceil
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+
+_SCALE = ScalarMappable(Normalize(0, 100), "Blues")
+
+
+def confusion_figure(confusion: pd.DataFrame, *, titles: Mapping[str, str]) -> Figure:
+    """A matrix for each of `titles`, in which each row sums to 100%.
+
+    `confusion` holds model, actual, predicted and n, for one corpus, task, propn and split.
+    """
+    names = list(confusion.actual.unique())
+    rows = max(ceil(len(titles) / 3), 1)
+    columns = max(ceil(len(titles) / rows), 1)
+    side = max(2.4, 1 + 0.3 * len(names))
+    figure = Figure(figsize=(side * columns + 0.8, side * rows + 0.1), layout="constrained")
+    if not names or not titles:
+        figure.text(0.5, 0.5, "No predictions", ha="center")
+        return figure
+    for place, (model, title) in enumerate(titles.items(), start=1):
+        cells = confusion[confusion.model == model]
+        counts = cells.pivot(index="actual", columns="predicted", values="n")
+        axes = figure.add_subplot(rows, columns, place)
+        _draw_matrix(axes, counts.reindex(index=names, columns=names))
+        axes.set_title(title, fontweight="bold")
+    figure.colorbar(_SCALE, ax=figure.axes, label="% of the row's words", shrink=0.7, aspect=25)
+    return figure
+
+
+def _draw_matrix(axes: Axes, counts: pd.DataFrame) -> None:
+    shares = 100 * counts.div(counts.sum(axis=1), axis=0).to_numpy(float)
+    axes.imshow(shares, cmap=_SCALE.cmap, norm=_SCALE.norm)
+    for row, column in np.argwhere(np.isfinite(shares)):
+        share = shares[row, column]
+        colour = "white" if share > 55 else "black"
+        axes.text(column, row, f"{share:.0f}", ha="center", va="center", color=colour, size="small")
+    axes.set_xticks(range(len(counts)), counts.columns, rotation=90)
+    axes.set_yticks(range(len(counts)), counts.index)
+    axes.set(xlabel="Predicted", ylabel="Actual")
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)

@@ -1,0 +1,109 @@
+import numpy as np
+import pandas as pd
+import pytest
+import zarr
+from scipy.stats import pearsonr
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, cross_validate
+
+from grammetry.classifiers.topic import probe
+from grammetry.classifiers.topic_tables import correlate_with_cid, count_labels
+from grammetry.errors import InputError
+
+GROUPS = ["content", "function"]
+LABELS = ["a", "b", "c"] * 30 + ["a"] * 10
+
+
+@pytest.fixture
+def means():
+    """Content words carry the topic in both states, and function words in the second."""
+    values = np.random.default_rng(0).standard_normal((100, 2, 2, 10)).astype(np.float32)
+    topic = 3 * np.eye(10)[pd.factorize(np.array(LABELS))[0]]
+    values[:, :, 0] += topic[:, None]
+    values[:, 1, 1] += topic
+    return values
+
+
+def summary(means, labels=LABELS, kind="default"):
+    table = probe(means, labels, GROUPS, probe=kind, seed=0).summary
+    return table.set_index(["metric", "layer", "group"]).sort_index()
+
+
+def test_the_default_probe_is_scikit_learns_cross_validation(means):
+    folds = StratifiedKFold(5, shuffle=True, random_state=0)
+    scoring = {"accuracy": "accuracy", "f1": "f1_weighted"}
+    peer = cross_validate(LogisticRegression(), means[:, 0, 1], LABELS, cv=folds, scoring=scoring)
+    found = summary(means)
+    for metric in scoring:
+        row, expected = found.loc[metric, 0, "function"], peer[f"test_{metric}"]
+        assert (row["mean"], row.sd) == pytest.approx((expected.mean(), expected.std(ddof=1)))
+
+
+def test_the_topic_is_found_where_it_was_planted_and_not_under_permuted_labels(means):
+    accuracy = summary(means)["mean"]["accuracy"]
+    assert accuracy.pop((0, "function")) < 0.5 < 0.85 < accuracy.min()
+    permuted = list(np.random.default_rng(0).permutation(LABELS))
+    assert summary(means, permuted)["mean"]["accuracy"].mean() == pytest.approx(0.35, abs=0.08)
+
+
+def test_scale_stalls_the_default_probe_but_not_the_standardised(means):
+    scaled = means[:, :1] * np.logspace(-3, 4, 10, dtype=np.float32)
+    assert summary(scaled).n_unconverged.min() > 0
+    steady = summary(scaled, kind="standardised")
+    assert not steady.n_unconverged.any()
+    pd.testing.assert_frame_equal(steady, summary(means[:, :1], kind="standardised"))
+
+
+def test_a_zarr_array_gives_identical_tables_and_predictions_agree_with_them(means):
+    numbers = list(range(500, 600))
+    plain, lazy = (
+        probe(values, LABELS, GROUPS, probe="default", seed=0, documents=numbers)
+        for values in (means, zarr.array(means))
+    )
+    pd.testing.assert_frame_equal(plain.summary, lazy.summary, check_exact=True)
+    pd.testing.assert_frame_equal(plain.predictions, lazy.predictions)
+    assert set(plain.predictions.document) == set(numbers)
+    shares = plain.predictions.groupby(["layer", "group"]).correct.mean()
+    np.testing.assert_allclose(shares, plain.summary.query("metric == 'accuracy'")["mean"])
+
+
+def test_absent_words_absent_labels_and_small_labels_are_left_out_and_counted(means, caplog):
+    means[:7, :, 1] = np.nan
+    found = summary(means, [*LABELS[:-4], None, "rare", "rare", "rare"]).loc["accuracy", 0]
+    assert found.n_left_out.to_dict() == {"content": 4, "function": 11}
+    assert found.n_documents.to_dict() == {"content": 96, "function": 89}
+    assert "'rare' has 3" in caplog.text
+
+
+@pytest.mark.parametrize("n", [0, 8])
+def test_too_few_documents_give_missing_values(means, n, caplog):
+    found = probe(means[:n], LABELS[:n], GROUPS, probe="standardised", seed=0)
+    assert len(found.summary) == 8
+    assert found.summary["mean"].isna().all()
+    assert found.predictions.shape == (0, 5)
+    assert "needs two labels of at least 5 documents, and has 0" in caplog.text
+
+
+def test_labels_of_the_wrong_length_are_refused(means):
+    with pytest.raises(InputError, match="99 labels"):
+        summary(means, LABELS[1:])
+
+
+def test_correlation_matches_layers_and_skips_state_0():
+    accuracy, cid = [0.9, 0.3, 0.4, 0.7, 0.8], [1.0, 9.0, 8.5, 8.0, 2.0]
+    probed = pd.DataFrame({"layer": range(5), "metric": "accuracy", "mean": accuracy})
+    curves = pd.DataFrame({"layer": range(5), "mean": cid}).iloc[::-1]
+    found = correlate_with_cid(
+        pd.concat(probed.assign(group=group) for group in ("DET", "NOUN", "all")),
+        pd.concat([curves.assign(group="DET"), curves.assign(group="NOUN", mean=np.nan)]),
+    ).set_index(["group", "method"])
+    expected = tuple(pearsonr(accuracy[1:], cid[1:]))
+    assert tuple(found.loc["DET", "pearson"]) == pytest.approx((*expected, 4))
+    assert found.r["DET", "spearman"] == pytest.approx(-1)
+    assert found.r["NOUN"].isna().all()
+    assert len(found) == 4
+
+
+def test_labels_are_counted_largest_first():
+    counts = count_labels(["b", "NA", None, "c", "c"])
+    assert counts.to_numpy().tolist() == [["c", 2], ["NA", 1], ["b", 1]]

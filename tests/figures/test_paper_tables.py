@@ -1,0 +1,80 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from grammetry.figures.paper_tables import classification_table, label_table
+
+PAPER = pd.read_csv(Path(__file__).parents[2] / "resources/paper/classification.csv")
+FOUR = {f"our-{key}": key for key in ("modernbert", "bigbird", "gemma", "llama")}
+OURS = PAPER.assign(
+    model=PAPER.model.replace({theirs: ours for ours, theirs in FOUR.items()}),
+    mean=PAPER["mean"] - 0.02,
+    split="random",
+    n_words=3000,
+    repetitions=3,
+)
+SCORES = pd.concat([OURS, OURS.assign(split="document", mean=0.0)]).drop(columns="table")
+
+
+def table(number, models=FOUR, keys=FOUR, scores=SCORES):
+    titles = {model: model.upper() for model in models}
+    return classification_table(number, scores, PAPER, titles=titles, paper_keys=keys)
+
+
+@pytest.mark.parametrize("number", [3, 4, 5, 6])
+def test_each_table_has_the_papers_rows_beside_ours(number):
+    data = table(number).data
+    assert sorted(data.paper_mean) == sorted(PAPER["mean"][PAPER.table == number])
+    np.testing.assert_allclose(data.difference, -0.02)
+
+
+def test_table_1_shows_all_models_together_and_says_what_was_drawn():
+    found = table(1)
+    assert set(found.data.model) == {"all"}
+    assert (
+        "| Function against content words | ID + II | this study | 0.858 ± 0.008 |"
+        in found.markdown()
+    )
+    assert r" &  & paper & 0.529 $\pm$ 0.010 &" in found.latex()
+    assert "difference & $-$0.020" in found.latex()
+    assert "words drawn: 3,000, repetitions: 3" in found.caption
+
+
+def test_other_models_and_other_sets_of_models_are_not_compared():
+    data = table(3, keys={"our-modernbert": "modernbert"}).data
+    assert set(data.dropna().model) == {"our-modernbert"}
+    assert table(1, models=[*FOUR, "fifth"]).data.paper_mean.isna().all()
+    assert "| paper |" not in table(1, models=list(FOUR)[:3]).markdown()
+
+
+def test_table_1_of_one_model_is_that_models():
+    data = table(1, models=["our-gemma"]).data
+    assert (set(data.model), data.paper_mean[0]) == ({"our-gemma"}, 0.799)
+
+
+def test_no_scores_give_a_table_with_a_header_alone():
+    found = table(4, scores=SCORES[:0])
+    assert list(found.data) == list(table(4).data)
+    assert found.markdown().count("\n|") == 2
+
+
+def test_table_2_keeps_the_labels_of_both_sides():
+    ours = pd.DataFrame({"label": ["b", "a"], "n_documents": [7, 2]})
+    theirs = pd.DataFrame({"label": ["a", "c"], "n_documents": [5, 1]})
+    assert label_table(ours, theirs, source="model-labelled").cells.to_numpy().tolist() == [
+        ["b", "7", "0", "7"],
+        ["a", "2", "5", "−3"],
+        ["c", "0", "1", "−1"],
+        ["Total", "9", "6", "3"],
+    ]
+
+
+def test_labels_stay_text():
+    counts = pd.DataFrame({"label": ["[a|b]\n<i>_\\input{x}&5%"], "n_documents": [1]})
+    found = label_table(counts, None, source="50%")
+    assert r"| \[a\|b\] &#60;i&#62;\_\\input{x}&#38;5% | 1 |" in found.markdown()
+    latex = r"{[}a\textbar{}b{]} \textless{}i\textgreater{}\_\textbackslash{}input\{x\}\&5\% & 1 \\"
+    assert latex in found.latex()
+    assert r"(50\%)" in found.latex()
