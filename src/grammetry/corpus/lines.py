@@ -46,9 +46,10 @@ def read_lines(file: Path, encoding: str | None = None) -> Iterator[str]:
     """
     with open_bytes(file) as stream:
         codec = _codec(file, stream.peek(4096)[:4096], encoding)
-        lines = _decode(file, stream, codec) if codec else _decode_unmarked(file, stream)
-        for line in lines:
-            yield line.lstrip("\ufeff").removesuffix("\x1a")  # DOS ends a file with Ctrl-Z
+        errors = "strict" if codec else "surrogateescape"
+        with io.TextIOWrapper(stream, codec or "utf-8", errors) as text:
+            for line in _checked(file, text, codec) if codec else _utf8_or_western(file, text):
+                yield line.lstrip("\ufeff").removesuffix("\x1a")  # DOS ends a file with Ctrl-Z
 
 
 def _codec(file: Path, head: bytes, encoding: str | None) -> str | None:
@@ -59,6 +60,10 @@ def _codec(file: Path, head: bytes, encoding: str | None) -> str | None:
         if head.startswith(mark):
             return codec
     if encoding:
+        try:
+            "a".encode(encoding)
+        except LookupError as error:
+            raise InputError(f"{file}: there is no encoding '{encoding}'. {_CURE}") from error
         return encoding
     even, odd = head[::2].count(0), head[1::2].count(0)
     if even + odd <= max(1, len(head) // 50):
@@ -68,23 +73,20 @@ def _codec(file: Path, head: bytes, encoding: str | None) -> str | None:
     return "utf-16-be" if even > odd else "utf-16-le"
 
 
-def _decode(file: Path, stream: io.BufferedReader, codec: str) -> Iterator[str]:
+def _checked(file: Path, lines: Iterable[str], codec: str) -> Iterator[str]:
     done = 0
     try:
-        for line in io.TextIOWrapper(stream, codec):
+        for line in lines:
             yield line
             done += 1
-    except LookupError as error:
-        raise InputError(f"{file}: there is no encoding '{codec}'. {_CURE}") from error
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             done += error.object[: error.start].decode(codec, "ignore").count("\n")
         raise InputError(f"{file}, line {done + 1}: this is not {codec} text. {_CURE}") from error
 
 
-def _decode_unmarked(file: Path, stream: io.BufferedReader) -> Iterator[str]:
+def _utf8_or_western(file: Path, lines: Iterable[str]) -> Iterator[str]:
     """UTF-8 or Windows-1252, whichever the first line that is not ASCII is written in."""
-    lines: Iterable[str] = io.TextIOWrapper(stream, "utf-8", "surrogateescape")
     is_utf8 = None
     for number, line in enumerate(lines, 1):
         if line.isascii():

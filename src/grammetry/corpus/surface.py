@@ -50,7 +50,7 @@ def lay_out(sentences: Sequence[Sentence], file: Path) -> tuple[str, pd.DataFram
 
 
 def _spans(token: Token, words: list[Word], start: int) -> list[tuple[int, int]]:
-    """Words that spell their token (do + n't) share it out; others (de + el) each span all of it."""
+    """Words that spell their token (do + n't) divide it; others (de + el) each span it all."""
     if "".join(word.form for word in words) != token.form:
         return [(start, start + len(token.form))] * len(words)
     return list(pairwise(accumulate((len(word.form) for word in words), initial=start)))

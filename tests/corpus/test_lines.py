@@ -1,0 +1,64 @@
+import pytest
+
+from grammetry.corpus.lines import read_lines
+from grammetry.errors import InputError
+
+WESTERN = "Plain.\nL’été à São Paulo: “größer”, ¿no? 5 € – œuvre, 3 m², coração…\n"
+OTHERS = [
+    ("cp1251", "Это простой текст"),
+    ("cp1253", "Καλημέρα κόσμε"),
+    ("cp1250", "Była sobie żółta łąka"),
+    ("cp1254", "Işık çok güzel değil"),
+    ("shift_jis", "これは文章です。"),
+    ("gbk", "这是一个句子"),
+    ("mac_roman", "The résumé isn’t here"),
+]
+
+
+def read(tmp_path, content, encoding=None):
+    (tmp_path / "a.txt").write_bytes(content)
+    return "".join(read_lines(tmp_path / "a.txt", encoding))
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "codec", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+def test_usual_encodings_and_line_ends_need_no_setting(tmp_path, codec, end):
+    assert read(tmp_path, WESTERN.replace("\n", end).encode(codec)) == WESTERN
+
+
+def test_windows_1252_is_found_late_in_a_file_and_announced(tmp_path, caplog):
+    text = "plain\n" * 5000 + "café"
+    assert read(tmp_path, text.encode("cp1252")) == text
+    assert "Windows-1252" in caplog.text
+
+
+@pytest.mark.parametrize(("codec", "text"), OTHERS)
+def test_other_code_pages_are_refused_until_named(tmp_path, codec, text):
+    content = f"first\n{text}".encode(codec)
+    with pytest.raises(InputError, match=r"a\.txt, line 2: .*`encoding`"):
+        read(tmp_path, content)
+    assert read(tmp_path, content, codec) == f"first\n{text}"
+
+
+@pytest.mark.parametrize("codecs", [("utf-8", "cp1252"), ("cp1252", "utf-8")])
+def test_mixed_encodings_are_refused(tmp_path, codecs):
+    with pytest.raises(InputError, match="line 2: UTF-8 is mixed"):
+        read(tmp_path, b"".join("café\n".encode(codec) for codec in codecs))
+
+
+def test_a_byte_order_mark_outranks_the_setting(tmp_path):
+    assert read(tmp_path, WESTERN.encode("utf-16"), "cp1251") == WESTERN
+
+
+def test_a_wrong_setting_gives_the_line(tmp_path):
+    with pytest.raises(InputError, match="line 5001: this is not utf-8"):
+        read(tmp_path, b"plain\n" * 5000 + b"caf\xe9\n", "utf-8")
+    with pytest.raises(InputError, match="no encoding 'klingon'"):
+        read(tmp_path, b"plain", "klingon")
+
+
+def test_the_text_itself_is_untouched(tmp_path):
+    text = "cafe\u0301\xa0司马 👩‍🔬\x00\x0c\u2028\x1b[0m\t \n"
+    assert read(tmp_path, text.encode()) == text
