@@ -55,6 +55,12 @@ def test_a_class_absent_from_training_is_never_predicted():
     np.testing.assert_allclose(found.sum(axis=1), 1)
 
 
+def test_a_tolerance_finer_than_float32_resolves_is_still_reached(monkeypatch):
+    monkeypatch.setattr(logistic, "TOLERANCE", 1e-5)
+    x, y = data(5, n=4000)
+    assert predict(x, y, x, n_classes=5).converged
+
+
 def test_a_fit_that_runs_out_of_steps_says_so(monkeypatch):
     monkeypatch.setattr(logistic, "ROUNDS", (2,))
     x, y = data(5)

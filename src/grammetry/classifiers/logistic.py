@@ -1,10 +1,10 @@
 """L2 logistic regression: scikit-learn's objective, minimised in whitened coordinates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg.lapack import dtrtri
-from scipy.optimize import minimize
+from scipy.optimize import OptimizeResult, minimize
 from scipy.special import softmax
 
 from grammetry.geometry.result import Floats, Ints
@@ -75,7 +75,7 @@ class _Objective:
 
     def __call__(self, coefficients: Floats) -> tuple[float, Floats, Floats]:
         """The value, the gradient and the probabilities."""
-        logits = np.ascontiguousarray((self.design @ coefficients.T.astype(np.float32)).T)
+        logits = np.ascontiguousarray((self.design @ coefficients.T.astype(self.design.dtype)).T)
         logits -= logits.max(axis=0)
         probabilities = np.exp(logits.clip(-30))  # smaller terms would become slow subnormals
         total = probabilities.sum(axis=0)
@@ -100,20 +100,22 @@ def _solve(design: Floats, codes: Ints, weights: Floats, n_classes: int) -> tupl
     penalty = np.append(np.full(design.shape[1] - 1, 2.0 if n_classes == 2 else 1.0), 0)
     truth = (codes == np.arange(n_classes)[:, None]).astype(np.float32)
     objective = _Objective(design, truth, weights, penalty)
-    coefficients = np.zeros((n_classes, design.shape[1]))
+    coefficients: Floats = np.zeros((n_classes, design.shape[1]))
     for round_, steps in enumerate(ROUNDS):
         probabilities = objective(coefficients)[2]
         alike = round_ == 0 or n_classes == 2
         whiten = np.array([objective.whitener(p) for p in probabilities[: 1 if alike else None]])
-        coefficients, converged = _descend(objective, coefficients, whiten, steps)
-        if converged:
-            break
-    return coefficients, converged
+        coefficients, found = _descend(objective, coefficients, whiten, steps)
+        if np.abs(found.jac).max() <= TOLERANCE:
+            return coefficients, True
+        if found.nit < steps:  # what is left to gain is lost in float32's rounding
+            objective = replace(objective, design=design.astype(float))
+    return coefficients, False
 
 
 def _descend(
     objective: _Objective, start: Floats, whiten: Floats, steps: int
-) -> tuple[Floats, bool]:
+) -> tuple[Floats, OptimizeResult]:
     """L-BFGS over V, where row k of W - start is V_k T_k, less the mean of these rows."""
 
     def coefficients(flat: Floats) -> Floats:
@@ -126,4 +128,4 @@ def _descend(
 
     options = {"gtol": TOLERANCE, "ftol": 0, "maxiter": steps}
     found = minimize(whitened, np.zeros(start.size), jac=True, method="L-BFGS-B", options=options)
-    return coefficients(found.x), bool(np.abs(found.jac).max() <= TOLERANCE)
+    return coefficients(found.x), found

@@ -25,9 +25,9 @@ def hold_out(
         unit = np.arange(len(words))
     else:
         unit = pd.factorize(words.document if split == "document" else words.form.str.lower())[0]
-    votes = np.zeros((unit.max() + 1, target.max() + 1), int)
-    np.add.at(votes, (unit, 0 if split == "document" else target), 1)
-    stratum = votes.argmax(axis=1)
+    shape = (unit.max() + 1, target.max() + 1)
+    votes = np.bincount(unit * shape[1] + target, minlength=shape[0] * shape[1]).reshape(shape)
+    stratum = np.zeros(len(votes), int) if split == "document" else votes.argmax(axis=1)
 
     held = np.zeros(len(stratum), bool)
     for each in np.unique(stratum):

@@ -6,11 +6,7 @@ from math import ceil
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
-
-_SCALE = ScalarMappable(Normalize(0, 100), "Blues")
 
 
 def confusion_figure(confusion: pd.DataFrame, *, titles: Mapping[str, str]) -> Figure:
@@ -32,13 +28,14 @@ def confusion_figure(confusion: pd.DataFrame, *, titles: Mapping[str, str]) -> F
         axes = figure.add_subplot(rows, columns, place)
         _draw_matrix(axes, counts.reindex(index=names, columns=names))
         axes.set_title(title, fontweight="bold")
-    figure.colorbar(_SCALE, ax=figure.axes, label="% of the row's words", shrink=0.7, aspect=25)
+    scale = figure.axes[0].images[0]
+    figure.colorbar(scale, ax=figure.axes, label="% of the row's words", shrink=0.7, aspect=25)
     return figure
 
 
 def _draw_matrix(axes: Axes, counts: pd.DataFrame) -> None:
     shares = 100 * counts.div(counts.sum(axis=1), axis=0).to_numpy(float)
-    axes.imshow(shares, cmap=_SCALE.cmap, norm=_SCALE.norm)
+    axes.imshow(shares, cmap="Blues", vmin=0, vmax=100)
     for row, column in np.argwhere(np.isfinite(shares)):
         share = shares[row, column]
         colour = "white" if share > 55 else "black"
