@@ -90,5 +90,5 @@ def _warn_of_small_labels(labels: Sequence[str | None], folds: int) -> None:
         log.warning(
             f"The topic probe needs two labels of at least {folds} documents, and has {n_large}. "
             f"It leaves out {len(small)} smaller ones{': ' if listed else ''}{listed}. "
-            "Select more labelled documents, or lower topics.folds."
+            "Label more documents, or widen topics.min_words to topics.max_words."
         )
