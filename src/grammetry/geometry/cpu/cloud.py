@@ -1,0 +1,81 @@
+"""One layer's distinct points, with rough distances between all and exact ones on demand.
+
+Every distance in this package is squared. A rough distance is within `margin` of the exact one,
+so a comparison is made on rough distances when they are further apart than that, and on exact
+ones otherwise. Either way it comes out as in float64.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grammetry.geometry.cpu.compiled import compiled, compiled_sum
+
+
+class Cloud(NamedTuple):
+    """Points are numbered in the order of their first words. In the lists, place 0 is the point."""
+
+    single: NDArray[np.float32]
+    """The words' vectors as given, if they are float32; else empty."""
+    double: NDArray[np.float64]
+    """The same for float64. Two fields let one compiled kernel serve both types."""
+    first_word: NDArray[np.int64]
+    point_of: NDArray[np.int64]
+    unit: float
+    """The power of two that takes a squared distance between vectors into float32's range."""
+    rounding: float
+    norm: NDArray[np.float32]
+    """Each point's squared distance from the centre."""
+    matrix: NDArray[np.float32]
+    """Rough distances, with minus infinity on the diagonal."""
+    rough: NDArray[np.float32]
+    """The smallest entries of each row of the matrix, ascending."""
+    rough_order: NDArray[np.int32]
+    exact: NDArray[np.float64]
+    """The exact distance to the k-th neighbour; -1 until `settle` has found it."""
+    exact_order: NDArray[np.int32]
+    band: NDArray[np.float64]
+    """Room for `settle` to sort in."""
+    band_order: NDArray[np.int32]
+
+
+def rounding_bound(width: int) -> float:
+    """The c for which a rough distance D from a point of squared norm n is within c (3n + D).
+
+    In any order of summation, a float32 dot product is within width * 2^-24 * |x| |y|, and
+    2 |x| |y| <= 2 |x| (|x| + sqrt D) <= 3n + D. Centring and the final sum add under 16 roundings,
+    and an eighth more covers the terms of second order.
+    """
+    return 1.125 * (width + 16) * 2.0**-24
+
+
+@compiled
+def margin(cloud: Cloud, point: int, distance: float) -> float:
+    return cloud.rounding * (3.0 * cloud.norm[point] + distance) + 1e-30  # the last for underflow
+
+
+@compiled
+def exact_distance(cloud: Cloud, point: int, other: int) -> float:
+    i, j = cloud.first_word[point], cloud.first_word[other]
+    if len(cloud.single):
+        return cloud.unit * _single_distance(cloud.single[i], cloud.single[j])
+    return cloud.unit * _double_distance(cloud.double[i], cloud.double[j])
+
+
+@compiled_sum
+def _single_distance(x: NDArray[np.float32], y: NDArray[np.float32]) -> float:
+    total = 0.0
+    for k in range(len(x)):
+        step = np.float64(x[k]) - np.float64(y[k])
+        total += step * step
+    return total
+
+
+@compiled_sum
+def _double_distance(x: NDArray[np.float64], y: NDArray[np.float64]) -> float:
+    total = 0.0
+    for k in range(len(x)):
+        step = x[k] - y[k]
+        total += step * step
+    return total

@@ -1,0 +1,81 @@
+"""Which words are copies of one point: equal vectors by fingerprint, near ones from the cloud."""
+
+import numpy as np
+
+from grammetry.geometry.constants import COPY_RADIUS
+from grammetry.geometry.cpu.cloud import Cloud, exact_distance, margin
+from grammetry.geometry.cpu.compiled import compiled, compiled_sum
+from grammetry.geometry.cpu.matrix import by_type, cloud_of
+from grammetry.geometry.cpu.neighbours import kth_distance
+from grammetry.geometry.result import Floats, Ints
+
+
+def distinct_cloud(x: Floats) -> Cloud:
+    """The cloud of a state's points. Near copies are rare, and cost a second matrix."""
+    peak = float(max(x.max(), -x.min()))
+    cloud = cloud_of(x, _first_equal(x), peak)
+    leader = _first_near(cloud, x)
+    if (leader == np.arange(len(leader))).all():
+        return cloud
+    while (leader != leader[leader]).any():
+        leader = leader[leader]
+    point = cloud.first_word[leader[cloud.point_of]]
+    del cloud
+    return cloud_of(x, point, peak)
+
+
+def _first_equal(x: Floats) -> Ints:
+    """Each word's first equal. One that this misses is found as a near copy."""
+    prints = np.empty(len(x))
+    _fingerprint(*by_type(x), np.sin(np.arange(1.0, x.shape[1] + 1) ** 2), prints)
+    _, first, inverse = np.unique(prints, return_index=True, return_inverse=True)
+    point = first[inverse]
+    later = np.flatnonzero(point != np.arange(len(x)))
+    unequal = later[(x[later] != x[point[later]]).any(axis=1)]
+    point[unequal] = unequal
+    return point
+
+
+def _first_near(cloud: Cloud, x: Floats) -> Ints:
+    """For each point, the first that is within the copy radius.
+
+    The spread is dear, so a ceiling is tried first. If m is the words' mean squared norm about any
+    centre, half of them lie within sqrt(2m) of it, and so does their coordinate-wise median.
+    """
+    leader = np.arange(len(cloud.norm))
+    ceiling = 9 * cloud.norm[cloud.point_of].mean(dtype=np.float64)
+    if len(leader) > 1 and _lead(cloud, COPY_RADIUS**2 * float(ceiling), leader):
+        x = x.astype(np.float64)
+        x -= np.median(x, axis=0)
+        spread = np.median(np.linalg.norm(x, axis=1))
+        _lead(cloud, float(cloud.unit * (COPY_RADIUS * spread) ** 2), leader)
+    return leader
+
+
+@compiled
+def _lead(cloud: Cloud, radius: float, leader: Ints) -> bool:
+    """Fill `leader` for a squared radius, and say if any point follows another."""
+    found = False
+    for point in range(len(leader)):
+        leader[point] = point
+        reach = radius + margin(cloud, point, radius)
+        if cloud.rough[point, 1] > reach or kth_distance(cloud, point, np.int64(1)) > radius:
+            continue
+        for other in range(point):
+            if cloud.matrix[point, other] <= reach:
+                distance = exact_distance(cloud, point, other)
+                if distance < radius or distance == 0:
+                    leader[point], found = other, True
+                    break
+    return found
+
+
+@compiled_sum
+def _fingerprint(single: Floats, double: Floats, weights: Floats, prints: Floats) -> None:
+    for word in range(len(prints)):
+        total = 0.0
+        for k in range(single.shape[1]):
+            total += single[word, k] * weights[k]
+        for k in range(double.shape[1]):
+            total += double[word, k] * weights[k]
+        prints[word] = total

@@ -1,0 +1,100 @@
+"""A document through the CPU kernel: one matrix a layer, and layers side by side on threads."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from grammetry.geometry.cpu.blas import one_blas_thread
+from grammetry.geometry.cpu.cloud import Cloud
+from grammetry.geometry.cpu.copies import distinct_cloud
+from grammetry.geometry.cpu.dimension import dimensions
+from grammetry.geometry.cpu.ranks import nearest, ranks
+from grammetry.geometry.request import Request
+from grammetry.geometry.result import Geometry, Ints
+from grammetry.geometry.states import read_state
+
+MEMORY = 1_600_000_000
+"""The bytes that the clouds alive at one time may take. A long document gets fewer threads."""
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _End:
+    """The first or the last state. Its cloud is made again later if there is no room to keep it."""
+
+    neighbours: Row
+    cloud: Cloud | None
+
+
+def measure_on_cpu(request: Request, threads: int) -> Geometry:
+    """Find the ends' neighbours; measure the other layers; rank all their neighbours in the ends."""
+    room = max(1, MEMORY // _cloud_bytes(request))
+    keep = room >= 4
+    pool = ThreadPoolExecutor(min(threads, room - 2 if keep else room))
+    with one_blas_thread():
+        try:
+            ends = {state: pool.submit(_open_end, request, state, keep) for state in request.ends}
+            inner = [state for state in dict.fromkeys(request.layers) if state not in ends]
+            measured = pool.map(lambda state: _inner_row(request, state, ends), inner)
+            rows = {state: dict(end.result().neighbours) for state, end in ends.items()}
+            rows |= dict(zip(inner, measured, strict=True))
+            found = {name: _stack(request, rows, name) for name in rows[request.first]}
+            closed = pool.map(lambda state: _close_end(request, state, ends, found), ends)
+            outcome = dict(zip(ends, closed, strict=True))
+        finally:
+            pool.shutdown(cancel_futures=True)
+    for state, (row, _) in outcome.items():
+        rows[state] |= row
+    arrays = {name: _stack(request, rows, name) for name in rows[request.layers[0]]}
+    for side, state in (("first", request.first), ("last", request.last)):
+        arrays |= {f"{name}_{side}": value for name, value in outcome[state][1].items()}
+    return Geometry(layers=np.array(request.layers), **arrays)
+
+
+def _cloud_bytes(request: Request) -> int:
+    """The matrix, the lists, and the vectors in the forms they pass through."""
+    return request.words * (4 * request.words + 2_500 + 16 * request.width)
+
+
+def _open_end(request: Request, state: int, keep: bool) -> _End:
+    cloud = distinct_cloud(read_state(request, state))
+    return _End(_neighbours(request, cloud), cloud if keep else None)
+
+
+def _inner_row(request: Request, state: int, ends: dict[int, Future[_End]]) -> Row:
+    cloud = distinct_cloud(read_state(request, state))
+    return _neighbours(request, cloud) | _row(request, cloud, ends)
+
+
+def _close_end(
+    request: Request, state: int, ends: dict[int, Future[_End]], found: dict[str, Ints]
+) -> tuple[Row, Row]:
+    """An end's own row, if it is asked for, and the ranks in it of every layer's neighbours."""
+    cloud = ends[state].result().cloud or distinct_cloud(read_state(request, state))
+    ranked: Row = {"rank_to": ranks(cloud, np.arange(request.words), found["neighbour"])}
+    if request.form is not None:
+        ranked["barred_to"] = ranks(cloud, request.form, found["barred_neighbour"]) / request.half
+    return _row(request, cloud, ends) if state in request.layers else {}, ranked
+
+
+def _neighbours(request: Request, cloud: Cloud) -> Row:
+    row = {"neighbour": nearest(cloud, np.arange(request.words))}
+    if request.form is not None:
+        row["barred_neighbour"] = nearest(cloud, request.form)
+    return row
+
+
+def _row(request: Request, cloud: Cloud, ends: dict[int, Future[_End]]) -> Row:
+    """The ends were queued first, so a thread that waits for them waits for running work."""
+    row = dimensions(cloud, request.alpha)
+    targets = [ends[end].result().neighbours["neighbour"] for end in (request.first, request.last)]
+    from_first, from_last = ranks(cloud, np.arange(request.words), np.stack(targets))
+    point = cloud.first_word[cloud.point_of].astype(np.int32)
+    return row | {"point": point, "rank_from_first": from_first, "rank_from_last": from_last}
+
+
+def _stack(request: Request, rows: dict[int, Row], name: str) -> Any:
+    return np.array([rows[state][name] for state in request.layers])
