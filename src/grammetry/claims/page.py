@@ -1,0 +1,102 @@
+"""The scorecard as a Markdown page."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from grammetry.claims.catalogue import WORDING
+from grammetry.claims.rule import Estimate
+from grammetry.claims.scorecard import Scorecard
+from grammetry.claims.survival import CONTROLS
+
+_INTRODUCTION = """\
+# Scorecard
+
+Each claim of the paper has a statistic, with a 95% interval from resampling documents. The claim
+**holds** if the whole interval meets its threshold, **does not hold** if none of it does, and is
+otherwise **inconclusive**. A claim that holds then faces the controls that bear on it, and the
+last word on it is the worst outcome among those that were run."""
+
+_COUNTS = {
+    "holds": "Hold",
+    "does not hold": "Do not hold",
+    "inconclusive": "Inconclusive",
+    "not run": "Not run",
+}
+
+
+def scope(paper_model: bool, paper_corpus: bool) -> str:
+    """What a verdict can say of the paper."""
+    if not paper_model:
+        return "Not the paper's model: it extends the paper, and neither replicates nor refutes it."
+    if not paper_corpus:
+        return "The paper's model on another corpus: it tests whether the claims carry over."
+    return "The paper's model on the paper's corpus: it tests whether the claims replicate."
+
+
+def scorecard_page(card: Scorecard) -> str:
+    """A summary, then each model's verdicts and controls. The tables may have been through CSV."""
+    blocks = [_INTRODUCTION, _summary(card.claims)]
+    for (model, corpus), rows in _sections(card.claims):
+        trials = card.survival[(card.survival.model == model) & (card.survival.corpus == corpus)]
+        blocks += [f"## {_plain(model)} on {_plain(corpus)}", *_section(rows, trials)]
+    glossary = _table(["Control", "What it does"], CONTROLS.items())
+    return "\n\n".join([*blocks, "## The controls", glossary]) + "\n"
+
+
+def _sections(claims: pd.DataFrame) -> list[tuple[Any, pd.DataFrame]]:
+    """Each model's rows by corpus, with the models that were not run last."""
+    models = list(dict.fromkeys(claims.model))
+    groups = claims.groupby(["model", "corpus"], sort=False)
+    return sorted(groups, key=lambda g: ((g[1].verdict == "not run").all(), models.index(g[0][0])))
+
+
+def _summary(claims: pd.DataFrame) -> str:
+    rows = []
+    for (model, corpus), section in _sections(claims):
+        counts = Counter(section.verdict)
+        survivors = (section.survives == "survives").sum()
+        rows.append([model, corpus, *(counts[verdict] for verdict in _COUNTS), survivors])
+    return _table(["Model", "Corpus", *_COUNTS.values(), "Hold and survive"], rows)
+
+
+def _section(claims: pd.DataFrame, trials: pd.DataFrame) -> list[str]:
+    verdicts = [
+        [f"{WORDING[row.claim]} ({row.claim})", row.verdict, row.survives, *_evidence(row)]
+        for row in claims.itertuples()
+    ]
+    evidence = ["Statistic (95% interval)", "Needed", "Documents", "Note"]
+    blocks = [
+        scope(claims.paper_model.all(), claims.paper_corpus.all()),
+        _table(["Claim", "Verdict", "Controls", *evidence], verdicts),
+    ]
+    held = trials[trials.claim.isin(claims.claim[claims.verdict == "holds"])]
+    if len(held):
+        rows = [[row.claim, row.control, row.outcome, *_evidence(row)] for row in held.itertuples()]
+        blocks += [
+            "Controls of the claims that hold. For `permuted_tags` the interval is the null band.",
+            _table(["Claim", "Control", "Outcome", *evidence], rows),
+        ]
+    return blocks
+
+
+def _evidence(row: Any) -> list[Any]:
+    if pd.isna(row.statistic):
+        return ["", "", "", row.note]
+    statistic = f"{row.meaning}: {Estimate(row.statistic, row.low, row.high)}"
+    documents = "" if pd.isna(row.n_documents) else int(row.n_documents)
+    return [statistic, row.threshold, documents, row.note]
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+    lines = [header, ["---"] * len(header), *([_plain(cell) for cell in row] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _plain(value: Any) -> str:
+    """A value as one line of text that Markdown leaves alone."""
+    text = "" if pd.isna(value) else " ".join(str(value).split())
+    return re.sub(r"[\\`*\[\]<>|&]|\b_|_\b", r"\\\g<0>", text)

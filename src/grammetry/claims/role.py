@@ -1,0 +1,53 @@
+"""The claims that a word's geometry gives away its grammatical role."""
+
+from grammetry.claims.claim import NULL_MODELS, Claim, Part
+from grammetry.claims.curves import Lacking
+from grammetry.claims.rule import Estimate, Threshold
+from grammetry.claims.sample import Sample
+
+_MARGIN = Threshold("at least", 0.05)
+
+
+def _difference(sample: Sample, task: str, features: str) -> Estimate:
+    """A paired difference of accuracies, without PROPN, as the classifiers estimated it."""
+    table = sample.classification
+    if table is None or table.empty:
+        raise Lacking("there are no classifier results")
+    rows = table[
+        (table.task == task)
+        & (table.propn == "no")
+        & (table.features == features)
+        & (table.split == sample.split)
+        & (table.metric == "accuracy")
+    ]
+    if rows.empty:
+        raise Lacking(f"the classifiers have no '{features}' on the {sample.split} split")
+    return Estimate(*(float(rows[column].item()) for column in ("mean", "low", "high")))
+
+
+def _part(meaning: str, task: str, features: str, threshold: Threshold) -> Part:
+    return Part(meaning, lambda sample: _difference(sample, task, features), threshold)
+
+
+def _role(name: str, wording: str, task: str) -> Claim:
+    return Claim(
+        id=name,
+        wording=wording,
+        reads=("classification",),
+        parts=(
+            _part("Accuracy above that of shuffled features", task, "id+ii-shuffled", _MARGIN),
+            _part("Accuracy above that of the commonest class", task, "id+ii-majority", _MARGIN),
+        ),
+        controls=("surface", "document_split", "word_type_split", *NULL_MODELS),
+    )
+
+
+ROLE_BINARY = _role("role-binary", "Geometry tells function words from content words.", "binary")
+ROLE_TAG = _role("role-tag", "Geometry tells a word's part of speech.", "pos")
+
+_GAIN = "Accuracy that geometry adds to a word's count, pieces and position"
+GAINS = {
+    ROLE_BINARY.id: _part(_GAIN, "binary", "gain", Threshold("at least", 0.01)),
+    ROLE_TAG.id: _part(_GAIN, "pos", "gain", Threshold("at least", 0.01)),
+}
+"""What the `surface` control asks of each claim."""

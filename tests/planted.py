@@ -1,0 +1,112 @@
+"""Curves and states with a known answer, for the claims and their controls."""
+
+import numpy as np
+import pandas as pd
+
+import grammetry
+from grammetry.claims.evidence import PAPER_DEPTHS, Controls, Evidence
+from grammetry.claims.scorecard import scorecard
+from grammetry.config.classes import Classes
+from grammetry.geometry.measured import Measured
+
+CLASSES = Classes()
+
+
+def by_class(function, content, propn=None):
+    """A curve for every tag. PROPN follows the content tags unless it has its own."""
+    curves = dict.fromkeys(CLASSES.content, content) | dict.fromkeys(CLASSES.function, function)
+    return curves | {"PROPN": content if propn is None else propn}
+
+
+def bumps(depth, *layers, width=1.0):
+    """A curve over states 0 to L with a peak at each of the layers."""
+    state = np.arange(depth + 1)
+    return 8 + sum(3 * np.exp(-0.5 * ((state - layer) / width) ** 2) for layer in layers)
+
+
+def per_document(documents=12, noise=0.002, seed=0, **columns):
+    """A per-document table: each column's curves by group, with relative noise."""
+    random = np.random.default_rng(seed)
+    first = next(iter(columns.values()))
+    states = range(len(next(iter(first.values()))))
+    axes = {"document": range(documents), "group": list(first), "layer": states}
+    table = pd.MultiIndex.from_product(axes.values(), names=axes).to_frame(index=False)
+    for name, curves in columns.items():
+        values = np.tile(np.concatenate([curves[group] for group in first]), documents)
+        table[name] = values * (1 + noise * random.standard_normal(len(table)))
+    return table
+
+
+def predictions(accuracy, probe="default", documents=200):
+    """Topic predictions in which each group is right as often as its curve says."""
+    table = per_document(documents, noise=0, accuracy=accuracy)
+    correct = (table.document + 0.5) / documents < table.pop("accuracy")
+    return table.assign(probe=probe, correct=correct)
+
+
+def differences(task, split="random", half_width=0.005, **means):
+    """Paired rows of a classification table, such as shuffled=0.2 or gain=0.03."""
+    features = [name if name == "gain" else f"id+ii-{name}" for name in means]
+    mean = np.array(list(means.values()))
+    figures = {"mean": mean, "low": mean - half_width, "high": mean + half_width}
+    keys = {"task": task, "propn": "no", "split": split, "metric": "accuracy"}
+    return pd.DataFrame(keys | {"features": features} | figures)
+
+
+def evidence(kind, cid=None, to_first=None, to_last=None, documents=12, noise=0.002, **fields):
+    """Evidence from planted curves, for a model of the paper or an `encoder` or `decoder`."""
+    if cid is not None:
+        fields["cid_table"] = per_document(documents, noise, cid=cid).query("layer > 0")
+    if to_first or to_last:
+        cii = {"to_first": to_first or to_last, "to_last": to_last or to_first}
+        fields["cii_table"] = per_document(documents, noise, seed=1, **cii)
+    return Evidence(
+        cid=fields.pop("cid_table", None),
+        cii=fields.pop("cii_table", None),
+        family="encoder" if kind in ("encoder", "modernbert", "bigbird") else "decoder",
+        paper_model=kind if kind in PAPER_DEPTHS else None,
+        classes=CLASSES,
+        **{"corpus": "planted", "model": kind, "paper_corpus": False} | fields,
+    )
+
+
+def judged(claim, case, **controls):
+    """A claim's row of the scorecard, and its controls' rows by name."""
+    card = scorecard([(case, Controls(**controls))], seed=0)
+    (row,) = card.claims[card.claims.claim == claim].itertuples()
+    return row, card.survival[card.survival.claim == claim].set_index("control")
+
+
+def planted_words(random, function, content):
+    """Shuffled words, given each class's number of word types of each count."""
+    rows = []
+    for tags, types in ((CLASSES.function, function), (CLASSES.content, content)):
+        counts = [count for count, n in types.items() for _ in range(n)]
+        for index, count in enumerate(counts):
+            tag = tags[index % len(tags)]
+            rows += [(f"{tag.lower()}{index}", tag)] * count
+    words = pd.DataFrame(rows, columns=["form", "upos"])
+    return words.iloc[random.permutation(len(words))].reset_index(drop=True)
+
+
+def planted_document(number, content_drift=1.0, depth=6):
+    """A document whose function words repeat more than its content words.
+
+    Each form has a random vector, and each word drifts from it layer by layer. With the default
+    drift, nothing but repetition tells the classes apart.
+    """
+    random = np.random.default_rng(number)
+    words = planted_words(random, {1: 30, 2: 6, 4: 6, 8: 6}, {1: 92, 2: 8, 4: 4, 8: 1})
+    form, forms = pd.factorize(words.form)
+    drift = np.where(words.upos.isin(CLASSES.content), content_drift, 1.0)[:, None]
+    steps = 0.2 * drift * random.standard_normal((depth + 1, len(words), 8))
+    steps[0] = random.standard_normal((len(forms), 8))[form]
+    states = steps.cumsum(axis=0).astype(np.float32)
+    return Measured(number, words, grammetry.measure(states, forms=words.form))
+
+
+def plain_tables(documents):
+    """The per-document tables of the plain analysis, as `evidence` takes them."""
+    cid = [d.geometry.cid(d.words.upos).assign(document=d.document) for d in documents]
+    cii = [d.geometry.cii(d.words.upos).assign(document=d.document) for d in documents]
+    return {"cid_table": pd.concat(cid).query("layer > 0"), "cii_table": pd.concat(cii)}
