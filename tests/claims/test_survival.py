@@ -16,6 +16,7 @@ from planted import (
     predictions,
 )
 
+from grammetry.claims.rule import Estimate, Threshold
 from grammetry.claims.survival import overall
 from grammetry.controls.permutation import permuted_curves
 from grammetry.controls.repetition import repetition_tables
@@ -82,6 +83,19 @@ def test_a_claim_must_not_hold_in_a_null_model(control, null, outcome):
     assert row[:8] == judged("expand-earlier", case)[0][:8]
 
 
+@pytest.mark.parametrize(
+    ("threshold", "statistics"),
+    [
+        (Threshold("at most", 0.95, ratio=True), (0.37, 0.39, 0.4, 0.9)),
+        (Threshold("at least", 1.05, ratio=True), (0.64, 0.62, 0.6, 0.1)),
+        (Threshold("at least", 0.5), (1.2, 1.0, 0.6, 0.1)),
+    ],
+)
+def test_a_statistic_must_clear_the_null_band_by_the_claims_margin(threshold, statistics):
+    verdicts = [threshold.against_null(Estimate(value, 0.4, 0.6)) for value in statistics]
+    assert verdicts == ["holds", "inconclusive", "does not hold", "does not hold"]
+
+
 def test_a_claim_that_fails_has_nothing_to_survive():
     row, trials = judged(
         "expand-earlier", evidence("encoder", SAME), untrained=evidence("encoder", EARLY)
@@ -101,8 +115,8 @@ def test_a_claim_that_fails_has_nothing_to_survive():
 def test_the_classifiers_controls(gain, by_type, outcomes):
     rows = [
         differences("binary", shuffled=0.2, majority=0.2, gain=gain),
-        differences("binary", "document", shuffled=0.2, majority=0.2),
-        differences("binary", "word_type", shuffled=0.2, majority=by_type),
+        differences("binary", "document", majority=0.2),
+        differences("binary", "word_type", majority=by_type),
     ]
     _, trials = judged("role-binary", evidence("llama", classification=pd.concat(rows)))
     assert list(trials.outcome[["surface", "document_split", "word_type_split"]]) == outcomes

@@ -75,7 +75,7 @@ SPREAD_NARROWS = Claim(
         Part(
             "Spread between tags in the last quarter, divided by that in the middle half",
             _late_spread,
-            Threshold("at most", 0.95),
+            Threshold("at most", 0.95, ratio=True),
         ),
     ),
     controls=_CONTROLS,

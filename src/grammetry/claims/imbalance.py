@@ -59,7 +59,7 @@ ENCODER_FUNCTION_STABLE = Claim(
         Part(
             "To-first cII over all layers, function divided by content",
             lambda sample: _against_content(sample, sample.classes.function, "0", "1"),
-            Threshold("at most", 0.95),
+            Threshold("at most", 0.95, ratio=True),
         ),
     ),
     controls=_CONTROLS,
@@ -75,7 +75,7 @@ DECODER_FUNCTION_DETACH = Claim(
         Part(
             "To-first cII over the middle third, function divided by content",
             lambda sample: _against_content(sample, sample.classes.function, "1/3", "2/3"),
-            Threshold("at least", 1.05),
+            Threshold("at least", 1.05, ratio=True),
         ),
     ),
     controls=_CONTROLS,
@@ -90,7 +90,7 @@ PROPN_STABLE = Claim(
         Part(
             "To-first cII, PROPN divided by content, in the third where that is largest",
             _propn_at_worst,
-            Threshold("at most", 0.95),
+            Threshold("at most", 0.95, ratio=True),
         ),
     ),
     controls=_CONTROLS,

@@ -1,9 +1,9 @@
 """The claims that name layers of one of the paper's models."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from grammetry.claims.claim import NULL_MODELS, Claim, Part
 from grammetry.claims.rule import Threshold
@@ -37,9 +37,7 @@ def _early_slope(sample: Sample) -> Floats:
     return np.max([slope(sample.cid.layers(tag)[:, :11]) for tag in tags], axis=0)
 
 
-def _found(
-    sample: Sample, events: Mapping[tuple[int, int], Sequence[str]]
-) -> list[NDArray[np.bool_]]:
+def _found(sample: Sample, events: Mapping[tuple[int, int], Sequence[str]]) -> list[Any]:
     """For each span of layers and each of its tags, whether cID has a local peak near it."""
     named = {tag for tags in events.values() for tag in tags}
     peaks = {tag: local_peaks(sample.cid.layers(tag)) for tag in sorted(named)}

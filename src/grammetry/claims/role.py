@@ -29,6 +29,10 @@ def _part(meaning: str, task: str, features: str, threshold: Threshold) -> Part:
     return Part(meaning, lambda sample: _difference(sample, task, features), threshold)
 
 
+def _over_majority(task: str) -> Part:
+    return _part("Accuracy above that of the commonest class", task, "id+ii-majority", _MARGIN)
+
+
 def _role(name: str, wording: str, task: str) -> Claim:
     return Claim(
         id=name,
@@ -36,7 +40,7 @@ def _role(name: str, wording: str, task: str) -> Claim:
         reads=("classification",),
         parts=(
             _part("Accuracy above that of shuffled features", task, "id+ii-shuffled", _MARGIN),
-            _part("Accuracy above that of the commonest class", task, "id+ii-majority", _MARGIN),
+            _over_majority(task),
         ),
         controls=("surface", "document_split", "word_type_split", *NULL_MODELS),
     )
@@ -46,8 +50,13 @@ ROLE_BINARY = _role("role-binary", "Geometry tells function words from content w
 ROLE_TAG = _role("role-tag", "Geometry tells a word's part of speech.", "pos")
 
 _GAIN = "Accuracy that geometry adds to a word's count, pieces and position"
-GAINS = {
-    ROLE_BINARY.id: _part(_GAIN, "binary", "gain", Threshold("at least", 0.01)),
-    ROLE_TAG.id: _part(_GAIN, "pos", "gain", Threshold("at least", 0.01)),
+CONTROL_PARTS = {
+    (claim.id, control): part
+    for claim, task in ((ROLE_BINARY, "binary"), (ROLE_TAG, "pos"))
+    for control, part in {
+        "surface": _part(_GAIN, task, "gain", Threshold("at least", 0.01)),
+        "document_split": _over_majority(task),
+        "word_type_split": _over_majority(task),
+    }.items()
 }
-"""What the `surface` control asks of each claim."""
+"""What each control of the classifiers asks of each claim."""

@@ -16,6 +16,7 @@ MAX_UNDEFINED = 0.05
 """A statistic that is undefined in a larger share of the draws has no interval."""
 
 _TESTS = {"at least": operator.ge, "at most": operator.le, "below": operator.lt}
+_OPPOSITES = {"at least": "below", "at most": "above", "below": "at least"}
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,15 @@ class Threshold:
 
     relation: Relation
     value: float
+    ratio: bool = False
+    """Whether the statistic is a ratio, for which no effect is 1."""
 
     def __str__(self) -> str:
         return f"{self.relation} {self.value:.3g}"
+
+    @property
+    def opposite(self) -> str:
+        return f"{_OPPOSITES[self.relation]} {self.value:.3g}"
 
     def verdict(self, estimate: Estimate) -> Verdict:
         """Holds if the whole interval meets the threshold, and does not if none of it does."""
@@ -67,8 +74,17 @@ class Threshold:
         return "inconclusive" if any(met) else "does not hold"
 
     def against_null(self, estimate: Estimate) -> Verdict:
-        """The interval is a null band: holds if the statistic is beyond it, on the claim's side."""
+        """The verdict when the interval is a null band.
+
+        A statistic that is not beyond the band, on the claim's side, does not hold. One that is
+        must also meet the threshold with the band's edge taken for no effect, since the counts
+        within a band still differ and a large corpus would detect that.
+        """
         if isnan(estimate.statistic) or isnan(estimate.low):
             return "inconclusive"
-        above, below = estimate.statistic > estimate.high, estimate.statistic < estimate.low
-        return "holds" if (above if self.relation == "at least" else below) else "does not hold"
+        edge = estimate.high if self.relation == "at least" else estimate.low
+        meets = _TESTS[self.relation]
+        if meets(edge, estimate.statistic):
+            return "does not hold"
+        needed = edge * self.value if self.ratio else edge + self.value
+        return "holds" if meets(estimate.statistic, needed) else "inconclusive"

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.stats import false_discovery_control
 
 from grammetry.claims.claim import NULL_MODELS, Claim, Finding, Part, judge
-from grammetry.claims.role import GAINS
+from grammetry.claims.role import CONTROL_PARTS
 from grammetry.claims.rule import Estimate, Threshold, Verdict
 from grammetry.claims.sample import Sample
 from grammetry.controls.layer_order import ordered_p
@@ -37,7 +37,11 @@ _OUTCOMES: dict[Verdict, Outcome] = {
     "inconclusive": "inconclusive",
     "not run": "not run",
 }
-_IN_NULL_MODEL = _OUTCOMES | {"holds": "does not survive", "does not hold": "survives"}
+_IN_NULL_MODEL: dict[Verdict, Outcome] = {
+    **_OUTCOMES,
+    "holds": "does not survive",
+    "does not hold": "survives",
+}
 _WORST_FIRST: tuple[Outcome, ...] = ("does not survive", "inconclusive", "not testable", "survives")
 
 
@@ -62,9 +66,9 @@ def try_control(
         return _within_bands(claim, control, sample, testable)
     if control in NULL_MODELS:
         finding = judge(claim, sample)
-        return Trial(_IN_NULL_MODEL[finding.verdict], finding, f"not {finding.part.threshold}")
-    if control == "surface":
-        claim = replace(claim, parts=(GAINS[claim.id],))
+        return Trial(_IN_NULL_MODEL[finding.verdict], finding, finding.part.threshold.opposite)
+    if (claim.id, control) in CONTROL_PARTS:
+        claim = replace(claim, parts=(CONTROL_PARTS[claim.id, control],))
     elif control == "layer_order":
         claim = replace(claim, parts=(_ordered_part(claim),))
     finding = judge(claim, sample)
@@ -89,8 +93,7 @@ def _within_bands(claim: Claim, control: str, sample: Sample, testable: Collecti
     kept = getattr(sample, claim.reads[0]).groups
     if left_out := [tag for tag in sample.classes.tags if tag not in kept]:
         finding = replace(finding, notes=(f"without {', '.join(left_out)}", *finding.notes))
-    side = "above" if finding.part.threshold.relation == "at least" else "below"
-    condition = f"{side} the permutations" if permuted else str(finding.part.threshold)
+    condition = f"{finding.part.threshold}{', against the null band' if permuted else ''}"
     return Trial(_OUTCOMES[finding.verdict], finding, condition)
 
 

@@ -31,7 +31,7 @@ def in_mixed_band(words: pd.DataFrame, classes: Classes) -> NDArray[np.bool_]:
 
 def mixed_counts(words: pd.DataFrame, classes: Classes) -> pd.DataFrame:
     """For each tag and class of one document: group, n_words, n_mixed."""
-    groups = {tag: (tag,) for tag in classes.tags}
+    groups: dict[str, tuple[str, ...]] = {tag: (tag,) for tag in classes.tags}
     groups |= {"content": classes.content, "function": classes.function}
     members = np.array([words.upos.isin(tags) for tags in groups.values()])
     mixed = members & in_mixed_band(words, classes)
