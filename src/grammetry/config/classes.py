@@ -2,13 +2,13 @@
 
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
+
+from grammetry.config.base import Section
 
 
-class Classes(BaseModel):
+class Classes(Section):
     """Which tags are function words, which are content words, and which are reported apart."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
     function: tuple[str, ...] = Field(default=("DET", "PRON", "ADP"), min_length=1)
     content: tuple[str, ...] = Field(default=("NOUN", "VERB", "ADJ", "ADV"), min_length=1)

@@ -1,0 +1,151 @@
+"""The named models and corpora that a study selects from."""
+
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PositiveFloat, PositiveInt, StringConstraints, model_validator
+
+from grammetry.config.base import Name, Section
+
+Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
+Control = Literal["untrained", "shuffled"]
+
+
+class ModelSource(Section):
+    """Where a model's files come from."""
+
+    id: str
+    """A Hugging Face model id, or a folder."""
+    revision: str = "main"
+    """A commit, branch or tag."""
+    allow_pickle: bool = False
+    """Accept weights that are published only as a pickle, read by torch's restricted loader."""
+
+
+class Model(ModelSource):
+    """A model entry."""
+
+    like: Name | None = None
+    """Start from this other entry."""
+    control: Control | None = None
+    """Make it a null model of the entry that it is `like`."""
+    title: str | None = None
+    """Its name in figures; by default the key."""
+    layers: PositiveInt | None = None
+    """Its depth, checked on download. Needed to split jobs by layer."""
+    width: PositiveInt | None = None
+    """Its hidden size, checked on download. Sizes the estimate of disk."""
+    parameters: PositiveFloat | None = None
+    """Its size in millions. Sizes the estimate of memory before the download."""
+    gpus: PositiveInt = 1
+    """The GPUs that one job spreads it over."""
+
+    @model_validator(mode="after")
+    def _control_has_a_base(self) -> Self:
+        if self.control and not self.like:
+            raise ValueError("a control needs `like`, the entry that it is a null model of")
+        return self
+
+    @property
+    def source(self) -> ModelSource:
+        return ModelSource(id=self.id, revision=self.revision, allow_pickle=self.allow_pickle)
+
+
+class CorpusSource(Section):
+    """Where a corpus's files come from: one of `path`, `url`, `hub` and `wheel`."""
+
+    path: str | None = None
+    """A file or folder of your own."""
+    url: str | None = None
+    """The address of the folder that holds `files`."""
+    hub: str | None = None
+    """The Hugging Face dataset that holds `files`."""
+    revision: str = "main"
+    """The dataset's commit, branch or tag."""
+    wheel: Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*==[\w.]+$")] | None = None
+    """The Python package that holds `files`, as name==version. It is never installed."""
+    files: dict[str, Sha256 | None] = {}
+    """Each file to fetch, with its SHA-256. Only a Hub file may go without."""
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if sum(source is not None for source in (self.path, self.url, self.hub, self.wheel)) != 1:
+            raise ValueError("give exactly one of path, url, hub and wheel")
+        if bool(self.files) == (self.path is not None):
+            raise ValueError("url, hub and wheel need `files`, and path takes none")
+        if not self.hub and None in self.files.values():
+            raise ValueError("give each of `files` its SHA-256, as sha256sum prints it")
+        if len({name.rsplit("/", 1)[-1] for name in self.files}) < len(self.files):
+            raise ValueError("two of `files` have the same name; make them two corpora")
+        return self
+
+
+class Reading(Section):
+    """How a corpus's files become documents."""
+
+    text_column: str | None = None
+    """By default `text`, or a table's only column."""
+    id_column: str | None = None
+    """By default the row number or the file name."""
+    label_column: str | None = None
+    """The topic label."""
+    label_pattern: str | None = None
+    """A regular expression; its first group, found in `label_column`, is the label."""
+    label_names: dict[str, str] = {}
+    """A name for each label to keep; documents with another label are left out."""
+    labels_file: str | None = None
+    """A table with columns id and label. It takes the place of a column or a labeller."""
+    where: dict[str, str] = {}
+    """Keep only rows with these values in these columns."""
+    encoding: str | None = None
+    """Needed only where it cannot be told from the file."""
+    pack_words: PositiveInt | None = None
+    """Pack a treebank's loose sentences into documents of this many words."""
+    cut: bool = False
+    """Cut texts that are over `max_words` at sentence ends, rather than leave them out."""
+
+    @model_validator(mode="after")
+    def _pattern_has_a_group(self) -> Self:
+        try:
+            if self.label_pattern is not None and not re.compile(self.label_pattern).groups:
+                raise ValueError("label_pattern needs a group in parentheses around the label")
+        except re.error as error:
+            raise ValueError(f"label_pattern is not a regular expression: {error}") from None
+        return self
+
+
+class Labeller(Section):
+    """Labels each document with the topic whose description a model finds nearest."""
+
+    model: Name
+    """The entry of a sentence-embedding model."""
+    topics: dict[str, str] = Field(min_length=2)
+    """Each label, with a sentence that describes it."""
+
+
+class Corpus(CorpusSource, Reading):
+    """A corpus entry."""
+
+    tagger: str = "en_core_web_sm"
+    """A spaCy pipeline's name or folder, or `gold` for a treebank's own tags and trees."""
+    labeller: Labeller | None = None
+    """Topic labels from a model, which results mark as model-labelled."""
+
+    @property
+    def source(self) -> CorpusSource:
+        return CorpusSource(**self.model_dump(include=set(CorpusSource.model_fields)))
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(**self.model_dump(include=set(Reading.model_fields)))
+
+    @property
+    def model_labelled(self) -> bool:
+        return self.labeller is not None and self.labels_file is None
+
+
+class Entries(Section):
+    """Entries by name. One with a built-in name changes only the keys that it gives."""
+
+    models: dict[Name, Model] = {}
+    corpora: dict[Name, Corpus] = {}

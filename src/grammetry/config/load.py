@@ -1,0 +1,161 @@
+"""From a raw config to a checked study, with errors that name the key."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, get_args, get_origin
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from grammetry.config.entries import CorpusSource
+from grammetry.config.study import Study
+from grammetry.errors import InputError, suggest
+
+MAIN = "main"
+"""The variant that is the study's own `method`."""
+
+_SIZES = ("revision", "layers", "width", "parameters", "title")
+
+
+def catalog() -> dict[str, Any]:
+    """The built-in model and corpus entries."""
+    return yaml.safe_load(Path(__file__).with_name("catalog.yaml").read_text(encoding="utf-8"))
+
+
+def load_study(config: Mapping[str, Any], origin: str = "the config") -> Study:
+    """Check a config, complete it from the defaults and the built-in entries, and return it."""
+    try:
+        study = Study.model_validate(_completed(config))
+        problems = list(_broken_references(study))
+    except ValidationError as error:
+        problems = list(dict.fromkeys(map(_explain, _causes(error.errors()))))
+    except InputError as error:
+        problems = [str(error)]
+    if problems:
+        raise InputError("\n  ".join([f"Cannot use {origin}:", *problems]))
+    return study
+
+
+def _completed(config: Mapping[str, Any]) -> dict[str, Any]:
+    define, built_in = _mapping(config.get("define"), "define"), catalog()
+    models, corpora = built_in["models"], built_in["corpora"]
+    for name, entry in _entries(define, "models", "define.models"):
+        base = models.get(name, {})
+        models[name] = _without(base, _SIZES if _replaces(entry, base, "id") else ()) | entry
+    for name, entry in _entries(define, "corpora", "define.corpora"):
+        base = corpora.get(name, {})
+        moved = any(_replaces(entry, base, key) for key in ("path", "url", "hub", "wheel"))
+        corpora[name] = _without(base, tuple(CorpusSource.model_fields) if moved else ()) | entry
+    method = _mapping(config.get("method"), "method")
+    return dict(config) | {
+        "define": define
+        | {"models": {name: _inherited(name, models) for name in models}, "corpora": corpora},
+        "variants": {name: method | v for name, v in _entries(config, "variants", "variants")},
+    }
+
+
+def _inherited(name: str, models: dict[str, Any], seen: tuple[str, ...] = ()) -> dict[str, Any]:
+    """A model entry with the keys of the entry that it is `like`."""
+    entry = models[name]
+    if (like := entry.get("like")) is None:
+        return entry
+    if not isinstance(like, str) or like not in models or like in (*seen, name):
+        hint = suggest(str(like), set(models) - {*seen, name})
+        raise InputError(f"define.models.{name}.like: name another entry. {hint}")
+    base = _inherited(like, models, (*seen, name))
+    return _without(base, _SIZES if _replaces(entry, base, "id") else ("title",)) | entry
+
+
+def _replaces(entry: dict[str, Any], base: dict[str, Any], key: str) -> bool:
+    return key in entry and entry[key] != base.get(key)
+
+
+def _without(entry: dict[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
+    return {key: value for key, value in entry.items() if key not in keys}
+
+
+def _mapping(value: Any, place: str) -> dict[str, Any]:
+    if value is not None and not isinstance(value, Mapping):
+        raise InputError(f"{place}: expected keys and values, such as {{key: value}}.")
+    return dict(value or {})
+
+
+def _entries(parent: Mapping[str, Any], key: str, place: str) -> Iterator[tuple[str, dict]]:
+    for name, entry in _mapping(parent.get(key), place).items():
+        yield name, _mapping(entry, f"{place}.{name}")
+
+
+def _broken_references(study: Study) -> Iterator[str]:
+    models, corpora = study.define.models, study.define.corpora
+    lists: list[tuple[str, tuple[str, ...], Mapping[str, Any]]] = [
+        ("models", study.models, models),
+        ("curves.corpora", study.curves.corpora, corpora),
+        ("classifiers.corpora", study.classifiers.corpora, corpora),
+        ("topics.corpora", study.topics.corpora, corpora),
+    ]
+    for name, corpus in corpora.items():
+        if corpus.labeller:
+            lists.append(
+                (f"define.corpora.{name}.labeller.model", (corpus.labeller.model,), models)
+            )
+    for place, names, known in lists:
+        for name in dict.fromkeys(names):
+            if name not in known:
+                yield f"{place}: '{name}' is not an entry under `define`. {suggest(name, known)}"
+            if names.count(name) > 1:
+                yield f"{place}: '{name}' is listed twice."
+    for name in set(study.topics.corpora) & set(corpora):
+        if not (corpora[name].label_column or corpora[name].labels_file or corpora[name].labeller):
+            yield f"topics.corpora: give '{name}' a label_column, a labels_file or a labeller."
+    for name in set(study.models) & set(models):
+        if study.jobs.layers and not models[name].layers:
+            yield f"jobs.layers: to split by layer, set define.models.{name}.layers to its depth."
+    for place, names, word in [
+        ("study", (study.study,), "reference"),
+        ("models", study.models, "all"),
+        ("variants", tuple(study.variants), MAIN),
+    ]:
+        if word in names:
+            yield f"{place}: the name '{word}' is reserved; choose another."
+
+
+def _causes(errors: list[Any]) -> list[Any]:
+    """Drop the complaint that a list is too short where that follows from a bad item in it."""
+    inside = {error["loc"][:-1] for error in errors}
+    return [e for e in errors if not (e["type"] == "too_short" and e["loc"] in inside)]
+
+
+def _explain(error: Any) -> str:
+    place = ".".join(str(part) for part in error["loc"] if part != "[key]")
+    match error["type"]:
+        case "extra_forbidden":
+            return f"{place}: unknown key. {_nearest_key(error['loc'])}"
+        case "missing" if place == "study":
+            return "study: missing. Name the study, as in `study: mine`, to give it its own folder."
+        case "missing":
+            return f"{place}: missing."
+        case "tuple_type":
+            return f"{place}: expected a list, such as [{error['input']}]."
+        case "value_error":
+            return f"{place}: {error['ctx']['error']}."
+        case "string_pattern_mismatch" if error["ctx"]["pattern"].startswith("^[A-Za-z0-9]"):
+            return f"{place}: '{error['input']}' is not a name; use letters, digits, - and _."
+    return f"{place}: {error['msg']}, not {error['input']!r}."
+
+
+def _nearest_key(location: tuple[str | int, ...]) -> str:
+    """Suggest a key of the same section, or say in which section the key belongs."""
+    section: Any = Study
+    for part in location[:-1]:
+        is_mapping = get_origin(section) is dict
+        section = get_args(section)[1] if is_mapping else section.model_fields[part].annotation
+        if type(None) in get_args(section):
+            section = get_args(section)[0]
+    homes = [
+        f"{name}.{location[-1]}"
+        for name, field in Study.model_fields.items()
+        if isinstance(field.default, BaseModel) and location[-1] in type(field.default).model_fields
+    ]
+    if homes and len(location) == 1:
+        return f"Did you mean '{homes[0]}'?"
+    return suggest(str(location[-1]), section.model_fields)

@@ -1,0 +1,127 @@
+"""The work that a study implies, found from its config alone."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from grammetry.config.entries import Model
+from grammetry.config.load import MAIN
+from grammetry.config.study import Analysis, Length, Method, Selection, Study
+
+Purpose = Literal["curves", "classifiers", "topics"]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The documents that a selection takes from a corpus."""
+
+    name: str
+    corpus: str
+    purpose: Purpose
+    selection: Selection
+    length: Length
+
+
+@dataclass(frozen=True)
+class Run:
+    """One model over one sample, under one variant of the method. The fields are names."""
+
+    variant: str
+    sample: str
+    model: str
+
+
+class Plan:
+    """Work that two analyses or two variants have in common is planned once."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.methods: dict[str, Method] = {MAIN: study.method, **study.variants}
+        self.models: dict[str, Model] = {name: study.define.models[name] for name in study.models}
+        self.samples: dict[str, Sample] = {}
+        self._sample_of: dict[tuple[str, str, str], Sample] = {}
+        for variant in self.methods:
+            self._add_samples(variant, "curves", study.curves)
+            self._add_samples(variant, "classifiers", study.classifiers)
+        self._add_samples(MAIN, "topics", study.topics)
+
+    def _add_samples(self, variant: str, purpose: Purpose, analysis: Analysis) -> None:
+        length, selection = self.methods[variant].length, analysis.selection
+        for corpus in analysis.corpora:
+            name = ".".join([corpus, purpose, *([] if variant == MAIN else [variant])])
+            same = (
+                sample
+                for sample in self.samples.values()
+                if (sample.corpus, sample.selection, sample.length) == (corpus, selection, length)
+                and purpose != "topics"
+            )
+            sample = next(same, Sample(name, corpus, purpose, selection, length))
+            self.samples[sample.name] = self._sample_of[purpose, corpus, variant] = sample
+
+    def sample(self, purpose: Purpose, corpus: str, variant: str = MAIN) -> Sample:
+        return self._sample_of[purpose, corpus, variant]
+
+    def run(self, purpose: Purpose, corpus: str, model: str, variant: str = MAIN) -> Run:
+        return Run(variant, self.sample(purpose, corpus, variant).name, model)
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        """Everything whose geometry is measured. Null models go without variants."""
+        every = (
+            Run(variant, sample.name, model)
+            for (purpose, _, variant), sample in self._sample_of.items()
+            if purpose != "topics"
+            for model in (self.models if variant == MAIN else self.trained)
+        )
+        return list(dict.fromkeys(every))
+
+    def extraction(self, run: Run) -> Run:
+        """The run whose activations this one measures."""
+        pooling = self.methods[run.variant].pooling
+        same = (
+            other
+            for other in self.runs
+            if (other.sample, other.model) == (run.sample, run.model)
+            and self.methods[other.variant].pooling == pooling
+        )
+        return next(same, run)
+
+    @cached_property
+    def extractions(self) -> dict[Run, list[Run]]:
+        """Each run that makes activations, with all that measure them."""
+        consumers: dict[Run, list[Run]] = {}
+        for run in self.runs:
+            consumers.setdefault(self.extraction(run), []).append(run)
+        return consumers
+
+    @cached_property
+    def trained(self) -> list[str]:
+        """The models that are not null models."""
+        return [name for name, model in self.models.items() if model.control is None]
+
+    def weights(self, model: str) -> str:
+        """The entry whose download a model uses: a null model shares that of its base."""
+        entry = self.study.define.models[model]
+        if entry.like and self.study.define.models[entry.like].source == entry.source:
+            return self.weights(entry.like)
+        return model
+
+    def document_blocks(self, sample: str) -> list[str]:
+        count = self.samples[sample].selection.max_documents
+        return _blocks(count, self.study.jobs.documents)
+
+    def layer_blocks(self, model: str) -> list[str]:
+        size, depth = self.study.jobs.layers, self.models[model].layers
+        if size is None or depth is None or self.study.activations.mode == "stream":
+            return ["all"]
+        return _blocks(depth + 1, size)
+
+
+def span(block: str) -> range:
+    """The numbers in a block called FIRST-LAST."""
+    first, last = block.split("-")
+    return range(int(first), int(last) + 1)
+
+
+def _blocks(count: int, size: int) -> list[str]:
+    return [f"{first}-{min(first + size, count) - 1}" for first in range(0, count, size)]

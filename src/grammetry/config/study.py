@@ -1,0 +1,172 @@
+"""Every key of a study's config, with its default."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+from grammetry.config.base import Name, Section
+from grammetry.config.classes import Classes
+from grammetry.config.entries import Entries
+
+Length = Literal["whitespace", "tagger"]
+Pooling = Literal["mean", "first", "last"]
+Dtype = Literal["float32", "bfloat16", "float16"]
+Device = Literal["auto", "cpu", "cuda"]
+Depth = Literal["absolute", "relative"]
+
+GROUPING = r"^(upos|class|deprel|head_direction|form|pieces|shared|(feats|misc)\.\S+|file:.+)$"
+
+
+class Selection(Section):
+    """Which documents of a corpus are taken."""
+
+    min_words: PositiveInt = 1000
+    """The shortest length, included."""
+    max_words: PositiveInt = 1500
+    """The longest length, included."""
+    max_documents: PositiveInt = 64
+    """The first this many are taken, and the rest counted. It fixes the number of jobs."""
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.min_words > self.max_words:
+            raise ValueError(f"min_words ({self.min_words}) is over max_words ({self.max_words})")
+        return self
+
+
+class Analysis(Selection):
+    corpora: tuple[Name, ...] = ()
+    """Corpus entries. With none, this part of the study is left out."""
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(**self.model_dump(include=set(Selection.model_fields)))
+
+
+class Curves(Analysis):
+    """cID and cII over layers: Figures 1 and 4."""
+
+    corpora: tuple[Name, ...] = Field(default=("news",), min_length=1)
+    """Corpus entries."""
+    groupings: tuple[Annotated[str, Field(pattern=GROUPING)], ...] = ()
+    """Ways to group words besides `upos`: class, deprel, head_direction, form, pieces, shared,
+    feats.NAME, misc.NAME or file:PATH."""
+
+
+class Classifiers(Analysis):
+    """Grammatical role from geometry: Tables 1 and 3-6."""
+
+    min_words: PositiveInt = 500
+    max_words: PositiveInt = 1000
+    words: int = Field(default=10_000, ge=100)
+    """The words in one draw."""
+    repetitions: PositiveInt = 20
+    """The number of draws."""
+
+
+class Topics(Analysis):
+    """The topic probe, for encoders: Figures 2 and 3 and Table 2."""
+
+    min_words: PositiveInt = 20
+    max_words: PositiveInt = 500
+
+
+class Estimator(Section):
+    """The choices that change geometry and leave activations as they are."""
+
+    punctuation: bool = True
+    """Whether punctuation stays in the cloud, as neighbours."""
+    metric: Literal["euclidean", "cosine"] = "euclidean"
+    """The distance, for both cID and cII."""
+    alpha: float = Field(default=0.01, gt=0, lt=1)
+    """The level of ABIDE's test of constant density."""
+    first_state: int = Field(default=0, ge=0, le=1)
+    """The state that cII calls first: 0 is the embedding output."""
+
+
+class Method(Estimator):
+    """The choices that the paper leaves open."""
+
+    length: Length = "whitespace"
+    """Count a document's length between spaces, or in the tagger's words."""
+    pooling: Pooling = "mean"
+    """How a word's pieces become one vector."""
+
+    @property
+    def estimator(self) -> Estimator:
+        return Estimator(**self.model_dump(include=set(Estimator.model_fields)))
+
+
+class Extraction(Section):
+    """How models are run."""
+
+    device: Device = "auto"
+    """`auto` takes a GPU if there is one."""
+    dtype: Dtype = "float32"
+    """The precision of the forward pass. States are always stored as float32."""
+    windows: bool = False
+    """Read a document that is over a model's context in overlapping windows, not refuse it."""
+
+
+class Activations(Section):
+    """What becomes of word vectors."""
+
+    mode: Literal["keep", "delete", "stream"] = "keep"
+    """Keep them, delete each block once it is measured, or measure without writing them."""
+    max_gb: PositiveFloat = 20
+    """When deleting, the most that is ever on disk."""
+    max_blocks: PositiveInt | None = None
+    """When deleting, the most blocks on disk; by default as many as `max_gb` should hold."""
+
+
+class Jobs(Section):
+    """How the model x document x layer grid is cut into jobs. Results do not depend on it."""
+
+    documents: PositiveInt = 16
+    """Documents in a job."""
+    layers: PositiveInt | None = None
+    """Layers in a geometry job; by default all."""
+
+
+class Figures(Section):
+    """How figures are drawn."""
+
+    dpi: PositiveInt = 200
+    """The resolution of PNG files."""
+    depth: Depth = "absolute"
+    """Plot against the layer, or against the layer over the model's depth."""
+
+
+class Report(Section):
+    """What report.html holds."""
+
+    text: bool = True
+    """If false, it holds no document text, word form or document id."""
+
+
+class Study(Section):
+    """A study's whole config."""
+
+    study: Name
+    """Its name, and its folder under results/."""
+    models: tuple[Name, ...] = Field(default=("modernbert", "smollm2"), min_length=1)
+    """Model entries."""
+    curves: Curves = Curves()
+    classifiers: Classifiers = Classifiers()
+    topics: Topics = Topics()
+    classes: Classes = Classes()
+    controls: bool = True
+    """Whether to run the controls that need no further forward pass."""
+    method: Method = Method()
+    variants: dict[Name, Method] = {}
+    """Named changes to `method`, to see which verdicts depend on it."""
+    extraction: Extraction = Extraction()
+    activations: Activations = Activations()
+    jobs: Jobs = Jobs()
+    figures: Figures = Figures()
+    report: Report = Report()
+    seed: NonNegativeInt = 0
+    """Seeds every draw, split, resampling and null model."""
+    local_folder: str | None = None
+    """A folder in which to look for corpora, taggers and models before any download."""
+    define: Entries = Entries()
