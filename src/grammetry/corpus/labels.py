@@ -1,4 +1,4 @@
-"""Labels kept in a table apart from their documents."""
+"""Labels kept in a table apart from what they label."""
 
 from pathlib import Path
 
@@ -7,20 +7,20 @@ from grammetry.corpus.rows import read_rows
 from grammetry.errors import InputError
 
 
-def read_labels(path: Path) -> dict[str, str]:
-    """Each id's label, from the columns `id` and `label`. An empty label is no label."""
+def read_labels(path: Path, key: str = "id", value: str = "label") -> dict[str, str]:
+    """Each entry of the column `key`, with its label in `value`. An empty label is no label."""
     labels: dict[str, str] = {}
-    for row in read_rows(path, Columns(("id", "label"))):
-        document, label = row.name("id"), row.name("label")
+    for row in read_rows(path, Columns((key, value))):
+        name, label = row.name(key), row.name(value)
         if not label:
             continue
-        if not document:
+        if not name:
             raise InputError(
-                f"{row.place}: the label '{label}' has no id. Add it, or delete the row."
+                f"{row.place}: the {value} '{label}' has no {key}. Add it, or delete the row."
             )
-        if labels.setdefault(document, label) != label:
+        if labels.setdefault(name, label) != label:
             raise InputError(
-                f"{row.place}: '{document}' is labelled '{label}' here and '{labels[document]}' "
+                f"{row.place}: '{name}' is labelled '{label}' here and '{labels[name]}' "
                 "above. Keep one of the two rows."
             )
     return labels

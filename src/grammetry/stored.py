@@ -1,0 +1,104 @@
+"""The stamp on what users keep, and Parquet files that carry it."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from grammetry.atomic import atomic
+from grammetry.errors import InputError
+
+FORMAT_VERSIONS = {"documents": 1, "words": 1, "activations": 1, "means": 1, "geometry": 1}
+"""Raise a version only together with code that still reads every earlier one."""
+
+
+def stamp(kind: str) -> dict[str, Any]:
+    return {"format": f"grammetry.{kind}", "format_version": FORMAT_VERSIONS[kind]}
+
+
+def check_stamp(path: Path, metadata: dict[str, Any], kind: str) -> None:
+    if metadata.get("format") != f"grammetry.{kind}":
+        raise damaged(path, f"it is not stamped as grammetry's {kind}")
+    if metadata["format_version"] > FORMAT_VERSIONS[kind]:
+        raise InputError(
+            f"{path} has format version {metadata['format_version']}, and this grammetry reads "
+            f"up to {FORMAT_VERSIONS[kind]}. Upgrade grammetry."
+        )
+
+
+def damaged(path: Path, cause: object) -> InputError:
+    return InputError(
+        f"{path} is damaged or incomplete: {cause}. "
+        "Delete it and run the same command again, which makes it anew."
+    )
+
+
+class DocumentWriter:
+    """Writes rows a document at a time, so that each document can be read alone."""
+
+    def __init__(self, writer: pq.ParquetWriter) -> None:
+        self._writer = writer
+        self.documents: list[int] = []
+        self.notes: dict[str, Any] = {}
+        """Stored beside the stamp when the file is closed."""
+
+    def write(self, document: int, rows: pd.DataFrame) -> None:
+        if len(rows):
+            rows = rows.assign(document=document)
+            table = pa.Table.from_pandas(rows, self._writer.schema, preserve_index=False)
+            self._writer.write_table(table, row_group_size=len(rows))
+            self.documents.append(document)
+
+
+@contextmanager
+def write_documents(path: Path, kind: str, columns: dict[str, str]) -> Iterator[DocumentWriter]:
+    """A stamped Parquet file with a `document` column and these, given as name: Arrow type."""
+    schema = pa.schema([("document", "int32"), *columns.items()])
+    with (
+        atomic(path) as scratch,
+        pq.ParquetWriter(scratch, schema, compression="zstd", write_page_checksum=True) as file,
+    ):
+        writer = DocumentWriter(file)
+        yield writer
+        metadata = stamp(kind) | {"documents": writer.documents} | writer.notes
+        file.add_key_value_metadata({"grammetry": json.dumps(metadata)})
+
+
+class DocumentReader:
+    """Reads what `write_documents` wrote, and refuses a damaged file."""
+
+    def __init__(self, path: Path, kind: str) -> None:
+        self.path = path
+        with self._reading():
+            self._file = pq.ParquetFile(path, page_checksum_verification=True)
+            self.notes = json.loads((self._file.metadata.metadata or {}).get(b"grammetry", b"{}"))
+        check_stamp(path, self.notes, kind)
+        self._row_group = {document: i for i, document in enumerate(self.notes["documents"])}
+
+    @property
+    def documents(self) -> list[int]:
+        return list(self._row_group)
+
+    def __contains__(self, document: int) -> bool:
+        return document in self._row_group
+
+    def read(self, document: int) -> pd.DataFrame:
+        with self._reading():
+            table = self._file.read_row_group(self._row_group[document], use_threads=False)
+        return table.drop_columns("document").to_pandas(use_threads=False)
+
+    def read_all(self, columns: list[str] | None = None) -> pd.DataFrame:
+        with self._reading():
+            return self._file.read(columns).to_pandas()
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError, pa.ArrowException) as error:
+            raise damaged(self.path, str(error).rstrip(". \n")) from None
