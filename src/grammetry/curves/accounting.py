@@ -1,0 +1,52 @@
+"""What a model's measurement of a sample left out, counted by reason."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from grammetry.config.classes import Classes
+from grammetry.geometry.measured import Measured
+
+Tally = Counter[tuple[str, str]]
+"""Counts by unit and reason. Within a unit the reasons do not overlap, but for `*_note` units."""
+
+
+def count_notes(notes: Mapping[int, Mapping[str, Any]], tally: Tally) -> None:
+    """Count what extraction and geometry noted of each document."""
+    for note in notes.values():
+        tally["document", "too_few_words" if "too_few_words" in note else "kept"] += 1
+        tally["document_note", "read_in_windows"] += note.get("windows", 0) > 1
+        if note.get("attention"):
+            tally["document_note", f"attention_{note['attention']}"] += 1
+        for reason in ("no_piece", "punctuation", "too_few_words"):
+            tally["word", reason] += note.get(reason, 0)
+
+
+def counting_words(
+    documents: Iterable[Measured], classes: Classes, tally: Tally
+) -> Iterator[Measured]:
+    """Pass the documents on, counting their words."""
+    for measured in documents:
+        words, local_id = measured.words, measured.geometry.local_id[1:]
+        reported = int(words["upos"].isin(classes.tags).sum())
+        tally["word", "kept"] += reported
+        tally["word", "other_tag"] += len(words) - reported
+        tally["word_note", "shares_a_piece"] += int(words["shared"].sum())
+        tally["local_id", "kept"] += int(np.isfinite(local_id).sum())
+        tally["local_id", "too_few_distinct_distances"] += int(np.isnan(local_id).sum())
+        yield measured
+
+
+def count_values(cid: pd.DataFrame, cii: pd.DataFrame, tally: Tally) -> None:
+    """Count the per-document values of the reported tags that are present, and that are not."""
+    cid, cii = (table[table["grouping"] == "upos"] for table in (cid, cii))
+    tally.update(("cid", reason or "kept") for reason in cid["missing"])
+    tally.update(("cii", "small_group" if gone else "kept") for gone in cii["to_first"].isna())
+
+
+def as_table(tally: Tally) -> pd.DataFrame:
+    rows = [(*key, count) for key, count in sorted(tally.items()) if count or key[1] == "kept"]
+    return pd.DataFrame(rows, columns=["unit", "reason", "count"])

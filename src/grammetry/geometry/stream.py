@@ -1,0 +1,54 @@
+"""The measured documents of one sample and model, read back one at a time and with no gap."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from grammetry.errors import InputError
+from grammetry.geometry.measured import Measured
+from grammetry.geometry.table import from_rows
+from grammetry.stored import DocumentReader
+from grammetry.words.table import keep_words
+
+
+class MeasuredSample:
+    """Joins the words table to the geometry files that cover it."""
+
+    def __init__(self, words: Path, geometry: Sequence[Path]) -> None:
+        self._words = DocumentReader(words, "words")
+        self._paths: dict[int, list[Path]] = defaultdict(list)
+        self.notes: dict[int, dict[str, Any]] = {}
+        """For each document, how the model read it and which words were left out."""
+        for path in geometry:
+            metadata = DocumentReader(path, "geometry").notes
+            self.depth: int = metadata["provenance"]["layers"]
+            self.notes |= {int(document): note for document, note in metadata["notes"].items()}
+            for document in metadata["documents"]:
+                self._paths[document].append(path)
+        if absent := sorted(set(self._words.documents) - set(self.notes)):
+            raise _gap(geometry[0].parent, f"document {absent[0]}")
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+    def __iter__(self) -> Iterator[Measured]:
+        return (self[document] for document in sorted(self._paths))
+
+    def __getitem__(self, document: int) -> Measured:
+        paths = self._paths[document]
+        parts = [DocumentReader(path, "geometry").read(document) for path in paths]
+        rows = pd.concat(sorted(parts, key=lambda part: part["layer"].iloc[0]))
+        if rows["layer"].unique().tolist() != list(range(self.depth + 1)):
+            raise _gap(paths[0].parent, f"a layer of document {document}")
+        geometry, kept = from_rows(rows)
+        return Measured(document, keep_words(self._words.read(document), kept), geometry)
+
+
+def _gap(folder: Path, what: str) -> InputError:
+    return InputError(
+        f"The geometry in {folder} lacks {what}, and an average over a gap would mislead. "
+        "Delete the file that should hold it and run the same command again."
+    )
