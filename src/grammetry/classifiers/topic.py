@@ -45,7 +45,8 @@ def probe(
     numbers = np.arange(len(labels)) if documents is None else np.asarray(documents, int)
     _check(means.shape, len(labels), len(numbers), len(groups))
     codes = pd.factorize(np.asarray(labels, object), sort=True)[0]
-    _warn_of_small_labels(labels, folds)
+    if len(labels):
+        _warn_of_small_labels(labels, folds)
     summary, predictions = [], []
     with threadpool_limits(1):  # an unconverged fit would otherwise vary with the number of cores
         for layer in range(means.shape[1]):

@@ -1,0 +1,39 @@
+PYTHON ?= python3
+CORES ?= all
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: study setup test lint schema reference
+
+study: $(READY)  ## run the default study
+	$(BIN)/snakemake --cores $(CORES)
+
+setup: $(READY)  ## only build .venv
+
+test: $(READY)
+	$(BIN)/pytest
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakemake --lint
+
+schema: $(READY)  ## write the config's schema from its typed model
+	$(BIN)/python -m grammetry.config.schema > workflow/schemas/config.schema.json
+
+STUDY ?= news
+REFERENCE := results/reference$(if $(filter news,$(STUDY)),,/$(STUDY))
+
+reference:  ## copy a finished study's tables, figures and provenance to results/reference/
+	test -f results/$(STUDY)/tables/provenance.json
+	rm -rf $(REFERENCE)/tables $(REFERENCE)/figures
+	mkdir -p $(REFERENCE)
+	cp -R results/$(STUDY)/tables results/$(STUDY)/figures $(REFERENCE)
+
+$(READY): pyproject.toml envs/requirements.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("grammetry needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement envs/requirements.txt
+	$(BIN)/pip install --quiet --no-deps --editable .
+	touch $@

@@ -1,0 +1,71 @@
+# The default study: the whole paper in small, sized for a laptop.
+# docs/config.md describes every key. A study given with --configfile inherits nothing from here.
+
+study: demo                      # results go to results/demo/
+models: [modernbert, smollm2]    # built-in entries, or your own under `define`
+
+curves:                          # cID and cII over layers: Figures 1 and 4
+  corpora: [news]                # built-in entries, or your own under `define`
+  min_words: 1000                # a document's length, bounds included
+  max_words: 1500
+  max_documents: 16              # the first that qualify; the rest are counted
+  groupings: []                  # besides upos: class, deprel, head_direction, feats.Number, ...
+
+classifiers:                     # grammatical role from geometry: Tables 1 and 3-6
+  corpora: [news]                # [] leaves this part out
+  min_words: 500
+  max_words: 1000
+  max_documents: 12
+  words: 3000                    # in one draw; the paper has 10,000
+  repetitions: 3                 # the paper has 20
+
+topics:                          # the topic probe, for encoders: Figures 2 and 3 and Table 2
+  corpora: [news_sections]       # [] leaves this part out
+  min_words: 50
+  max_words: 150
+  max_documents: 80
+
+classes:                         # the tags that are reported
+  function: [DET, PRON, ADP]
+  content: [NOUN, VERB, ADJ, ADV]
+  other: [PROPN]                 # in neither class
+
+controls: true                   # the controls that need no further forward pass
+
+method:                          # the choices that the paper leaves open; see docs/method.md
+  length: whitespace             # or tagger: count a document's length in the tagger's words
+  pooling: mean                  # or first, last: how a word's pieces become one vector
+  punctuation: true              # whether punctuation stays in the cloud, as neighbours
+  metric: euclidean              # or cosine
+  alpha: 0.01                    # the level of ABIDE's test of constant density
+  first_state: 0                 # the state that cII calls first; 0 is the embedding output
+
+variants: {}                     # named changes to `method`, such as cosine: {metric: cosine}
+
+extraction:
+  device: auto                   # or cpu, cuda; auto takes a GPU if there is one
+  dtype: float32                 # or bfloat16, float16, for the forward pass alone
+  windows: false                 # true reads a document over the context in overlapping windows
+
+activations:
+  mode: keep                     # or delete, once measured; or stream, to write none
+  max_gb: 20                     # when deleting, the most that is ever on disk
+  max_blocks: null               # when deleting, the most blocks on disk; null follows max_gb
+
+jobs:                            # how the grid is cut into jobs; results do not depend on it
+  documents: 16                  # documents in a job
+  layers: null                   # layers in a geometry job; null is all
+
+figures:
+  dpi: 200                       # of the PNG files
+  depth: absolute                # or relative, to compare models of different depth
+
+report:
+  text: true                     # false leaves all corpus text out of report.html
+
+seed: 0                          # of every draw, split, resampling and null model
+local_folder: null               # where to look for corpora, taggers and models before downloading
+
+define:                          # your own entries; see docs/config.md
+  models: {}                     # such as bert: {id: google-bert/bert-base-uncased}
+  corpora: {}                    # such as mine: {path: texts/}

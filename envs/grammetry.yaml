@@ -1,0 +1,35 @@
+# The environment of every job under `--sdm conda`. The versions are those of requirements.txt.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - accelerate==1.16.0
+      - charset-normalizer==3.5.3
+      - httpx2==2.18.2
+      - huggingface_hub==2.8.0
+      - Jinja2==3.1.6
+      - matplotlib==3.11.2
+      - numba==0.68.1
+      - numpy==2.4.6
+      - pandas==3.1.2
+      - py-rattler==0.30.0
+      - protobuf==7.37.1
+      - pyarrow==27.0.0
+      - pydantic==2.14.4
+      - PyYAML==6.0.5
+      - requests==2.34.2
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - seaborn==0.13.2
+      - sentencepiece==0.2.3
+      - snakemake==9.27.2
+      - spacy==3.8.21
+      - tabulate==0.10.0
+      - threadpoolctl==3.8.0
+      - torch==2.13.0
+      - tqdm==4.70.2
+      - transformers==5.27.1
+      - zarr==3.1.6

@@ -1,0 +1,51 @@
+"""Jobs that turn word geometry into per-document values, curves and their correlations."""
+
+from collections import Counter
+from pathlib import Path
+
+import pandas as pd
+
+from grammetry.atomic import atomic
+from grammetry.config.classes import Classes
+from grammetry.curves.accounting import Tally, as_table, count_notes, count_values, counting_words
+from grammetry.curves.across import cid_curves, cii_curves
+from grammetry.curves.coupling import correlations
+from grammetry.curves.documents import per_document
+from grammetry.geometry.stream import MeasuredSample
+from grammetry.jobs.records import ModelRecord
+from grammetry.progress import progress
+from grammetry.tables import concat, keyed, read_csv, write_csv
+from grammetry.words.groupings import grouping
+
+
+def group(
+    cid: Path,
+    cii: Path,
+    accounting: Path,
+    words: Path,
+    geometry: list[Path],
+    corpus: str,
+    model: str,
+    groupings: list[str],
+    classes: Classes,
+) -> None:
+    sample = MeasuredSample(words, geometry)
+    tally: Tally = Counter()
+    documents = counting_words(progress(sample, len(sample)), classes, tally)
+    tables = per_document(documents, {name: grouping(name, classes) for name in groupings})
+    for table, path in zip(tables, (cid, cii), strict=True):
+        with atomic(path) as scratch:
+            keyed(table, corpus=corpus, model=model).to_parquet(scratch, index=False)
+    count_notes(sample.notes, tally)
+    count_values(*tables, tally)
+    write_csv(as_table(tally), accounting)
+
+
+def average(cid: Path, cii: Path, cids: list[Path], ciis: list[Path]) -> None:
+    write_csv(concat(cid_curves(pd.read_parquet(path)) for path in cids), cid)
+    write_csv(concat(cii_curves(pd.read_parquet(path)) for path in ciis), cii)
+
+
+def correlate(table: Path, cid: Path, cii: Path, records: dict[str, Path]) -> None:
+    families = {model: ModelRecord.read(path).family for model, path in records.items()}
+    write_csv(correlations(read_csv(cid), read_csv(cii), families), table)

@@ -1,0 +1,46 @@
+"""The small JSON files in which download jobs tell later jobs what they found."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+from grammetry.atomic import atomic
+from grammetry.errors import InputError
+
+
+class Record(BaseModel):
+    folder: Path
+
+    def write(self, path: Path) -> None:
+        with atomic(path) as scratch:
+            scratch.write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        return cls.model_validate_json(path.read_bytes())
+
+    def present(self) -> Path:
+        """The folder, which a cleaned cache may have taken away since."""
+        if not self.folder.is_dir():
+            raise InputError(
+                f"{self.folder} is gone. Fetch it again by running the same command once with "
+                "`download --forceall` in place of its target."
+            )
+        return self.folder
+
+
+class TaggerRecord(Record):
+    name: str
+    version: str
+
+
+class ModelRecord(Record):
+    id: str
+    revision: str | None
+    checksums: dict[str, str]
+    family: Literal["encoder", "decoder"]
+    layers: int
+    width: int
+    parameters: float
+    context: int | None

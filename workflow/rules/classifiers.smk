@@ -1,0 +1,168 @@
+"""Grammatical role from geometry: Tables 1 and 3-6."""
+
+from grammetry.config.paper import paper_model
+
+ROLE = f"{OUT}/classifiers/{{variant}}/{{corpus}}"
+ROLE_MODELS = [*PLAN.trained, *(["all"] if len(PLAN.trained) > 1 else [])]
+DESIGNS = ["paper", *(["controls"] if STUDY.controls else [])]
+TRAINED_TITLES = {model: TITLES[model] for model in PLAN.trained}
+PAPER_KEYS = {name: key for name, model in PLAN.models.items() if (key := paper_model(model))}
+
+
+def role_inputs(wildcards, model):
+    return measured_inputs(PLAN.run("classifiers", wildcards.corpus, model, wildcards.variant))
+
+
+def role_files(name):
+    return expand(
+        f"{ROLE}/{{model}}/{name}.{{design}}.csv",
+        variant=MAIN,
+        corpus=STUDY.classifiers.corpora,
+        model=ROLE_MODELS,
+        design=DESIGNS,
+    )
+
+
+rule draw_words:
+    input:
+        words=lambda w: words_file(PLAN.sample("classifiers", w.corpus, w.variant).name),
+        geometry=lambda w: [path for m in PLAN.trained for path in role_inputs(w, m)["geometry"]],
+    output:
+        drawn=f"{ROLE}/drawn.parquet",
+    log:
+        f"{OUT}/logs/draw_words/{{variant}}/{{corpus}}.log",
+    params:
+        **job(
+            "role.draw",
+            {
+                "n_models": len(PLAN.trained),
+                "classes": STUDY.classes,
+                "size": STUDY.classifiers.words,
+                "repetitions": STUDY.classifiers.repetitions,
+                "seed": STUDY.seed,
+            },
+        ),
+    threads: 1
+    resources:
+        **small_job(mem_mb=4000),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
+rule gather_features:
+    input:
+        unpack(lambda w: role_inputs(w, w.model)),
+        drawn=rules.draw_words.output.drawn,
+    output:
+        features=f"{ROLE}/{{model}}/features.parquet",
+    log:
+        f"{OUT}/logs/gather_features/{{variant}}/{{corpus}}/{{model}}.log",
+    params:
+        **job("role.gather"),
+    threads: 1
+    resources:
+        **small_job(mem_mb=3000),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
+rule classify_words:
+    input:
+        drawn=rules.draw_words.output.drawn,
+        features=lambda w: expand(
+            rules.gather_features.output,
+            variant=w.variant,
+            corpus=w.corpus,
+            model=PLAN.trained if w.model == "all" else w.model,
+        ),
+    output:
+        scores=f"{ROLE}/{{model}}/scores.{{design}}.csv",
+        confusion=f"{ROLE}/{{model}}/confusion.{{design}}.csv",
+    log:
+        f"{OUT}/logs/classify_words/{{variant}}/{{corpus}}/{{model}}.{{design}}.log",
+    params:
+        **job(
+            "role.fit",
+            lambda w: {"corpus": w.corpus, "model": w.model, "design": w.design}
+            | {"classes": STUDY.classes, "seed": STUDY.seed},
+        ),
+    threads: 1
+    resources:
+        **small_job(mem_mb=4000, runtime=60),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
+rule classification:
+    input:
+        parts=role_files("scores"),
+    output:
+        table=f"{OUT}/tables/classification.csv",
+    log:
+        f"{OUT}/logs/classification.log",
+    params:
+        **job("tables.stack"),
+    threads: 1
+    resources:
+        **small_job(),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
+use rule classification as count_confusions with:
+    input:
+        parts=role_files("confusion"),
+    output:
+        table=f"{OUT}/tables/confusion.csv",
+    log:
+        f"{OUT}/logs/count_confusions.log",
+
+
+use rule figure1 as confusion with:
+    input:
+        counts=rules.count_confusions.output.table,
+    output:
+        figures=figure_files("confusion"),
+    log:
+        f"{OUT}/logs/confusion.log",
+    params:
+        **job("draw_classifiers.confusion", {"titles": TRAINED_TITLES, "dpi": STUDY.figures.dpi}),
+
+
+for number in (1, 3, 4, 5, 6):
+
+    rule:
+        name:
+            f"table{number}"
+        input:
+            scores=rules.classification.output.table,
+            paper=ROOT / "resources/paper/classification.csv",
+        output:
+            files=table_files(f"table{number}"),
+        log:
+            f"{OUT}/logs/table{number}.log",
+        params:
+            **job(
+                "draw_classifiers.role_table",
+                {"number": number, "titles": TRAINED_TITLES, "paper_keys": PAPER_KEYS},
+            ),
+        threads: 1
+        resources:
+            **small_job(),
+        conda:
+            ENVIRONMENT
+        shell:
+            RUN
+
+
+if STUDY.classifiers.corpora:
+    TARGETS += rules.confusion.output
+    TARGETS += [path for number in (1, 3, 4, 5, 6) for path in table_files(f"table{number}")]

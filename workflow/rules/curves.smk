@@ -1,0 +1,175 @@
+"""Word geometry to curves: cID and cII by document, their means, and Figures 1 and 4."""
+
+import re
+
+GROUPINGS = list(dict.fromkeys(["upos", *STUDY.curves.groupings]))
+CURVE_RUNS = [
+    PLAN.run("curves", corpus, model) for corpus in STUDY.curves.corpora for model in PLAN.models
+]
+MODEL_RECORDS = {model: model_record(model) for model in PLAN.models}
+
+
+def group_file(run, name):
+    return f"{OUT}/groups/{folder_of(run)}/{name}"
+
+
+def per_sample(minutes):
+    """A runtime that grows with the sample, by so many minutes for a hundred documents."""
+    return lambda w, _: 15 + minutes * PLAN.samples[w.sample].selection.max_documents // 100
+
+
+def group_settings(wildcards):
+    sample = PLAN.samples[wildcards.sample]
+    return {
+        "corpus": sample.corpus,
+        "model": wildcards.model,
+        "groupings": GROUPINGS if sample.purpose == "curves" else ["upos"],
+        "classes": STUDY.classes,
+    }
+
+
+def drawing(grouping="upos"):
+    layout = {"titles": TITLES, "corpora": STUDY.curves.corpora, "classes": STUDY.classes}
+    layout |= {"grouping": grouping, "depth": STUDY.figures.depth}
+    return {"layout": layout, "dpi": STUDY.figures.dpi}
+
+
+def accounting_parts():
+    """Each sample's count of documents, and each model's of its words and values."""
+    for purpose in ("curves", "classifiers", "topics"):
+        for corpus in getattr(STUDY, purpose).corpora:
+            keys = {"corpus": corpus, "selection": purpose}
+            sample = PLAN.sample(purpose, corpus).name
+            yield rules.tag_words.output.accounting.format(sample=sample), keys | {"model": "all"}
+            for model in PLAN.models if purpose != "topics" else ():
+                run = PLAN.run(purpose, corpus, model)
+                yield group_file(run, "accounting.csv"), keys | {"model": model}
+
+
+ACCOUNTING = list(accounting_parts())
+OTHER_GROUPINGS = {re.sub(r"\W+", "_", name): name for name in GROUPINGS[1:]}
+
+
+rule group_words:
+    input:
+        unpack(lambda w: measured_inputs(run_of(w))),
+        also=[name.removeprefix("file:") for name in GROUPINGS if name.startswith("file:")],
+    output:
+        cid=f"{OUT}/groups/{RUN_FOLDER}/cid.parquet",
+        cii=f"{OUT}/groups/{RUN_FOLDER}/cii.parquet",
+        accounting=f"{OUT}/groups/{RUN_FOLDER}/accounting.csv",
+    log:
+        f"{OUT}/logs/group_words/{RUN_FOLDER}.log",
+    params:
+        **job("curves.group", group_settings),
+    threads: 1
+    resources:
+        **small_job(runtime=per_sample(len(GROUPINGS))),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
+rule average_curves:
+    input:
+        cids=[group_file(run, "cid.parquet") for run in CURVE_RUNS],
+        ciis=[group_file(run, "cii.parquet") for run in CURVE_RUNS],
+    output:
+        cid=f"{OUT}/tables/cid.csv",
+        cii=f"{OUT}/tables/cii.csv",
+    log:
+        f"{OUT}/logs/average_curves.log",
+    params:
+        **job("curves.average"),
+    threads: 1
+    resources:
+        **small_job(),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
+rule correlate_curves:
+    input:
+        **rules.average_curves.output,
+        also=MODEL_RECORDS.values(),
+    output:
+        table=f"{OUT}/tables/correlations.csv",
+    log:
+        f"{OUT}/logs/correlate_curves.log",
+    params:
+        **job("curves.correlate", {"records": MODEL_RECORDS}),
+    threads: 1
+    resources:
+        **small_job(),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
+rule account_for_losses:
+    input:
+        parts=[path for path, _ in ACCOUNTING],
+    output:
+        table=f"{OUT}/tables/accounting.csv",
+    log:
+        f"{OUT}/logs/account_for_losses.log",
+    params:
+        **job("tables.stack", {"keys": [keys for _, keys in ACCOUNTING]}),
+    threads: 1
+    resources:
+        **small_job(),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
+rule figure1:
+    input:
+        **rules.average_curves.output,
+        correlations=rules.correlate_curves.output.table,
+    output:
+        figures=figure_files("figure1"),
+    log:
+        f"{OUT}/logs/figure1.log",
+    params:
+        **job("draw_curves.figure1", drawing()),
+    threads: 1
+    resources:
+        **small_job(),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
+use rule figure1 as draw_grouping with:
+    output:
+        figures=figure_files("groups_{grouping}"),
+    log:
+        f"{OUT}/logs/draw_grouping/{{grouping}}.log",
+    params:
+        **job("draw_curves.figure1", lambda w: drawing(OTHER_GROUPINGS[w.grouping])),
+
+
+use rule figure1 as figure4 with:
+    input:
+        cid=rules.average_curves.output.cid,
+    output:
+        figures=figure_files("figure4"),
+    log:
+        f"{OUT}/logs/figure4.log",
+    params:
+        **job("draw_curves.figure4", drawing()),
+
+
+TARGETS += [
+    *rules.figure1.output,
+    *rules.figure4.output,
+    *expand(rules.draw_grouping.output, grouping=OTHER_GROUPINGS),
+    *rules.account_for_losses.output,
+]

@@ -1,0 +1,95 @@
+"""The only rules that use the network. They run on the submit host."""
+
+import zlib
+
+CORPORA = {sample.corpus: STUDY.define.corpora[sample.corpus] for sample in PLAN.samples.values()}
+LABELLERS = {
+    name: CORPORA[name].labeller for name in STUDY.topics.corpora if CORPORA[name].model_labelled
+}
+LOCAL = {"local_folder": STUDY.local_folder}
+
+
+def tagger_key(tagger):
+    """A tagger's name, or for a folder a name that is safe in a path."""
+    return tagger if tagger.isidentifier() else f"folder-{zlib.crc32(tagger.encode()):08x}"
+
+
+TAGGERS = {tagger_key(c.tagger): c.tagger for c in CORPORA.values() if c.tagger != "gold"}
+
+
+def model_record(model):
+    return f"{OUT}/sources/models/{PLAN.weights(model)}.json"
+
+
+def own_files(name):
+    """The files of a model or tagger that is the user's folder, so that replacing one reruns it."""
+    folder = Path(name).expanduser()
+    return sorted(path for path in folder.glob("[!.]*") if path.is_file())
+
+
+rule download_corpus:
+    output:
+        folder=directory(f"{OUT}/sources/corpora/{{corpus}}"),
+    log:
+        f"{OUT}/logs/download_corpus/{{corpus}}.log",
+    params:
+        **job("download.corpus", lambda w: {"source": CORPORA[w.corpus].source}, untracked=LOCAL),
+    localrule: True
+    threads: 1
+    resources:
+        **small_job(),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
+rule download_tagger:
+    input:
+        also=lambda w: own_files(TAGGERS[w.tagger]),
+    output:
+        record=f"{OUT}/sources/taggers/{{tagger}}.json",
+    log:
+        f"{OUT}/logs/download_tagger/{{tagger}}.log",
+    params:
+        **job("download.tagger", lambda w: {"name": TAGGERS[w.tagger]}, untracked=LOCAL),
+    localrule: True
+    threads: 1
+    resources:
+        **small_job(),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
+rule download_model:
+    input:
+        also=lambda w: own_files(STUDY.define.models[w.model].id),
+    output:
+        record=f"{OUT}/sources/models/{{model}}.json",
+    log:
+        f"{OUT}/logs/download_model/{{model}}.log",
+    params:
+        **job(
+            "download_model.model",
+            lambda w: {"source": STUDY.define.models[w.model].source},
+            untracked=LOCAL,
+        ),
+    localrule: True
+    priority: 30
+    threads: 1
+    resources:
+        **small_job(),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
+rule download:
+    """Fetch all that the study needs, after which it runs without a network."""
+    input:
+        expand(rules.download_corpus.output, corpus=[n for n, c in CORPORA.items() if not c.path]),
+        expand(rules.download_tagger.output, tagger=TAGGERS),
+        map(model_record, [*STUDY.models, *(entry.model for entry in LABELLERS.values())]),

@@ -1,0 +1,171 @@
+"""The topic probe: Figures 2 and 3 and Table 2."""
+
+from grammetry.config.paper import is_paper_corpus
+
+PROBE = f"{OUT}/topics/{{corpus}}/{{model}}"
+CURVES_CORPUS = STUDY.curves.corpora[0]  # its cID and cII are set beside the probe's accuracy
+PROBE_DRAWING = {"titles": TRAINED_TITLES, "classes": STUDY.classes, "dpi": STUDY.figures.dpi}
+
+
+def topic_documents(wildcards):
+    return documents_file(PLAN.sample("topics", wildcards.corpus).name)
+
+
+def labels_file(corpus):
+    if corpus in LABELLERS:
+        return f"{OUT}/topics/{corpus}/labels.csv"
+    return documents_file(PLAN.sample("topics", corpus).name)
+
+
+def label_source(corpus):
+    if corpus in LABELLERS:
+        return f"model-labelled by {STUDY.define.models[LABELLERS[corpus].model].id}"
+    return "labels from a file" if CORPORA[corpus].labels_file else "the corpus's own labels"
+
+
+def means_folders(wildcards):
+    run = PLAN.run("topics", wildcards.corpus, wildcards.model)
+    return [f"{OUT}/means/{folder_of(run)}/{block}" for block in PLAN.document_blocks(run.sample)]
+
+
+def probe_summaries(kind):
+    corpora = STUDY.topics.corpora
+    return expand(f"{PROBE}/summary.{kind}.csv", corpus=corpora, model=PLAN.trained)
+
+
+rule extract_means:
+    input:
+        unpack(model_inputs),
+    output:
+        folder=directory(f"{OUT}/means/{RUN_FOLDER}/{{block}}"),
+    log:
+        f"{OUT}/logs/extract_means/{RUN_FOLDER}/{{block}}.log",
+    params:
+        **model_job("means.block", lambda w: {"classes": STUDY.classes}),
+    threads: 4
+    resources:
+        **model_resources(),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
+rule label_documents:
+    input:
+        documents=topic_documents,
+        model=lambda w: model_record(LABELLERS[w.corpus].model),
+    output:
+        labels=f"{OUT}/topics/{{corpus}}/labels.csv",
+    log:
+        f"{OUT}/logs/label_documents/{{corpus}}.log",
+    params:
+        **job(
+            "label.documents",
+            lambda w: {"topics": LABELLERS[w.corpus].topics},
+            untracked={"device": STUDY.extraction.device},
+            threaded=True,
+        ),
+    threads: 4
+    resources:
+        **small_job(mem_mb=4000, runtime=60),
+        **({"gpu": 1} if USES_GPU else {}),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
+rule probe_topics:
+    input:
+        means=means_folders,
+        labels=lambda w: labels_file(w.corpus),
+    output:
+        summary=f"{PROBE}/summary.{{kind}}.csv",
+        predictions=f"{PROBE}/predictions.{{kind}}.parquet",
+    log:
+        f"{OUT}/logs/probe_topics/{{corpus}}/{{model}}.{{kind}}.log",
+    params:
+        **job("topics.probe", lambda w: dict(w.items()) | {"seed": STUDY.seed}),
+    threads: 1
+    resources:
+        **small_job(runtime=60),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
+use rule classification as topic_probe with:
+    input:
+        parts=probe_summaries("default"),
+    output:
+        table=f"{OUT}/tables/topic_probe.csv",
+    log:
+        f"{OUT}/logs/topic_probe.log",
+
+
+use rule classification as count_labels with:
+    input:
+        labels=[labels_file(corpus) for corpus in STUDY.topics.corpora],
+    output:
+        table=f"{OUT}/topics/label_counts.csv",
+    log:
+        f"{OUT}/logs/count_labels.log",
+    params:
+        **job("topics.count", {"sources": {name: label_source(name) for name in STUDY.topics.corpora}}),
+
+
+use rule classification as correlate_topics with:
+    input:
+        summary=rules.topic_probe.output.table,
+        cid=rules.average_curves.output.cid,
+    output:
+        table=f"{OUT}/tables/topic_correlations.csv",
+    log:
+        f"{OUT}/logs/correlate_topics.log",
+    params:
+        **job("topics.correlate", {"curves_corpus": CURVES_CORPUS}),
+
+
+use rule figure1 as figure2 with:
+    input:
+        summary=rules.topic_probe.output.table,
+    output:
+        figures=figure_files("figure2"),
+    log:
+        f"{OUT}/logs/figure2.log",
+    params:
+        **job("draw_classifiers.figure2", PROBE_DRAWING),
+
+
+use rule figure1 as figure3 with:
+    input:
+        summary=rules.topic_probe.output.table,
+        cii=rules.average_curves.output.cii,
+        correlations=rules.correlate_topics.output.table,
+    output:
+        figures=figure_files("figure3"),
+    log:
+        f"{OUT}/logs/figure3.log",
+    params:
+        **job("draw_classifiers.figure3", PROBE_DRAWING | {"curves_corpus": CURVES_CORPUS}),
+
+
+use rule figure1 as table2 with:
+    input:
+        counts=rules.count_labels.output.table,
+        paper=ROOT / "resources/paper/specialties.csv",
+    output:
+        files=table_files("table2"),
+    log:
+        f"{OUT}/logs/table2.log",
+    params:
+        **job(
+            "draw_classifiers.topic_table",
+            {"paper_corpora": [name for name in STUDY.topics.corpora if is_paper_corpus(CORPORA[name])]},
+        ),
+
+
+if STUDY.topics.corpora:
+    TARGETS += [*rules.figure2.output, *rules.figure3.output, *rules.table2.output]
