@@ -46,6 +46,11 @@ def measure(
     )
     if threads is not None and not (isinstance(threads, Integral) and threads >= 1):
         raise InputError(f"threads is {threads!r}. Give 1 or more, or None for all cores.")
+    if str(device) != "cpu":  # each back end is imported only when it is used
+        from grammetry.geometry.gpu.kernel import measure_with_torch
+
+        return measure_with_torch(request, str(device))
+
     from grammetry.geometry.cpu.kernel import measure_on_cpu
 
     return measure_on_cpu(request, int(threads or _usable_cores()))

@@ -12,8 +12,11 @@ SAFE_EXPONENT = 200
 """Coordinates beyond 2^200 or 2^-200 are rescaled, as float64 could not square them all."""
 
 
-def read_state(request: Request, layer: int) -> Floats:
-    """A C-contiguous float32 or float64 array with every digit given; unit vectors for cosine."""
+def read_state(request: Request, layer: int) -> tuple[Floats, float]:
+    """A state's vectors (unit vectors for cosine), and a bound on their coordinates.
+
+    The array is C-contiguous, float32 or float64, and keeps every digit that was given.
+    """
     x = _as_floats(request.states[layer], request, layer)
     peak = max(x.max(), -x.min())
     if not np.isfinite(peak):
@@ -24,9 +27,9 @@ def read_state(request: Request, layer: int) -> Floats:
             "if the model ran in float16, run it in float32 or bfloat16."
         )
     if request.metric == "cosine":
-        return _unit_vectors(x, layer)
+        return _unit_vectors(x, layer), 1.0
     exponent = np.frexp(peak)[1]
-    return np.ldexp(x, -exponent) if abs(exponent) > SAFE_EXPONENT else x
+    return (np.ldexp(x, -exponent), 1.0) if abs(exponent) > SAFE_EXPONENT else (x, float(peak))
 
 
 def _as_floats(state: Any, request: Request, layer: int) -> Floats:

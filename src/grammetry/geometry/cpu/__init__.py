@@ -1,1 +1,1 @@
-"""The CPU kernel: float32 distances with a bound on their error, and float64 wherever it matters."""
+"""The CPU kernel: float32 distances with an error bound, and float64 wherever it matters."""

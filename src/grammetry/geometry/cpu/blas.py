@@ -14,11 +14,11 @@ _ssyrk = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 10)(
 )
 
 
-def lower_gram(x: NDArray[np.float32], out: NDArray[np.float32]) -> None:
-    """Write x x^T to the lower triangle of `out`. Both arrays are C-contiguous."""
-    n, width = (ctypes.byref(ctypes.c_int(size)) for size in x.shape)
+def upper_gram(x: NDArray[np.float32], out: NDArray[np.float32]) -> None:
+    """Write x x^T to the upper triangle of `out`. BLAS sees both C-order arrays transposed."""
+    n, width, side = (ctypes.byref(ctypes.c_int(size)) for size in (*x.shape, len(out)))
     one, zero = (ctypes.byref(ctypes.c_float(value)) for value in (1, 0))
-    _ssyrk(b"U", b"T", n, width, one, x.ctypes.data, width, zero, out.ctypes.data, n)
+    _ssyrk(b"L", b"T", n, width, one, x.ctypes.data, width, zero, out.ctypes.data, side)
 
 
 def one_blas_thread() -> AbstractContextManager[Any]:

@@ -8,35 +8,39 @@ ones otherwise. Either way it comes out as in float64.
 from typing import NamedTuple
 
 import numpy as np
+from numba import float64, uint64
 from numpy.typing import NDArray
 
-from grammetry.geometry.cpu.compiled import compiled, compiled_sum
+from grammetry.geometry.cpu.compiled import compiled_sum, inlined
+from grammetry.geometry.result import Floats, Ints
+
+_UNDERFLOW = 1e-30
 
 
 class Cloud(NamedTuple):
     """Points are numbered in the order of their first words. In the lists, place 0 is the point."""
 
-    single: NDArray[np.float32]
+    single: Floats
     """The words' vectors as given, if they are float32; else empty."""
-    double: NDArray[np.float64]
+    double: Floats
     """The same for float64. Two fields let one compiled kernel serve both types."""
-    first_word: NDArray[np.int64]
-    point_of: NDArray[np.int64]
+    first_word: Ints
+    point_of: Ints
     unit: float
     """The power of two that takes a squared distance between vectors into float32's range."""
     rounding: float
     norm: NDArray[np.float32]
     """Each point's squared distance from the centre."""
     matrix: NDArray[np.float32]
-    """Rough distances, with minus infinity on the diagonal."""
+    """Rough distances: minus infinity on the diagonal, and padded on the right with infinity."""
     rough: NDArray[np.float32]
     """The smallest entries of each row of the matrix, ascending."""
     rough_order: NDArray[np.int32]
     exact: NDArray[np.float64]
-    """The exact distance to the k-th neighbour; -1 until `settle` has found it."""
+    """The exact distance to the k-th neighbour; -1 until `kth_distance` has found it."""
     exact_order: NDArray[np.int32]
     band: NDArray[np.float64]
-    """Room for `settle` to sort in."""
+    """Room for `kth_distance` to sort in."""
     band_order: NDArray[np.int32]
 
 
@@ -50,12 +54,12 @@ def rounding_bound(width: int) -> float:
     return 1.125 * (width + 16) * 2.0**-24
 
 
-@compiled
+@inlined
 def margin(cloud: Cloud, point: int, distance: float) -> float:
-    return cloud.rounding * (3.0 * cloud.norm[point] + distance) + 1e-30  # the last for underflow
+    return cloud.rounding * (3.0 * cloud.norm[uint64(point)] + distance) + _UNDERFLOW
 
 
-@compiled
+@inlined
 def exact_distance(cloud: Cloud, point: int, other: int) -> float:
     i, j = cloud.first_word[point], cloud.first_word[other]
     if len(cloud.single):
@@ -67,7 +71,7 @@ def exact_distance(cloud: Cloud, point: int, other: int) -> float:
 def _single_distance(x: NDArray[np.float32], y: NDArray[np.float32]) -> float:
     total = 0.0
     for k in range(len(x)):
-        step = np.float64(x[k]) - np.float64(y[k])
+        step = float64(x[k]) - float64(y[k])
         total += step * step
     return total
 

@@ -1,4 +1,8 @@
-"""How the kernel's loops are compiled and cached."""
+"""How the kernel's loops are compiled and cached.
+
+No loop allocates, so none needs the GIL or reference counts. Python may call an `entry` alone:
+the others have no Python wrapper, which would double the time to compile.
+"""
 
 import hashlib
 from collections.abc import Callable
@@ -11,27 +15,33 @@ from llvmlite import binding
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
-def compiled(function: Function) -> Function:
-    """Compile a loop that allocates nothing, and so needs neither the GIL nor reference counts."""
-    return _compile(function, fastmath=False)
+
+def entry(function: Function) -> Function:
+    """A loop that Python calls. It is cached on disk, with all that it calls in turn."""
+    # Numba names a cache file after the function, and looks for changes in its own module alone.
+    # With the stamp in the name no entry keeps a stale callee; and as each has one signature,
+    # processes that race to write a file, even from unlike nodes, write the same code.
+    function.__qualname__ += f"_{_stamp()}"
+    try:
+        return cast(Function, numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # nowhere to write a cache
+        return cast(Function, numba.njit(nogil=True, **_OPTIONS)(function))
+
+
+def compiled(function: Function, **options: Any) -> Function:
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS, **options)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A step so small that passing it a `Cloud` would cost more than the step itself."""
+    return compiled(function, forceinline=True)
 
 
 def compiled_sum(function: Function) -> Function:
-    """Like `compiled`, but a float sum may be reordered, which lets it use vector registers."""
-    return _compile(function, fastmath={"reassoc", "contract"})
-
-
-def _compile(function: Function, **options: Any) -> Function:
-    # Numba names a cache file after the function, and looks for changes in its own module alone.
-    # With the stamp in the name no caller keeps a stale callee; and as each loop has one signature,
-    # processes that race to write a file, even from unlike nodes, write the same code.
-    function.__qualname__ += f"_{_stamp()}"
-    options |= {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # nowhere to write a cache
-        return cast(Function, numba.njit(**options)(function))
+    """A float sum that may be reordered, which lets it use vector registers."""
+    return compiled(function, fastmath={"reassoc", "contract"})
 
 
 @cache

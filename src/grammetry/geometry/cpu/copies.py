@@ -1,18 +1,21 @@
 """Which words are copies of one point: equal vectors by fingerprint, near ones from the cloud."""
 
 import numpy as np
+from numba import int64
 
 from grammetry.geometry.constants import COPY_RADIUS
 from grammetry.geometry.cpu.cloud import Cloud, exact_distance, margin
-from grammetry.geometry.cpu.compiled import compiled, compiled_sum
-from grammetry.geometry.cpu.matrix import by_type, cloud_of
+from grammetry.geometry.cpu.compiled import entry
+from grammetry.geometry.cpu.matrix import cloud_of
 from grammetry.geometry.cpu.neighbours import kth_distance
 from grammetry.geometry.result import Floats, Ints
 
+_FINGERPRINT = 16
+"""The coordinates that are looked at to tell which vectors may be equal."""
 
-def distinct_cloud(x: Floats) -> Cloud:
+
+def distinct_cloud(x: Floats, peak: float) -> Cloud:
     """The cloud of a state's points. Near copies are rare, and cost a second matrix."""
-    peak = float(max(x.max(), -x.min()))
     cloud = cloud_of(x, _first_equal(x), peak)
     leader = _first_near(cloud, x)
     if (leader == np.arange(len(leader))).all():
@@ -26,8 +29,8 @@ def distinct_cloud(x: Floats) -> Cloud:
 
 def _first_equal(x: Floats) -> Ints:
     """Each word's first equal. One that this misses is found as a near copy."""
-    prints = np.empty(len(x))
-    _fingerprint(*by_type(x), np.sin(np.arange(1.0, x.shape[1] + 1) ** 2), prints)
+    some = x[:, :_FINGERPRINT]
+    prints = (some * np.sin(np.arange(1.0, some.shape[1] + 1) ** 2)).sum(axis=1)
     _, first, inverse = np.unique(prints, return_index=True, return_inverse=True)
     point = first[inverse]
     later = np.flatnonzero(point != np.arange(len(x)))
@@ -52,14 +55,14 @@ def _first_near(cloud: Cloud, x: Floats) -> Ints:
     return leader
 
 
-@compiled
+@entry
 def _lead(cloud: Cloud, radius: float, leader: Ints) -> bool:
     """Fill `leader` for a squared radius, and say if any point follows another."""
     found = False
     for point in range(len(leader)):
         leader[point] = point
         reach = radius + margin(cloud, point, radius)
-        if cloud.rough[point, 1] > reach or kth_distance(cloud, point, np.int64(1)) > radius:
+        if cloud.rough[point, 1] > reach or kth_distance(cloud, point, int64(1)) > radius:
             continue
         for other in range(point):
             if cloud.matrix[point, other] <= reach:
@@ -68,14 +71,3 @@ def _lead(cloud: Cloud, radius: float, leader: Ints) -> bool:
                     leader[point], found = other, True
                     break
     return found
-
-
-@compiled_sum
-def _fingerprint(single: Floats, double: Floats, weights: Floats, prints: Floats) -> None:
-    for word in range(len(prints)):
-        total = 0.0
-        for k in range(single.shape[1]):
-            total += single[word, k] * weights[k]
-        for k in range(double.shape[1]):
-            total += double[word, k] * weights[k]
-        prints[word] = total

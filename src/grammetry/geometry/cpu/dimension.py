@@ -1,8 +1,9 @@
-"""ABIDE's counts and local ID from a cloud's lists. `plain` gives the formulas."""
+"""ABIDE's counts, beside local ID, from a cloud's lists. `plain` gives the formulas."""
 
 from typing import Any
 
 import numpy as np
+from numba import int64, uint64
 
 from grammetry.geometry.constants import (
     LOCAL_NEIGHBOURS,
@@ -13,7 +14,8 @@ from grammetry.geometry.constants import (
     density_threshold,
 )
 from grammetry.geometry.cpu.cloud import Cloud, margin
-from grammetry.geometry.cpu.compiled import compiled
+from grammetry.geometry.cpu.compiled import entry, inlined
+from grammetry.geometry.cpu.local import fill_local_id
 from grammetry.geometry.cpu.neighbours import kth_distance, kth_neighbour
 from grammetry.geometry.result import Floats, Ints
 
@@ -21,21 +23,21 @@ from grammetry.geometry.result import Floats, Ints
 def dimensions(cloud: Cloud, alpha: float) -> dict[str, Any]:
     """tau, and each word's kA, kB and local ID."""
     n = len(cloud.norm)
-    tau, counts, local_id = np.nan, np.full((2, n), -1, np.int32), np.full(n, np.nan)
+    tau, local_id = np.nan, np.full(n, np.nan)
+    counts: Ints = np.full((2, n), -1, np.int32)
     if n >= MIN_POINTS:
-        _settle_nearest(cloud, LOCAL_NEIGHBOURS)
-        r = np.sqrt(cloud.exact[:, 1 : LOCAL_NEIGHBOURS + 1])
-        total = np.log(r[:, -1:] / r).sum(axis=1)
-        np.divide(LOCAL_NEIGHBOURS - 1, total, out=local_id, where=total > 0)
+        fill_local_id(cloud, LOCAL_NEIGHBOURS, local_id)
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            tau, counts = _abide(cloud, _two_nn(r), alpha) or (tau, counts)
+            tau, counts = _abide(cloud, _two_nn(cloud), alpha) or (tau, counts)
     k_a, k_b = counts[:, cloud.point_of]
     return {"tau": tau, "k_a": k_a, "k_b": k_b, "local_id": local_id[cloud.point_of]}
 
 
-def _two_nn(r: Floats) -> float:
-    x = np.sort(np.log(r[:, 1] / r[:, 0]))[: int(0.9 * len(r))]
-    y = -np.log(1 - np.arange(1, len(x) + 1) / len(r))
+def _two_nn(cloud: Cloud) -> float:
+    ratio = np.empty(len(cloud.norm))
+    _first_ratios(cloud, ratio)
+    x = np.sort(np.log(ratio) / 2)[: int(0.9 * len(ratio))]
+    y = -np.log(1 - np.arange(1, len(x) + 1) / len(ratio))
     return np.sum(x * y) / np.sum(x * x)
 
 
@@ -53,34 +55,33 @@ def _abide(cloud: Cloud, d: float, alpha: float) -> tuple[float, Ints] | None:
     return (tau, counts) if 0 < d < np.inf else None
 
 
-@compiled
-def _settle_nearest(cloud: Cloud, count: int) -> None:
-    for point in range(len(cloud.norm)):
-        for k in range(1, count + 1):
-            kth_distance(cloud, point, k)
+@entry
+def _first_ratios(cloud: Cloud, ratio: Floats) -> None:
+    for point in range(len(ratio)):
+        ratio[point] = kth_distance(cloud, point, int64(2)) / kth_distance(cloud, point, int64(1))
 
 
-@compiled
+@entry
 def _count(cloud: Cloud, ratio: Floats, shrink: float, counts: Ints) -> None:
-    """One round's kA and kB. Two densities differ if either radius is under ratio[k] of the other."""
+    """One round's kA and kB. Densities differ if one radius is under ratio[k] of the other."""
     largest = cloud.rough.shape[1] - 1
     for i in range(len(cloud.norm)):
         k_star = largest - 1
         for k in range(3, largest - 1):
-            j = np.int64(kth_neighbour(cloud, i, k + 1))
+            j = int64(kth_neighbour(cloud, i, k + 1))
             if _under(cloud, i, k, ratio[k], j, k) or _under(cloud, j, k, ratio[k], i, k):
                 k_star = k
                 break
-        inside = np.int64(0)
+        inside = int64(0)
         while _under(cloud, i, inside + 1, shrink, i, k_star):
             inside += 1
         counts[0, i], counts[1, i] = inside, k_star - 1
 
 
-@compiled
+@inlined
 def _under(cloud: Cloud, i: int, k: int, factor: float, j: int, m: int) -> bool:
     """Whether r(i, k)^2 < factor r(j, m)^2."""
-    left, right = cloud.rough[i, k], cloud.rough[j, m]
+    left, right = cloud.rough[uint64(i), uint64(k)], cloud.rough[uint64(j), uint64(m)]
     gap = factor * right - left
     if abs(gap) > margin(cloud, i, left) + factor * margin(cloud, j, right):
         return gap > 0

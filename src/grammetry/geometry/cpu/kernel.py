@@ -30,7 +30,7 @@ class _End:
 
 
 def measure_on_cpu(request: Request, threads: int) -> Geometry:
-    """Find the ends' neighbours; measure the other layers; rank all their neighbours in the ends."""
+    """Find the ends' neighbours; measure the other layers; rank all neighbours in the ends."""
     room = max(1, MEMORY // _cloud_bytes(request))
     keep = room >= 4
     pool = ThreadPoolExecutor(min(threads, room - 2 if keep else room))
@@ -60,12 +60,12 @@ def _cloud_bytes(request: Request) -> int:
 
 
 def _open_end(request: Request, state: int, keep: bool) -> _End:
-    cloud = distinct_cloud(read_state(request, state))
+    cloud = distinct_cloud(*read_state(request, state))
     return _End(_neighbours(request, cloud), cloud if keep else None)
 
 
 def _inner_row(request: Request, state: int, ends: dict[int, Future[_End]]) -> Row:
-    cloud = distinct_cloud(read_state(request, state))
+    cloud = distinct_cloud(*read_state(request, state))
     return _neighbours(request, cloud) | _row(request, cloud, ends)
 
 
@@ -73,7 +73,7 @@ def _close_end(
     request: Request, state: int, ends: dict[int, Future[_End]], found: dict[str, Ints]
 ) -> tuple[Row, Row]:
     """An end's own row, if it is asked for, and the ranks in it of every layer's neighbours."""
-    cloud = ends[state].result().cloud or distinct_cloud(read_state(request, state))
+    cloud = ends[state].result().cloud or distinct_cloud(*read_state(request, state))
     ranked: Row = {"rank_to": ranks(cloud, np.arange(request.words), found["neighbour"])}
     if request.form is not None:
         ranked["barred_to"] = ranks(cloud, request.form, found["barred_neighbour"]) / request.half

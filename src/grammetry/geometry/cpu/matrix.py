@@ -1,13 +1,15 @@
 """From vectors to a `Cloud`: one float32 Gram matrix, and each point's rough neighbours."""
 
 import numpy as np
+from numba import float32, float64, int64, uint64
 from numpy.typing import NDArray
 
 from grammetry.geometry.constants import MAX_NEIGHBOURS
-from grammetry.geometry.cpu.blas import lower_gram
+from grammetry.geometry.cpu.blas import upper_gram
 from grammetry.geometry.cpu.cloud import Cloud, rounding_bound
-from grammetry.geometry.cpu.compiled import compiled, compiled_sum
-from grammetry.geometry.cpu.selection import ROOM, select
+from grammetry.geometry.cpu.compiled import compiled_sum, entry
+from grammetry.geometry.cpu.selection import Scratch, new_scratch, select
+from grammetry.geometry.cpu.vectors import LANES, TILE, mirror_tile
 from grammetry.geometry.result import Floats, Ints
 
 _CENTRE_SAMPLE = 31
@@ -20,7 +22,7 @@ def cloud_of(x: Floats, point: Ints, peak: float) -> Cloud:
     n, width = len(first_word), x.shape[1]
     places = min(MAX_NEIGHBOURS + 1, n)
     scale = 2.0 ** (40 - int(np.frexp(peak)[1]))
-    single, double = by_type(x)
+    single, double = _by_type(x)
     cloud = Cloud(
         single=single,
         double=double,
@@ -29,7 +31,7 @@ def cloud_of(x: Floats, point: Ints, peak: float) -> Cloud:
         unit=scale * scale,
         rounding=rounding_bound(width),
         norm=np.empty(n, np.float32),
-        matrix=np.empty((n, n), np.float32),
+        matrix=_padded_square(n),
         rough=np.empty((n, places), np.float32),
         rough_order=np.empty((n, places), np.int32),
         exact=np.full((n, places), -1.0),
@@ -39,13 +41,12 @@ def cloud_of(x: Floats, point: Ints, peak: float) -> Cloud:
     )
     centred = np.empty((n, width), np.float32)
     _centre(cloud, _median_of_some(x, first_word), scale, centred)
-    lower_gram(centred, cloud.matrix)
-    bits = cloud.matrix.view(np.int32), cloud.rough.view(np.int32)
-    _finish(cloud, *bits, np.empty((2, ROOM + 1), np.int32))
+    upper_gram(centred, cloud.matrix)
+    _finish(cloud, new_scratch())
     return cloud
 
 
-def by_type(x: Floats) -> tuple[NDArray[np.float32], NDArray[np.float64]]:
+def _by_type(x: Floats) -> tuple[Floats, Floats]:
     """The `single` and `double` of a `Cloud`: read-only views, one of them empty."""
     single, double = (
         x.view() if x.dtype == dtype else np.empty((0, 0), dtype)
@@ -55,13 +56,21 @@ def by_type(x: Floats) -> tuple[NDArray[np.float32], NDArray[np.float64]]:
     return single, double
 
 
+def _padded_square(n: int) -> NDArray[np.float32]:
+    """Room for an n x n matrix, in whole vectors that start on a cache line."""
+    side = -(-n // LANES) * LANES
+    room = np.empty(side * side + 16, np.float32)
+    start = -room.ctypes.data % 64 // 4
+    return room[start : start + side * side].reshape(side, side)
+
+
 def _median_of_some(x: Floats, words: Ints) -> NDArray[np.float64]:
     """A centre that outliers do not move. The nearer the points, the fewer need a second look."""
     sample = x[words[:: -(-len(words) // _CENTRE_SAMPLE)]]
     return np.sort(sample.T.copy())[:, len(sample) // 2].astype(np.float64)
 
 
-@compiled
+@entry
 def _centre(cloud: Cloud, centre: Floats, scale: float, centred: Floats) -> None:
     for point in range(len(centred)):
         word, row = cloud.first_word[point], centred[point]
@@ -78,23 +87,26 @@ def _centre(cloud: Cloud, centre: Floats, scale: float, centred: Floats) -> None
 def _squared_norm(x: Floats) -> float:
     total = 0.0
     for k in range(len(x)):
-        total += np.float64(x[k]) * np.float64(x[k])
+        total += float64(x[k]) * float64(x[k])
     return total
 
 
-@compiled
-def _finish(cloud: Cloud, matrix_bits: Ints, rough_bits: Ints, scratch: Ints) -> None:
+@entry
+def _finish(cloud: Cloud, scratch: Scratch) -> None:
     """Turn the triangle into distances and lists, a strip of rows at a time while it is cached."""
     matrix, norm, n = cloud.matrix, cloud.norm, len(cloud.norm)
-    guess = np.int64(0)
+    guess = int64(0)
     for top in range(0, n, _STRIP):
-        bottom = min(top + _STRIP, n)
-        for j in range(np.uint64(top), np.uint64(n)):
-            for i in range(np.uint64(top), min(np.uint64(bottom), j)):
-                matrix[i, j] = matrix[j, i]
-        for i in range(top, bottom):
+        for left in range(0, top, TILE):
+            for i in range(top, top + _STRIP, TILE):
+                mirror_tile(matrix, i, left)
+        for i in range(top, min(top + _STRIP, n)):
             row, own = matrix[i], norm[i]
-            for j in range(n):
-                row[j] = max(own + norm[j] - np.float32(2) * row[j], np.float32(0))
+            for j in range(top, i):
+                row[j] = matrix[j, i]
+            for j in range(uint64(i), uint64(n)):
+                row[j] = max(own + norm[j] - float32(2) * row[j], float32(0))
+            for j in range(n, len(row)):
+                row[j] = np.inf
             row[i] = -np.inf
-            guess = select(matrix_bits[i], rough_bits[i], cloud.rough_order[i], guess, scratch)
+            guess = select(row, cloud.rough[i], cloud.rough_order[i], guess, scratch)

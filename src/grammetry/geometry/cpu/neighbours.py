@@ -1,37 +1,31 @@
 """A point's k-th neighbour and the distance to it, made exact only where they are asked for."""
 
-import numpy as np
+from numba import int64
 
 from grammetry.geometry.cpu.cloud import Cloud, exact_distance, margin
-from grammetry.geometry.cpu.compiled import compiled
+from grammetry.geometry.cpu.compiled import compiled, inlined
 
 
-@compiled
-def kth_distance(cloud: Cloud, point: int, k: int) -> float:
-    if cloud.exact[point, k] < 0:
-        settle(cloud, point, k)
-    return cloud.exact[point, k]
-
-
-@compiled
+@inlined
 def kth_neighbour(cloud: Cloud, point: int, k: int) -> int:
     """The k-th neighbour, for any k short of the list's last place."""
-    if cloud.exact[point, k] < 0:
-        rough = cloud.rough[point, k]
-        reach = 2 * margin(cloud, point, rough)
-        if cloud.rough[point, k - 1] < rough - reach and cloud.rough[point, k + 1] > rough + reach:
-            return cloud.rough_order[point, k]
-        settle(cloud, point, k)
+    rough = cloud.rough[point, k]
+    reach = 2 * margin(cloud, point, rough)
+    if cloud.rough[point, k - 1] < rough - reach and cloud.rough[point, k + 1] > rough + reach:
+        return cloud.rough_order[point, k]
+    kth_distance(cloud, point, k)
     return cloud.exact_order[point, k]
 
 
 @compiled
-def settle(cloud: Cloud, point: int, k: int) -> None:
-    """Find the exact k-th neighbour, by sorting all that are within two margins of the rough one.
+def kth_distance(cloud: Cloud, point: int, k: int) -> float:
+    """The exact distance to the k-th neighbour, by sorting all within two margins of the rough one.
 
     Whatever lies outside that band is truly more than one margin away, so every member that turns
     out to be within one margin has found its place too.
     """
+    if cloud.exact[point, k] >= 0:
+        return cloud.exact[point, k]
     rough, places = cloud.rough[point], cloud.rough.shape[1]
     error = margin(cloud, point, rough[k])
     low, high = rough[k] - 2 * error, rough[k] + 2 * error
@@ -44,9 +38,9 @@ def settle(cloud: Cloud, point: int, k: int) -> None:
     end = start
     if stop < places:
         for place in range(start, stop):
-            end = _insert(cloud, point, np.int64(cloud.rough_order[point, place]), start, end)
+            end = _insert(cloud, point, int64(cloud.rough_order[point, place]), start, end)
     else:  # the band may run on past the list
-        for other in range(len(cloud.matrix)):
+        for other in range(len(cloud.norm)):
             if low <= cloud.matrix[point, other] <= high:
                 end = _insert(cloud, point, other, start, end)
 
@@ -54,9 +48,10 @@ def settle(cloud: Cloud, point: int, k: int) -> None:
         if place == k or abs(cloud.band[place] - rough[k]) <= error:
             cloud.exact[point, place] = cloud.band[place]
             cloud.exact_order[point, place] = cloud.band_order[place]
+    return cloud.exact[point, k]
 
 
-@compiled
+@inlined
 def _insert(cloud: Cloud, point: int, other: int, start: int, end: int) -> int:
     """Add a point to band[start:end], which is sorted by distance and index. Gives the new end."""
     distance = exact_distance(cloud, point, other)

@@ -4,9 +4,11 @@ With every word a form of its own, only the word itself is barred: that gives th
 """
 
 import numpy as np
+from numba import float32, int32, int64
 
 from grammetry.geometry.cpu.cloud import Cloud, exact_distance, margin
-from grammetry.geometry.cpu.compiled import compiled
+from grammetry.geometry.cpu.compiled import compiled, entry, inlined
+from grammetry.geometry.cpu.vectors import LANES, lowest_bit, mask_between
 from grammetry.geometry.result import Floats, Ints
 
 
@@ -20,12 +22,12 @@ def nearest(cloud: Cloud, form: Ints) -> Ints:
 def ranks(cloud: Cloud, form: Ints, targets: Ints) -> Ints:
     """1 + the words of another form strictly closer to word i than targets[row, i] is."""
     found = np.empty_like(targets)
-    rivals = np.bincount(cloud.point_of).astype(np.int32)
+    rivals = np.bincount(cloud.point_of, minlength=len(cloud.matrix)).astype(np.int32)
     _ranks(cloud, form, np.argsort(form, kind="stable"), rivals, targets, found)
     return found
 
 
-@compiled
+@entry
 def _nearest(cloud: Cloud, form: Ints, second_word: Ints, found: Ints) -> None:
     for word in range(len(form) - 1, -1, -1):  # a point's first word of another form than its own
         point = cloud.point_of[word]
@@ -36,9 +38,7 @@ def _nearest(cloud: Cloud, form: Ints, second_word: Ints, found: Ints) -> None:
     for word in range(len(form)):
         point, best, reach = cloud.point_of[word], -1, np.inf
         for place in range(places):
-            best = _word_at(
-                cloud, np.int64(cloud.rough_order[point, place]), form, word, second_word
-            )
+            best = _word_at(cloud, int64(cloud.rough_order[point, place]), form, word, second_word)
             if best >= 0:
                 rough = cloud.rough[point, place]
                 reach = rough + 2 * margin(cloud, point, rough)
@@ -65,14 +65,14 @@ def _search(cloud: Cloud, form: Ints, word: int, second_word: Ints, reach: float
     return best
 
 
-@compiled
+@inlined
 def _word_at(cloud: Cloud, point: int, form: Ints, word: int, second_word: Ints) -> int:
     """The first word on a point whose form is not that of `word`, or -1."""
     first = cloud.first_word[point]
     return first if form[first] != form[word] else second_word[point]
 
 
-@compiled
+@entry
 def _ranks(
     cloud: Cloud, form: Ints, by_form: Ints, rivals: Ints, targets: Ints, found: Ints
 ) -> None:
@@ -98,30 +98,32 @@ def _ranks(
         start = stop
 
 
-@compiled
+@inlined
 def _closer(cloud: Cloud, rivals: Ints, point: int, target: int) -> int:
     """The number of rivals strictly closer to `point` than `target` is."""
     if point == target:
         return 0
     row = cloud.matrix[point]
     reach = 2 * margin(cloud, point, row[target])
-    low, high = np.float32(row[target] - reach), np.float32(row[target] + reach)
+    low, high = float32(row[target] - reach), float32(row[target] + reach)
     closer, doubtful = _tally(row, rivals, low, high)
     if doubtful > rivals[target]:
         limit = exact_distance(cloud, point, target)
-        for other in range(len(row)):
-            if (low <= row[other]) & (row[other] <= high) and exact_distance(
-                cloud, point, other
-            ) < limit:
-                closer += rivals[other]
+        for start in range(0, len(row), LANES):
+            band = mask_between(row, start, low, high)
+            while band:
+                other = start + lowest_bit(band)
+                if other != target and exact_distance(cloud, point, other) < limit:
+                    closer += rivals[other]
+                band &= band - 1
     return closer
 
 
 @compiled
 def _tally(row: Floats, rivals: Ints, low: float, high: float) -> tuple[int, int]:
     """The rivals below `low`, and those from `low` to `high`."""
-    below = upto = np.int32(0)
+    below = upto = int32(0)
     for other in range(len(row)):
-        below = np.int32(below + rivals[other] * (row[other] < low))
-        upto = np.int32(upto + rivals[other] * (row[other] <= high))
-    return np.int64(below), upto - below
+        below = int32(below + rivals[other] * (row[other] < low))
+        upto = int32(upto + rivals[other] * (row[other] <= high))
+    return int64(below), upto - below

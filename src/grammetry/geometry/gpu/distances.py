@@ -1,0 +1,59 @@
+"""Squared distances between words, for a batch of layers, with every copy on its point."""
+
+import torch
+from torch import Tensor
+
+from grammetry.geometry.constants import COPY_RADIUS
+
+CLOSE = 1e-4
+"""A pair closer than this share of its squared norms has lost four digits in the Gram matrix."""
+
+_CHUNK = 1 << 24
+"""The most coordinates that are differenced at one time."""
+
+
+def word_distances(x: Tensor) -> tuple[Tensor, Tensor]:
+    """Each word's point and the distances between words, from float64 (layers, words, width)."""
+    # A centre made of given coordinates keeps a lattice's arithmetic exact, and so its ties.
+    lower, upper = _middle(x)
+    spread = torch.add(*_middle((x - ((lower + upper) / 2)[:, None]).norm(dim=2))) / 2
+    distance, close = _through_gram(x - lower[:, None])
+    _recompute(x, distance, close)
+
+    radius = (COPY_RADIUS * spread)[:, None, None] ** 2
+    point = first_true((distance == 0) | (distance < radius))
+    while not torch.equal(point, further := point.gather(1, point)):  # a copy of a copy
+        point = further
+    distance = distance.gather(1, point[:, :, None].expand_as(distance))
+    return point, distance.gather(2, point[:, None, :].expand_as(distance))
+
+
+def first_true(mask: Tensor) -> Tensor:
+    """The first true index along the last axis; 0 if there is none."""
+    return mask.view(torch.uint8).argmax(dim=-1)
+
+
+def _middle(x: Tensor) -> tuple[Tensor, Tensor]:
+    """The two values, over words, whose mean is the median."""
+    ordered, words = x.sort(dim=1).values, x.shape[1]
+    return ordered[:, (words - 1) // 2].clone(), ordered[:, words // 2].clone()
+
+
+def _through_gram(x: Tensor) -> tuple[Tensor, Tensor]:
+    """|x|^2 + |y|^2 - 2 x.y, and where too much of it has cancelled."""
+    norm = x.square().sum(dim=2)
+    both = norm[:, :, None] + norm[:, None, :]
+    distance = torch.baddbmm(both, x, x.mT, alpha=-2)
+    return distance, distance <= both.mul_(CLOSE)
+
+
+def _recompute(x: Tensor, distance: Tensor, close: Tensor) -> None:
+    """Take direct differences for the close pairs, in chunks that bound the memory."""
+    _, words, width = x.shape
+    vectors, flat, wanted = x.view(-1, width), distance.view(-1), close.view(-1)
+    for start in range(0, len(flat), _CHUNK):
+        pairs = start + wanted[start : start + _CHUNK].nonzero()[:, 0]
+        for chunk in pairs.split(max(1, _CHUNK // width)):
+            i = chunk // words
+            j = i - i % words + chunk % words
+            flat[chunk] = vectors[i].sub_(vectors[j]).square_().sum(dim=1)

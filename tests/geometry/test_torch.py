@@ -1,0 +1,101 @@
+"""The torch kernel against the plain statement: on CPU tensors, and on a GPU if there is one."""
+
+import numpy as np
+import pytest
+import torch
+from clouds import CLOUDS, assert_same, drifting, outliers, repeated, some_forms
+
+from grammetry import InputError, measure
+from grammetry.geometry.gpu import distances, kernel
+from grammetry.geometry.plain import measure_plainly
+from grammetry.geometry.request import make_request
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+
+
+@pytest.fixture(params=["cpu", pytest.param("cuda", marks=needs_gpu)])
+def device(request):
+    return request.param
+
+
+def on(device, states, **settings):
+    return kernel.measure_with_torch(make_request(states, **settings), device)
+
+
+@pytest.mark.parametrize("name", CLOUDS)
+def test_hard_clouds_give_the_plain_result(name, device):
+    rng = np.random.default_rng(0)
+    states = CLOUDS[name](rng)
+    forms = some_forms(rng, states.shape[1])
+    found = on(device, torch.tensor(states, device=device), forms=forms)
+    assert_same(found, measure_plainly(states, forms=forms), local_id=1e-6)
+
+
+@pytest.mark.parametrize("as_tensor", [False, True])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"metric": "cosine"},
+        {"alpha": 1e-6},
+        {"first_state": 1, "layers": [2, 0]},
+        {"forms": ["same"] * 200},
+    ],
+    ids=lambda settings: next(iter(settings)),
+)
+def test_settings_give_the_plain_result(settings, as_tensor, device):
+    states = repeated(np.random.default_rng(1))
+    given = torch.tensor(states, device=device) if as_tensor else states
+    assert_same(on(device, given, **settings), measure_plainly(states, **settings))
+
+
+def test_the_size_of_batches_and_chunks_changes_nothing(device, monkeypatch):
+    states = outliers(np.random.default_rng(2))
+    monkeypatch.setattr(kernel, "MEMORY", 1)
+    monkeypatch.setattr(distances, "_CHUNK", 1000)
+    assert_same(on(device, states), measure_plainly(states))
+
+
+def test_reduced_precision_settings_change_nothing(device):
+    states = outliers(np.random.default_rng(3))
+    before = torch.get_float32_matmul_precision()
+    torch.set_float32_matmul_precision("medium")
+    try:
+        with torch.autocast(device, dtype=torch.bfloat16):
+            found = on(device, torch.tensor(states, device=device))
+    finally:
+        torch.set_float32_matmul_precision(before)
+    assert_same(found, measure_plainly(states), local_id=1e-6)
+
+
+def test_a_strided_bfloat16_tensor_with_gradients_is_measured_as_it_is(device):
+    states = torch.tensor(drifting(np.random.default_rng(4)), device=device).bfloat16()
+    states = states.mT.contiguous().mT.requires_grad_()
+    expected = measure_plainly(states.detach().double().cpu().numpy())
+    assert_same(on(device, states), expected)
+    assert_same(measure(states), expected)
+
+
+@pytest.mark.parametrize(
+    ("value", "metric", "message"),
+    [(torch.nan, "euclidean", "NaN"), (torch.inf, "euclidean", "infinity"), (0, "cosine", "zero")],
+)
+def test_a_bad_vector_is_named(value, metric, message, device):
+    states = torch.tensor(drifting(np.random.default_rng(5)), device=device)
+    states[1, 7] = value
+    with pytest.raises(InputError, match="layer 1, word 7") as raised:
+        on(device, states, metric=metric)
+    assert message in str(raised.value)
+
+
+@pytest.mark.parametrize("name", ["gpu", "cuda:99"])
+def test_a_device_that_is_not_there_is_named(name):
+    with pytest.raises(InputError, match=f"device '{name}'"):
+        measure(drifting(np.random.default_rng(6)), device=name)
+
+
+@needs_gpu
+def test_measure_on_a_gpu_agrees_with_the_cpu_at_a_real_size():
+    rng = np.random.default_rng(7)
+    states, forms = drifting(rng, states=6, words=1400, width=768), some_forms(rng, 1400)
+    found = measure(torch.tensor(states, device="cuda"), forms=forms, device="cuda")
+    assert_same(found, measure(states, forms=forms))
