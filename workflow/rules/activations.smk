@@ -1,61 +1,7 @@
 """Words to activations: the forward pass, on a GPU if there is one."""
 
-from grammetry.config.sizes import Shape, block_size
 
-USES_GPU = STUDY.extraction.device != "cpu"
-
-
-def size_of(wildcards):
-    """A block's size, by the model's real shape once it is downloaded."""
-    record, shape = Path(model_record(wildcards.model)), Shape.of(PLAN.models[wildcards.model])
-    if record.exists():
-        found = json.loads(record.read_bytes())
-        shape = Shape(found["layers"], found["width"], found["parameters"])
-    return block_size(PLAN, wildcards.sample, wildcards.block, shape)
-
-
-def model_inputs(wildcards):
-    return {
-        "model": model_record(wildcards.model),
-        "documents": documents_file(wildcards.sample),
-        "words": words_file(wildcards.sample),
-        "also_turn": ancient(turn_file(PLAN.extraction(run_of(wildcards)), wildcards.block)),
-    }
-
-
-def model_job(function, more=lambda wildcards: {}):
-    """The params of a rule that runs a model over a block."""
-
-    def settings(wildcards):
-        model = PLAN.models[wildcards.model]
-        chosen = STUDY.extraction.model_dump(exclude={"device"}) | {
-            "pooling": PLAN.methods[wildcards.variant].pooling,
-            "allow_pickle": model.allow_pickle,
-            "control": model.control,
-            "seed": STUDY.seed if model.control else 0,
-        }
-        return {"block": wildcards.block, "settings": chosen, **more(wildcards)}
-
-    def place(wildcards):
-        return {"device": STUDY.extraction.device, "n_gpus": PLAN.models[wildcards.model].gpus}
-
-    return job(function, settings, untracked=place, threaded=True)
-
-
-def model_resources(*, measuring=False):
-    def mem_mb(wildcards, threads):
-        size = size_of(wildcards)
-        return size.extraction_mb + measuring * size.geometry_mb(threads)
-
-    def runtime(wildcards, threads):
-        size = size_of(wildcards)
-        return size.extraction_minutes(gpu=USES_GPU) + measuring * size.geometry_minutes
-
-    gpu = {"gpu": lambda w: PLAN.models[w.model].gpus} if USES_GPU else {}
-    return {"mem_mb": growing(mem_mb), "runtime": growing(runtime), **gpu}
-
-
-STORE = directory(f"{OUT}/activations/{RUN_FOLDER}/{{block}}")
+include: "../wiring/activations.smk"
 
 
 rule extract_activations:

@@ -10,7 +10,8 @@ import pandas as pd
 import torch
 from numpy.typing import NDArray
 
-from grammetry.activations.extractor import Extractor, Settings
+from grammetry.activations.extractor import Extractor
+from grammetry.activations.settings import Settings
 from grammetry.config.entries import ModelSource
 from grammetry.config.study import Dtype, Pooling
 from grammetry.downloads.models import fetch_model

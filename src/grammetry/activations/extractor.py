@@ -2,9 +2,8 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,21 +14,10 @@ from grammetry.activations.attention import reset_attention
 from grammetry.activations.card import Card, read_card
 from grammetry.activations.loading import load_network
 from grammetry.activations.pieces import Pieces, Splitter
+from grammetry.activations.settings import Settings
 from grammetry.activations.vectors import Vectors
 from grammetry.activations.windows import windows
 from grammetry.errors import InputError
-
-
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    """Everything besides the weights and the text that decides a word's vector."""
-
-    pooling: Literal["mean", "first", "last"] = "mean"
-    dtype: Literal["float32", "bfloat16", "float16"] = "float32"
-    windows: bool = False
-    allow_pickle: bool = False
-    control: Literal["untrained", "shuffled"] | None = None
-    seed: int = 0
 
 
 class Extractor:

@@ -17,6 +17,7 @@ from pydantic import validate_call
 
 from grammetry.errors import InputError
 from grammetry.progress import log
+from grammetry.startup import importing
 
 
 def main() -> int:
@@ -53,7 +54,9 @@ def main() -> int:
 def _run(function: str, arguments: dict[str, Any]) -> None:
     """Call a job's function; its annotations turn the JSON into paths and settings."""
     module, name = function.rsplit(".", 1)
-    validate_call(getattr(import_module(f"grammetry.jobs.{module}"), name))(**arguments)
+    with importing():
+        job = getattr(import_module(f"grammetry.jobs.{module}"), name)
+    validate_call(job)(**arguments)
 
 
 def _direct_output(log_path: Path, label: str) -> None:

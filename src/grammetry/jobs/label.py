@@ -4,8 +4,9 @@ from pathlib import Path
 
 import torch
 
-from grammetry.activations.extractor import Extractor, Settings
+from grammetry.activations.extractor import Extractor
 from grammetry.activations.gpus import own_gpus
+from grammetry.activations.settings import Settings
 from grammetry.classifiers.labeller import nearest_topics
 from grammetry.jobs.records import ModelRecord
 from grammetry.progress import progress

@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-from grammetry.activations.extractor import Settings
-from grammetry.activations.gpus import own_gpus
 from grammetry.activations.means import group_means, mean_groups, write_means
+from grammetry.activations.settings import Settings
 from grammetry.config.classes import Classes
-from grammetry.jobs.extract import extracted, provenance
+from grammetry.jobs.forward import Place, forward_pass
 from grammetry.jobs.records import ModelRecord
 
 
@@ -18,18 +17,17 @@ def block(
     block: str,
     settings: Settings,
     classes: Classes,
-    device: str,
-    n_gpus: int,
+    place: Place,
     threads: int,
 ) -> None:
-    record, groups = ModelRecord.read(model), mean_groups(classes)
-    if record.family != "encoder":  # known only after the download, so the DAG has this job
+    groups = mean_groups(classes)
+    # A model's family is known only after its download, so a decoder has this job too.
+    if ModelRecord.read(model).family != "encoder":
         write_means(folder, [], groups, {})
         return
-    with own_gpus(device, n_gpus) as gpus:
-        found = extracted(record, settings, documents, words, block, gpus=gpus, threads=threads)
+    with forward_pass(model, documents, words, block, settings, place, threads) as run:
         means = (
             (n, group_means(v.states.cpu().numpy(), tagged["upos"].iloc[v.words["word"]], classes))
-            for n, tagged, v in found
+            for n, tagged, v in run.documents
         )
-        write_means(folder, means, groups, provenance(record, settings, gpus))
+        write_means(folder, means, groups, run.provenance)

@@ -38,7 +38,7 @@ def record(
         "hardware": {
             "processor": _processor(),
             "cores": os.cpu_count(),
-            "devices": sorted(devices),
+            "devices": sorted(devices - {None}),
         },
         "cost": _cost(logs),
         "config": config,

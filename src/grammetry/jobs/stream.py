@@ -2,13 +2,11 @@
 
 from pathlib import Path
 
-from grammetry.activations.extractor import Settings
-from grammetry.activations.gpus import own_gpus
+from grammetry.activations.settings import Settings
 from grammetry.config.study import Estimator
 from grammetry.geometry.block import measure_document
 from grammetry.geometry.table import write_geometry
-from grammetry.jobs.extract import extracted, provenance
-from grammetry.jobs.records import ModelRecord
+from grammetry.jobs.forward import Place, forward_pass
 
 
 def block(
@@ -19,18 +17,12 @@ def block(
     block: str,
     settings: Settings,
     estimator: Estimator,
-    device: str,
-    n_gpus: int,
+    place: Place,
     threads: int,
 ) -> None:
-    record = ModelRecord.read(model)
-    with own_gpus(device, n_gpus) as gpus:
-        place = f"cuda:{gpus[0]}" if gpus else "cpu"
-        found = extracted(record, settings, documents, words, block, gpus=gpus, threads=threads)
+    with forward_pass(model, documents, words, block, settings, place, threads) as run:
         measured = (
-            (n, *measure_document(vectors, tagged, estimator, threads=threads, device=place))
-            for n, tagged, vectors in found
+            (n, *measure_document(vectors, tagged, estimator, threads=threads, device=run.device))
+            for n, tagged, vectors in run.documents
         )
-        write_geometry(
-            geometry, measured, provenance(record, settings, gpus) | estimator.model_dump()
-        )
+        write_geometry(geometry, measured, run.provenance | estimator.model_dump())
