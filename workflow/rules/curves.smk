@@ -82,6 +82,18 @@ rule account_for_losses:
         RUN
 
 
+use rule account_for_losses as count_words with:
+    input:
+        documents=[documents_file(sample) for sample in CURVE_SAMPLES],
+        words=[words_file(sample) for sample in CURVE_SAMPLES],
+    output:
+        table=f"{OUT}/tables/counts.csv",
+    log:
+        f"{OUT}/logs/count_words.log",
+    params:
+        **job("counts.count", {"corpora": PAPER_CORPORA, "classes": STUDY.classes}),
+
+
 rule figure1:
     input:
         **rules.average_curves.output,
@@ -126,4 +138,5 @@ TARGETS += [
     *rules.figure4.output,
     *expand(rules.draw_grouping.output, grouping=OTHER_GROUPINGS),
     *rules.account_for_losses.output,
+    *rules.count_words.output,
 ]

@@ -2,10 +2,14 @@
 
 import re
 
+from grammetry.config.paper import is_paper_corpus
+
 GROUPINGS = list(dict.fromkeys(["upos", *STUDY.curves.groupings]))
 CURVE_RUNS = [
     PLAN.run("curves", corpus, model) for corpus in STUDY.curves.corpora for model in PLAN.models
 ]
+CURVE_SAMPLES = [PLAN.sample("curves", corpus).name for corpus in STUDY.curves.corpora]
+PAPER_CORPORA = {corpus: is_paper_corpus(CORPORA[corpus]) for corpus in STUDY.curves.corpora}
 MODEL_RECORDS = {model: model_record(model) for model in PLAN.models}
 
 

@@ -1,7 +1,5 @@
 """The files and settings of the rules in rules/topics.smk."""
 
-from grammetry.config.paper import is_paper_corpus
-
 PROBE = f"{OUT}/topics/{{corpus}}/{{model}}"
 CURVES_CORPUS = STUDY.curves.corpora[0]  # its cID and cII are set beside the probe's accuracy
 PROBE_DRAWING = {"titles": TRAINED_TITLES, "classes": STUDY.classes, "dpi": STUDY.figures.dpi}
