@@ -69,4 +69,4 @@ rule download:
     input:
         expand(rules.download_corpus.output, corpus=[n for n, c in CORPORA.items() if not c.path]),
         expand(rules.download_tagger.output, tagger=TAGGERS),
-        map(model_record, [*STUDY.models, *(entry.model for entry in LABELLERS.values())]),
+        [model_record(name) for name in (*STUDY.models, *(e.model for e in LABELLERS.values()))],
