@@ -1,11 +1,15 @@
 """The named models and corpora that a study selects from."""
 
 import re
-from typing import Annotated, Literal, Self
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, StringConstraints, model_validator
 
 from grammetry.config.base import Name, Section
+from grammetry.corpus.files import is_treebank
+
+DEFAULT_TAGGER = "en_core_web_sm"
 
 Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
 Control = Literal["untrained", "shuffled"]
@@ -126,10 +130,21 @@ class Labeller(Section):
 class Corpus(CorpusSource, Reading):
     """A corpus entry."""
 
-    tagger: str = "en_core_web_sm"
-    """A spaCy pipeline's name or folder, or `gold` for a treebank's own tags and trees."""
+    tagger: str = DEFAULT_TAGGER
+    """A spaCy pipeline's name or folder, or `gold` for a treebank's own tags and trees.
+    A corpus of CoNLL-U files is `gold` unless it names a pipeline."""
     labeller: Labeller | None = None
     """Topic labels from a model, which results mark as model-labelled."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _treebanks_are_gold(cls, entry: Any) -> Any:
+        if isinstance(entry, dict) and "tagger" not in entry:
+            files = entry.get("files")
+            name = entry.get("path") or (isinstance(files, dict) and next(iter(files), None))
+            if isinstance(name, str) and is_treebank(Path(name).expanduser()):
+                return entry | {"tagger": "gold"}
+        return entry
 
     @property
     def source(self) -> CorpusSource:

@@ -51,6 +51,15 @@ def corpus_files(path: Path) -> list[Path]:
     return [named[name] for name in sorted(named)]
 
 
+def is_treebank(path: Path) -> bool:
+    """Whether a file, or a folder's first file, is CoNLL-U. Faults are left to the readers."""
+    try:
+        first = next(_walk(path, above=frozenset()), path) if path.is_dir() else path
+        return file_format(first) == "conllu"
+    except InputError:
+        return False
+
+
 def relative_name(file: Path, corpus: Path) -> str:
     """A file's name within its corpus: the same on every system, compressed or not."""
     relative = PurePath(file.name) if file == corpus else file.relative_to(corpus)
