@@ -97,15 +97,14 @@ def _explain(source: ModelSource, error: Exception) -> str:
     gated = (
         f"accept its licence at https://huggingface.co/{source.id} and log in with `hf auth login`"
     )
-    others = "To go on without it, take it out of the study's `models`."
     if isinstance(error, GatedRepoError):
-        return f"The model {source.id} is gated: {gated}. {others}"
+        return f"The model {source.id} is gated: {gated}."
     if isinstance(error, HfHubHTTPError | ValueError):
         return (
             f"The Hub does not give the model {source.id} at revision {source.revision}. Check the "
-            f"spelling of both. If the model is gated, {gated}. {others}"
+            f"spelling of both. If the model is gated, {gated}."
         )
     return (
         f"Cannot fetch the model {source.id} ({type(error).__name__}). Check the network and the "
-        f"free disk and run again, or put the model in the config's local_folder. {others}"
+        "free disk and run again, or put the model in the config's local_folder."
     )

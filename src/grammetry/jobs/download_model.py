@@ -6,9 +6,15 @@ from pathlib import Path
 from grammetry.activations.card import read_card
 from grammetry.config.entries import ModelSource
 from grammetry.downloads.models import fetch_model
+from grammetry.errors import InputError
 from grammetry.jobs.records import ModelRecord
 
 
 def model(record: Path, source: ModelSource, local_folder: Path | None) -> None:
-    fetched = fetch_model(source, local_folder)
+    try:
+        fetched = fetch_model(source, local_folder)
+    except InputError as error:
+        raise InputError(
+            f"{error} To go on without it, take it out of the study's `models`."
+        ) from None
     ModelRecord(id=source.id, **asdict(fetched), **asdict(read_card(fetched.folder))).write(record)
