@@ -4,6 +4,7 @@ The names in `__all__` are the public interface. Every submodule is internal.
 """
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grammetry.errors import InputError
@@ -11,12 +12,22 @@ from grammetry.errors import InputError
 if TYPE_CHECKING:
     from grammetry.activations.embed import embed
     from grammetry.geometry.measure import measure
+    from grammetry.results import open_study
 
-__all__ = ["InputError", "embed", "measure"]
+__all__ = ["WORKFLOW", "InputError", "embed", "measure", "open_study"]
 __version__ = "0.1.0"
 
+# A wheel carries the workflow inside the package; an editable install leaves it in the checkout.
+_SHARE = Path(__file__).parent / "share"
+WORKFLOW = (_SHARE if _SHARE.is_dir() else _SHARE.parents[2]) / "workflow" / "Snakefile"
+"""The file that a study's own Snakefile includes."""
+
 # Loaded on first use: every cluster job imports this package, and a bare GPU machine lacks spaCy.
-_HOMES = {"embed": "grammetry.activations.embed", "measure": "grammetry.geometry.measure"}
+_HOMES = {
+    "embed": "grammetry.activations.embed",
+    "measure": "grammetry.geometry.measure",
+    "open_study": "grammetry.results",
+}
 
 
 def __getattr__(name: str) -> Any:

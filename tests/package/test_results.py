@@ -1,0 +1,132 @@
+"""format1/ holds a study as format version 1 stored it: two documents of `prose` through a tiny
+model of 2 layers. Never make it anew: it stands for the results that users have kept."""
+
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import prose
+import pytest
+
+import grammetry
+from grammetry.activations.means import Means
+from grammetry.activations.store import Store
+from grammetry.config.study import Estimator
+from grammetry.geometry.block import measure_document
+from grammetry.geometry.table import write_geometry
+from grammetry.stored import DocumentReader
+
+STORED = Path(__file__).with_name("format1")
+RUN = "main/prose.curves/tiny"
+
+
+@pytest.fixture
+def copy(tmp_path):
+    return shutil.copytree(STORED, tmp_path / "study")
+
+
+def remeasure(folder, name, layers=None, **method):
+    """Write a further geometry file, as a study with other settings would."""
+    store, estimator = Store(folder / "activations" / RUN / "0-1"), Estimator(**method)
+    words = DocumentReader(folder / "words/prose.curves/words.parquet", "words")
+    rows = ((n, *measure_document(v, words.read(n), estimator, layers=layers)) for n, v in store)
+    path = folder / "geometry" / RUN / name
+    write_geometry(path, rows, store.attributes["provenance"] | estimator.model_dump())
+    return path
+
+
+def assert_same_geometry(actual, expected):
+    for name, values in vars(expected).items():
+        np.testing.assert_allclose(getattr(actual, name), values, rtol=1e-5, err_msg=name)
+
+
+@pytest.mark.parametrize("number", [0, 1])
+def test_format_1_opens_whole(number):
+    study = grammetry.open_study(STORED)
+    document, truth = study.document(number), [w for s in prose.sentences(number, 5) for w in s]
+    words = document.words
+    assert study.documents()["id"].tolist() == ["doc0", "doc1"]
+    assert (document.id, document.text) == (f"doc{number}", prose.text(number, 5))
+    assert words[["form", "upos", "deprel"]].to_numpy().tolist() == [
+        [form, tag, relation] for form, tag, _, relation in truth
+    ]
+    assert [document.text[w.start : w.end] for w in words.itertuples()] == words["form"].tolist()
+    assert set(words["upos"][words["head"][words["deprel"] == "det"]]) == {"NOUN"}
+    assert (document.states.shape, document.states.dtype) == ((3, len(truth), 8), np.float32)
+    assert_same_geometry(document.geometry, grammetry.measure(document.states, forms=words["form"]))
+
+    means = Means([STORED / "means" / RUN / "0-1"])
+    for group, tags in [("all", list(prose.WORDS)), ("function", ["DET", "PRON", "ADP"])]:
+        stored = [means[:, state][number, means.groups.index(group)] for state in range(3)]
+        expected = document.states[:, words["upos"].isin(tags)].mean(axis=1)
+        np.testing.assert_allclose(stored, expected, atol=1e-6)
+
+
+def test_a_stored_table_is_the_mean_of_the_stored_documents():
+    study = grammetry.open_study(str(STORED))
+    assert study.tables == ["cid"]
+    content = dict.fromkeys(["NOUN", "VERB", "ADJ", "ADV"], "content")
+    each = pd.concat(
+        d.geometry.cid(d.words["upos"].map(content)) for d in map(study.document, [0, 1])
+    )
+    table = study.table("cid").query("group == 'content'")
+    assert table["mean"].notna().all()
+    np.testing.assert_allclose(table["mean"], each.groupby("layer")["cid"].mean()[1:], rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("ask", "message"),
+    [
+        (lambda study: study.table("cdi"), "no table 'cdi'.*cid"),
+        (lambda study: study.document(2), "no document 2.*0 to 1"),
+        (lambda study: study.document(0, model="tinny"), "Did you mean 'tiny'"),
+        (lambda study: study.documents(corpus="news"), "no corpus 'news'.*prose"),
+        (lambda study: study.documents(selection="topics"), "no selection 'topics'"),
+        (lambda study: grammetry.open_study(study.folder.parent), "holds no study"),
+    ],
+)
+def test_what_is_not_there_is_named(ask, message):
+    with pytest.raises(grammetry.InputError, match=message):
+        ask(grammetry.open_study(STORED))
+
+
+def test_one_of_several_models_must_be_named(copy):
+    shutil.copytree(copy / "geometry" / RUN, copy / "geometry/main/prose.curves/other")
+    study = grammetry.open_study(copy)
+    with pytest.raises(grammetry.InputError, match=r"Name the .*other, tiny"):
+        study.document(0)
+    with pytest.raises(grammetry.InputError, match="mode: keep"):
+        _ = study.document(0, model="other").states
+
+
+def test_blocks_of_layers_are_joined_and_a_gap_is_refused(copy):
+    (copy / "geometry" / RUN / "0-1.all.parquet").unlink()
+    remeasure(copy, "0-1.2-2.parquet", [2])
+    with pytest.raises(grammetry.InputError, match="lacks layer 0"):
+        grammetry.open_study(copy).document(1)
+    remeasure(copy, "0-1.0-1.parquet", [0, 1])
+    joined, whole = (grammetry.open_study(folder).document(1) for folder in (copy, STORED))
+    assert_same_geometry(joined.geometry, whole.geometry)
+
+
+def test_a_block_left_from_an_earlier_corpus_gives_way(copy):
+    old = DocumentReader(copy / "geometry" / RUN / "0-1.all.parquet", "geometry")
+    stale = copy / "geometry" / RUN / "0-0.all.parquet"
+    write_geometry(stale, [(0, old.read(1), {})], old.notes["provenance"])
+    os.utime(stale, (0, 0))
+    found, whole = (grammetry.open_study(folder).document(0) for folder in (copy, STORED))
+    assert_same_geometry(found.geometry, whole.geometry)
+
+
+def test_blocks_that_were_made_differently_are_refused(copy):
+    remeasure(copy, "0-15.all.parquet", metric="cosine")
+    with pytest.raises(grammetry.InputError, match="different settings"):
+        grammetry.open_study(copy).document(0)
+
+
+def test_states_follow_the_measured_words(copy):
+    remeasure(copy, "0-1.all.parquet", punctuation=False)
+    bare, whole = (grammetry.open_study(folder).document(0) for folder in (copy, STORED))
+    np.testing.assert_array_equal(bare.states, whole.states[:, whole.words["upos"] != "PUNCT"])
