@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: study setup test lint schema reference
+.PHONY: study setup test test-wheel lint schema reference
 
 study: $(READY)  ## run the default study
 	$(BIN)/snakemake --cores $(CORES)
@@ -12,6 +12,9 @@ setup: $(READY)  ## only build .venv
 
 test: $(READY)
 	$(BIN)/pytest
+
+test-wheel: $(READY)  ## install the wheel, and the last commit by its git URL, and use both
+	$(BIN)/pytest tests/package/check_install.py
 
 lint: $(READY)
 	$(BIN)/ruff check .

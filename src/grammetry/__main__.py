@@ -1,0 +1,7 @@
+"""`python -m grammetry` is the `grammetry` command."""
+
+import sys
+
+from grammetry.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,84 @@
+"""The documents in the files that a command is given, and their words."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from grammetry.config.entries import DEFAULT_TAGGER
+from grammetry.config.study import Selection
+from grammetry.corpus.document import Document
+from grammetry.corpus.read import read_documents
+from grammetry.corpus.select import KEPT, select
+from grammetry.errors import InputError
+from grammetry.geometry.limits import MAX_WORDS, MIN_WORDS
+from grammetry.progress import log
+
+_EVERY = Selection(min_words=1, max_words=sys.maxsize, max_documents=sys.maxsize)
+
+
+def read_files(
+    paths: Sequence[Path], *, text_column: str | None, encoding: str | None
+) -> list[Document]:
+    """Every distinct document that has text, with its file in its id."""
+    found = []
+    for path in paths:
+        documents = list(read_documents(path, text_column=text_column, encoding=encoding))
+        if not any(document.text.strip() for document in documents):
+            raise InputError(f"{path} holds no text. Leave it out.")
+        for document in documents:
+            name = str(path) if document.id == path.name else f"{path} ({document.id})"
+            found.append(replace(document, id=name))
+    tally: Counter[str] = Counter()
+    kept = list(select(found, _EVERY, length=lambda d: len(d.text.split()), tally=tally))
+    for reason in sorted(tally.keys() - {KEPT}):
+        log.warning("Warning: documents left out as %s: %d.", reason, tally[reason])
+    return kept
+
+
+def with_words(
+    documents: Sequence[Document], tagger: str | None
+) -> list[tuple[Document, pd.DataFrame]]:
+    """Each document that can be measured, with its words. A treebank's are gold by default."""
+    tagged = []
+    for document, words in zip(documents, _words(documents, tagger), strict=True):
+        if len(words) < MIN_WORDS:
+            log.warning("Warning: %s is left out: it has under %d words.", document.id, MIN_WORDS)
+        else:
+            tagged.append((document, words))
+    if not tagged:
+        raise InputError(f"No document has {MIN_WORDS} words or more. Give longer texts.")
+    return tagged
+
+
+def _words(documents: Sequence[Document], name: str | None) -> Iterator[pd.DataFrame]:
+    tagger = None
+    for document in documents:
+        if name in (None, "gold") and document.words is not None:
+            _check_length(document, len(document.words))
+            yield document.words
+            continue
+        if name == "gold":
+            raise InputError(
+                f"{document.id} has no gold tags, which only CoNLL-U files carry. "
+                "Give --tagger a spaCy pipeline."
+            )
+        if tagger is None:
+            log.info("Tagging with %s", name or DEFAULT_TAGGER)
+            from grammetry.downloads.taggers import fetch_tagger
+            from grammetry.words.tagger import Tagger  # seconds, which a treebank is spared
+
+            tagger = Tagger(fetch_tagger(name or DEFAULT_TAGGER))
+        _check_length(document, len(tagger.word_starts(document.text)))
+        yield tagger.tag(document.text)
+
+
+def _check_length(document: Document, n_words: int) -> None:
+    if n_words > MAX_WORDS:
+        raise InputError(
+            f"{document.id} has {n_words:,} words, over the limit of {MAX_WORDS:,}. Split it, or "
+            "start a study with `grammetry init`, which can cut long texts and pack treebanks."
+        )

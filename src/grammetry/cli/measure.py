@@ -1,0 +1,114 @@
+"""`grammetry measure`: the curves of a few files, by the steps that a study takes."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from textwrap import shorten
+
+import pandas as pd
+
+from grammetry.activations.settings import Settings
+from grammetry.cli.documents import read_files, with_words
+from grammetry.cli.folders import check_writable
+from grammetry.config.classes import Classes
+from grammetry.config.entries import ModelSource
+from grammetry.config.study import GROUPING, Figures
+from grammetry.curves.across import cid_curves, cii_curves
+from grammetry.curves.documents import per_document
+from grammetry.errors import InputError
+from grammetry.geometry.result import MIN_GROUP
+from grammetry.progress import log
+from grammetry.tables import keyed, write_csv
+from grammetry.words.groupings import grouping
+
+CORPUS = "files"
+"""What the tables call the corpus."""
+
+_FILES = ("cid.csv", "cii.csv", "correlations.csv", "curves.png", "curves.pdf")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """The command's arguments."""
+
+    files: Sequence[Path]
+    text_column: str | None
+    encoding: str | None
+    tagger: str | None
+    grouping: str
+    model: str
+    revision: str
+    windows: bool
+    allow_pickle: bool
+    device: str
+    out: Path
+    force: bool
+
+
+def measure(request: Request) -> None:
+    """Whatever can be refused is refused before the model runs, the cheapest check first."""
+    _check_out(request.out, force=request.force)
+    if not re.match(GROUPING, request.grouping):
+        raise InputError(f"There is no grouping {request.grouping!r}. --help lists them.")
+    groups = grouping(request.grouping, Classes())
+    documents = read_files(
+        request.files, text_column=request.text_column, encoding=request.encoding
+    )
+    tagged = with_words(documents, request.tagger)
+    # `pieces` and `shared` are known only once the model has split the text.
+    if request.grouping not in ("pieces", "shared"):
+        _check_groups([groups(words) for _, words in tagged], request.grouping)
+
+    log.info("Loading %s", request.model)
+    from grammetry.cli.run import checked_model, measure_all  # seconds, with torch
+
+    source = ModelSource(
+        id=request.model, revision=request.revision, allow_pickle=request.allow_pickle
+    )
+    folder, card = checked_model(source, tagged, windows=request.windows)
+    settings = Settings(windows=request.windows, allow_pickle=request.allow_pickle)
+    measured = measure_all(tagged, folder, settings, request.device)
+    cid, cii = per_document(measured, {request.grouping: groups})
+    keys = {"corpus": CORPUS, "model": request.model}
+    _write(cid_curves(keyed(cid, **keys)), cii_curves(keyed(cii, **keys)), card.family, request)
+
+
+def _check_out(out: Path, *, force: bool) -> None:
+    check_writable(out)
+    for path in (out / name for name in _FILES):
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Choose another --out.")
+        if os.path.lexists(path) and not force:
+            raise InputError(f"{path} exists. Choose another --out, or replace it with --force.")
+
+
+def _check_groups(labels: Sequence[pd.Series], name: str) -> None:
+    if not any((each.value_counts() >= MIN_GROUP).any() for each in labels):
+        raise InputError(
+            f"No document has {MIN_GROUP} words in one group of {name}, which an estimate needs. "
+            "Give longer texts, or another --grouping."
+        )
+
+
+def _write(cid: pd.DataFrame, cii: pd.DataFrame, family: str, request: Request) -> None:
+    from grammetry.curves.coupling import correlations
+    from grammetry.figures.curves import Layout, figure1
+    from grammetry.figures.style import paper_style, save
+
+    tables = cid, cii, correlations(cid, cii, {request.model: family})
+    paths = [request.out / name for name in _FILES]
+    for table, path in zip(tables, paths, strict=False):
+        write_csv(table, path)
+    layout = Layout(
+        titles={request.model: Path(request.model).name},
+        corpora=[CORPUS],
+        classes=Classes(),
+        grouping=request.grouping,
+    )
+    with paper_style():
+        save(figure1(*tables, layout), paths[len(tables) :], Figures().dpi)
+    if empty := sorted(set(cid["group"]) - set(cid.dropna(subset="mean")["group"])):
+        log.warning("Warning: too few words for a cID of: %s.", shorten(", ".join(empty), 200))
+    print(*paths, sep="\n")

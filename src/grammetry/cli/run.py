@@ -1,0 +1,59 @@
+"""A model over tagged documents, each measured as soon as it is read."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pandas as pd
+import torch
+
+from grammetry.activations.card import Card, read_card
+from grammetry.activations.extractor import Extractor, check_context
+from grammetry.activations.gpus import own_gpus
+from grammetry.activations.pieces import Splitter
+from grammetry.activations.settings import Settings
+from grammetry.config.entries import ModelSource
+from grammetry.config.study import Estimator
+from grammetry.corpus.document import Document
+from grammetry.downloads.models import fetch_model
+from grammetry.geometry.block import measure_document
+from grammetry.geometry.measured import Measured
+from grammetry.geometry.table import from_rows
+from grammetry.progress import log
+from grammetry.words.table import keep_words
+
+Tagged = Sequence[tuple[Document, pd.DataFrame]]
+
+
+def checked_model(source: ModelSource, tagged: Tagged, *, windows: bool) -> tuple[Path, Card]:
+    """Fetch the model, and make sure that it can read every document."""
+    folder = fetch_model(source).folder
+    card, split = read_card(folder), Splitter(folder)
+    for document, _ in tagged:
+        pieces = split(document.text)
+        if not windows:
+            cure = "Pass --windows to read it in overlapping windows."
+            check_context(pieces, card, document.id, cure)
+    return folder, card
+
+
+def measure_all(
+    tagged: Tagged, folder: Path, settings: Settings, device: str
+) -> Iterator[Measured]:
+    with own_gpus(device) as gpus:
+        extract = Extractor(folder, settings, gpus)
+        for number, (document, words) in enumerate(tagged):
+            log.info("[%d/%d] %s: %d words", number + 1, len(tagged), document.id, len(words))
+            rows, notes = measure_document(
+                extract(document.text, words),
+                words,
+                Estimator(),
+                threads=torch.get_num_threads(),
+                device=f"cuda:{gpus[0]}" if gpus else "cpu",
+            )
+            if notes.get("windows", 0) > 1:
+                log.info("  read in %d windows", notes["windows"])
+            if notes["no_piece"]:
+                log.warning("  Warning: words left out, with no piece: %d.", notes["no_piece"])
+            if len(rows):
+                geometry, kept = from_rows(rows)
+                yield Measured(number, keep_words(words, kept), geometry)
