@@ -23,5 +23,5 @@ def init(folder: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("xb") as file:
             file.write(source.read_bytes())
-    print(f"Wrote a study to {folder}. Edit its config.yaml, or run it as it is:")
+    print(f"The study is in {folder.absolute()}\nEdit its config.yaml, or run it as it is:")
     print(f"  cd {shlex.quote(str(folder))}\n  snakemake --cores all")

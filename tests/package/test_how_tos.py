@@ -1,0 +1,140 @@
+"""The how-tos' code blocks, as written. Their models and taggers are tiny ones of the same name."""
+
+import gzip
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import prose
+import pytest
+import yaml
+from prose_tagger import save_tagger
+
+import grammetry
+from grammetry.cli.main import main
+from grammetry.config.load import load_study
+from grammetry.corpus.entry import read_entry
+from grammetry.words.groupings import grouping
+from studies import ROOT
+
+
+def blocks(page):
+    """The page's code blocks in order, as language and code."""
+    text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
+    return re.findall(r"^```(\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch, tiny_model):
+    """A working directory with all that the examples name. A folder there wins over a download."""
+    monkeypatch.chdir(tmp_path)
+    for name, model in {
+        "answerdotai/ModernBERT-base": tiny_model(),
+        "FacebookAI/xlm-roberta-base": tiny_model("roberta", max_position_embeddings=514),
+        "openai-community/gpt2": tiny_model("gpt2", max_position_embeddings=512),
+        "checkpoints/tuned": tiny_model(layers=4),
+    }.items():
+        shutil.copytree(model, name)
+    shutil.copytree(save_tagger(Path("en_core_web_sm")), "de_core_news_sm")
+    Path("texts").mkdir()
+    for seed, name in enumerate(["essay.txt", "texts/a.txt", "texts/b.txt"]):
+        Path(name).write_text(prose.text(seed, 90 * max(seed, 1)))
+    return tmp_path
+
+
+def follow(page):
+    """Run the page's commands, and save each whole config as config.yaml on the way."""
+    # `grammetry` may not be installed as a script here, and `snakemake` must be this Python's.
+    commands = "".join(f'{n}() {{ "$PYTHON" -m {n} "$@"; }}\n' for n in ("grammetry", "snakemake"))
+    for language, code in blocks(page):
+        if language == "yaml" and "study" in (config := yaml.safe_load(code)):
+            tiny = {"modernbert": {"id": "./answerdotai/ModernBERT-base"}}
+            config["define"].setdefault("models", tiny)
+            Path("config.yaml").write_text(yaml.safe_dump(config | {"controls": False}))
+        elif language == "sh":
+            variables = os.environ | {"PYTHON": sys.executable, "HF_HUB_OFFLINE": "1"}
+            done = subprocess.run(
+                ["bash", "-ec", commands + code], env=variables, capture_output=True, text=True
+            )
+            assert done.returncode == 0, done.stderr[-6000:]
+    return grammetry.open_study("results/mine")
+
+
+def windowed(study):
+    counts = study.table("accounting").query("reason == 'read_in_windows'")
+    return set(counts["model"])
+
+
+@pytest.mark.long
+def test_own_corpus(desk):
+    study = follow("own-corpus")
+    assert Path("first-look/curves.png").is_file()
+    assert Path("results/mine/figures/figure1.png").is_file()
+    assert study.documents()["id"].tolist() == ["a.txt", "b.txt#1"]
+    assert study.document(1).states.shape[0] == 7
+
+
+@pytest.mark.long
+def test_own_model(desk):
+    main(["init", "."])
+    study = follow("own-model")
+    assert study.table("cid").groupby("model")["layer"].max().to_dict() == {"gpt2": 6, "tuned": 4}
+    assert windowed(study) == {"gpt2"}
+    assert json.loads(Path("results/mine/sources/models/gpt2.json").read_bytes())["checksums"]
+
+
+@pytest.mark.long
+def test_another_language(desk):
+    main(["init", "."])
+    marked = prose.write_treebank(Path("treebank.conllu"), 8).read_text()
+    Path("treebank.conllu").write_text(re.sub("# newdoc.*\n", "", marked))
+    study = follow("another-language")
+    assert study.documents(corpus="korean")["packed"].tolist() == [True, True]
+    assert windowed(study) == {"xlmr"}
+    groups = study.table("cid").dropna(subset="mean").groupby("corpus")["group"].agg(set)
+    assert groups["german"] >= {"function", "content"}
+    assert groups["korean"] >= {"function", "content", "head_before", "head_after"}
+    for name in ("class", "head_direction"):
+        assert Path(f"results/mine/figures/groups_{name}.png").is_file()
+
+
+def test_own_corpus_s_further_entries_and_groups(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("articles.csv").write_text("url,section,body\nu1,sport,A text.\n")
+    rows = [{"contents": name, "meta": {"source": name}} for name in ("Wiki", "PubMed")]
+    Path("chunks.jsonl.gz").write_bytes(gzip.compress("\n".join(map(json.dumps, rows)).encode()))
+    Path("animacy.csv").write_text("form,group\nDog,animate\nriver,inanimate\n")
+    prose.write_treebank(Path("treebank.conllu"), 1, 100)
+    _, entries, groups = (yaml.safe_load(c) for kind, c in blocks("own-corpus") if kind == "yaml")
+    study = load_study({"study": "mine", **entries, **groups})
+    corpora = {name: study.define.corpora[name] for name in entries["define"]["corpora"]}
+    read = {
+        name: list(read_entry(Path(entry.path), entry.reading, labelled=False, tally=Counter()))
+        for name, entry in corpora.items()
+    }
+    assert [(d.id, d.text, d.label) for d in read["articles"]] == [("u1", "A text.", "sport")]
+    assert [d.text for d in read["abstracts"]] == ["PubMed"]
+    assert (corpora["gold"].tagger, corpora["tagged"].tagger) == ("gold", "en_core_web_sm")
+    labels = [grouping(n, study.classes)(read["gold"][0].words) for n in study.curves.groupings]
+    assert set(labels[-1].dropna()) == {"animate", "inanimate"}
+
+
+def test_python(desk):
+    shutil.copytree(Path(__file__).with_name("format1"), "results/demo")
+    for folder in Path("results/demo").glob("*/main/prose.curves/tiny"):
+        folder.rename(folder.with_name("modernbert"))
+    names = {}
+    for _, code in blocks("python"):
+        exec(code, names)
+    assert names["cid"].query("group == 'NOUN' and layer > 0")["cid"].notna().all()
+    assert set(names["by_length"]["group"]) == {False, True}
+    assert names["ten"]["cid"].between(8.5, 9.7).all()
+    assert "det" in set(names["by_relation"]["group"])
+    last = names["stored"].states[-1]
+    nearest = ((last[:, None] - last) ** 2).sum(axis=2).argsort(axis=1)[:, 1]
+    assert names["neighbours"]["nearest"].tolist() == names["forms"][nearest].tolist()
