@@ -20,6 +20,10 @@ def atomic(path: Path) -> Iterator[Path]:
         if scratch.is_dir():
             _remove(path)
         scratch.replace(path)
+    except OSError as error:
+        if error.errno and not error.filename:  # as when a write finds the disk full
+            error.filename = str(path)
+        raise
     finally:
         _remove(scratch)
 

@@ -35,6 +35,8 @@ else:
             f"{OUT}/logs/measure_geometry/{RUN_FOLDER}/{{block}}.{{layers}}.log",
         params:
             **job("measure.block", lambda w: estimator_of(w) | {"layers": w.layers}, threaded=True),
+            # A deleted store cannot say that it was made with other settings.
+            extraction=model_job("extract.store")["tracked"],
         priority: 10
         threads: 4
         resources:

@@ -1,12 +1,44 @@
-"""When a model may run: after the whole study is checked, and when there is room on disk.
-
-Each block has a `turn`, an empty file that its extraction takes as ancient. A turn is made after
-the check and, if activations are deleted, after the block before it in its lane is measured. It
-orders the jobs that must run, and never makes a finished one run again.
-"""
+"""Where and when jobs run. A model starts once the whole study is checked and the disk has room."""
 
 
 include: "../wiring/schedule.smk"
+
+
+# Seconds of work on small tables, which are not worth a place in a cluster's queue.
+localrules:
+    average_curves,
+    correlate_curves,
+    account_for_losses,
+    figure1,
+    figure2,
+    figure3,
+    figure4,
+    draw_grouping,
+    draw_neighbours,
+    classification,
+    count_confusions,
+    confusion,
+    table1,
+    table2,
+    table3,
+    table4,
+    table5,
+    table6,
+    topic_probe,
+    standardised_probe,
+    count_labels,
+    correlate_topics,
+    collect_controls,
+    sensitivity,
+    record_provenance,
+
+
+rule estimate:
+    """Print the study's jobs, disk and memory. Nothing is fetched or run."""
+    params:
+        table=lambda w: estimate(PLAN, SHAPES),
+    message:
+        "{params.table}"
 
 
 rule check_study:
@@ -14,7 +46,7 @@ rule check_study:
         also=rules.download.input,
         also_documents=map(documents_file, PLAN.samples),
     output:
-        also_flag=touch(f"{OUT}/.turns/checked"),
+        also_flag=touch(CHECKED),
     log:
         f"{OUT}/logs/check_study.log",
     params:
@@ -26,17 +58,3 @@ rule check_study:
         ENVIRONMENT
     shell:
         RUN
-
-
-rule await_turn:
-    input:
-        before_turn,
-    output:
-        touch(f"{OUT}/.turns/{RUN_FOLDER}/{{block}}"),
-    log:
-        f"{OUT}/logs/await_turn/{RUN_FOLDER}/{{block}}.log",
-    localrule: True
-    priority: 20
-    threads: 0
-    resources:
-        mem_mb=10,

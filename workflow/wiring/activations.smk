@@ -1,17 +1,12 @@
 """The files and settings of the rules in rules/activations.smk."""
 
-from grammetry.config.sizes import Shape, block_size
+from grammetry.config.sizes import block_size
 
 USES_GPU = STUDY.extraction.device != "cpu"
 
 
 def size_of(wildcards):
-    """A block's size, by the model's real shape once it is downloaded."""
-    record, shape = Path(model_record(wildcards.model)), Shape.of(PLAN.models[wildcards.model])
-    if record.exists():
-        found = json.loads(record.read_bytes())
-        shape = Shape(found["layers"], found["width"], found["parameters"])
-    return block_size(PLAN, wildcards.sample, wildcards.block, shape)
+    return block_size(PLAN, wildcards.sample, wildcards.block, SHAPES[wildcards.model])
 
 
 def model_inputs(wildcards):
@@ -19,7 +14,7 @@ def model_inputs(wildcards):
         "model": model_record(wildcards.model),
         "documents": documents_file(wildcards.sample),
         "words": words_file(wildcards.sample),
-        "also_turn": ancient(turn_file(PLAN.extraction(run_of(wildcards)), wildcards.block)),
+        "also_checked": ancient(CHECKED),
     }
 
 

@@ -1,21 +1,24 @@
 """Giving each job GPUs of its own on a machine that several jobs share."""
 
 import fcntl
+import itertools
 import os
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-
-import torch
+from typing import TextIO
 
 from grammetry.errors import InputError
+from grammetry.progress import log
 
 
 @contextmanager
 def own_gpus(device: str, wanted: int = 1) -> Iterator[list[int]]:
     """The indices of this job's GPUs, once they are free; none if it runs on the CPU."""
+    import torch
+
     count = 0 if device == "cpu" else torch.cuda.device_count()
     if device == "cuda" and not count:
         raise InputError(
@@ -30,20 +33,21 @@ def own_gpus(device: str, wanted: int = 1) -> Iterator[list[int]]:
 @contextmanager
 def claim(names: Sequence[str], wanted: int, folder: Path) -> Iterator[list[int]]:
     """Lock `wanted` of the names, all at once or not at all. A killed job's locks fall with it."""
-    while True:
+    for attempt in itertools.count():
         with ExitStack() as locks:
-            held: list[int] = []
-            for index, name in enumerate(names):
-                if len(held) < wanted:
-                    lock = locks.enter_context(
-                        (folder / f"grammetry-{os.getuid()}-{name}").open("a")
-                    )
-                    try:
-                        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    except BlockingIOError:
-                        continue
-                    held.append(index)
-            if len(held) == wanted:
+            paths = (folder / f"grammetry-{os.getuid()}-{name}" for name in names)
+            free = (i for i, path in enumerate(paths) if _lock(locks.enter_context(path.open("a"))))
+            if len(held := list(itertools.islice(free, wanted))) == wanted:
                 yield held
                 return
+        if attempt == 0:
+            log.info("Waiting for a free GPU")
         time.sleep(0.2)
+
+
+def _lock(file: TextIO) -> bool:
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

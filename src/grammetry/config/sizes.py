@@ -1,14 +1,16 @@
 """How much disk, memory and time a study's jobs need, estimated before anything runs."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
 
 from grammetry.config.entries import Model
-from grammetry.config.plan import Plan, Run, span
+from grammetry.config.plan import Plan, span
+from grammetry.geometry.limits import MAX_WORDS
 
 WORDS_PER_LENGTH = 1.5
 """A generous number of tagger words to a whitespace word. Prose has 1.2."""
+
+_ROW_BYTES = 30
+"""A generous size for a word's geometry at one layer, compressed."""
 
 _BASE_MB = 1500
 """The interpreter, its libraries and the small tables."""
@@ -16,15 +18,17 @@ _BASE_MB = 1500
 
 @dataclass(frozen=True)
 class Shape:
-    layers: int
-    width: int
-    parameters: float
+    """A model's size; by default that of one with seven billion parameters."""
+
+    layers: int = 32
+    width: int = 4096
+    parameters: float = 7000
     """In millions."""
 
     @classmethod
     def of(cls, model: Model) -> "Shape":
-        """What the entry declares. For the rest, a model of seven billion parameters."""
-        return cls(model.layers or 32, model.width or 4096, model.parameters or 7000)
+        """What the entry declares, and the default for the rest."""
+        return cls(**model.model_dump(include={"layers", "width", "parameters"}, exclude_none=True))
 
     def bytes(self, words: float) -> float:
         return 4 * (self.layers + 1) * words * self.width
@@ -41,7 +45,13 @@ class Job:
 
     @property
     def store_bytes(self) -> float:
-        return self.documents * self.shape.bytes(self.words)
+        """The states, and the folders, metadata and checksums around them."""
+        around = 64 * self.words + 32 * self.shape.layers + 28_000
+        return 28_000 + self.documents * (self.shape.bytes(self.words) + around)
+
+    @property
+    def geometry_bytes(self) -> float:
+        return _ROW_BYTES * self.documents * (self.shape.layers + 1) * self.words
 
     @property
     def extraction_mb(self) -> int:
@@ -74,39 +84,4 @@ def _minutes(seconds: float) -> int:
 def block_size(plan: Plan, sample: str, block: str, shape: Shape) -> Job:
     chosen = plan.samples[sample]
     per_length = WORDS_PER_LENGTH if chosen.length == "whitespace" else 1
-    return Job(shape, len(span(block)), chosen.selection.max_words * per_length)
-
-
-@dataclass(frozen=True)
-class Lanes:
-    """Bounds the activations on disk when they are deleted.
-
-    The stores are dealt into lanes, and a store is written only once the one before it in its
-    lane is measured. So the disk holds at most one store a lane, whatever the scheduler does.
-    """
-
-    plan: Plan
-
-    @cached_property
-    def stores(self) -> dict[tuple[Run, str], float]:
-        """Each store, as its run and block of documents, with its estimated bytes."""
-        plan = self.plan
-        return {
-            (run, block): block_size(
-                plan, run.sample, block, Shape.of(plan.models[run.model])
-            ).store_bytes
-            for run in plan.extractions
-            for block in plan.document_blocks(run.sample)
-        }
-
-    @cached_property
-    def lanes(self) -> list[list[tuple[Run, str]]]:
-        settings, stores = self.plan.study.activations, list(self.stores)
-        fitting = max(int(settings.max_gb * 1e9 // max(self.stores.values())), 1)
-        count = min(settings.max_blocks or fitting, len(stores))
-        return [stores[lane::count] for lane in range(count)] if settings.mode == "delete" else []
-
-    @cached_property
-    def before(self) -> dict[tuple[Run, str], tuple[Run, str]]:
-        """The store that each one waits for."""
-        return {b: a for lane in self.lanes for a, b in pairwise(lane)}
+    return Job(shape, len(span(block)), min(chosen.selection.max_words * per_length, MAX_WORDS))

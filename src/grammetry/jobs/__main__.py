@@ -19,6 +19,8 @@ from grammetry.errors import InputError
 from grammetry.progress import log
 from grammetry.startup import importing
 
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
 
 def main() -> int:
     log_path, call = Path(sys.argv[1]), json.load(sys.stdin)
@@ -27,28 +29,43 @@ def main() -> int:
         _direct_output(log_path, call["label"])
         _reuse_memory()
         _run(call["function"], call["arguments"])
-    except InputError as error:
-        log.error("Error: %s", error)
-        return 1
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise
-        log.error(
-            "Error: the disk that holds %s is full. Free some space and run the same command "
-            "again; finished blocks are kept.",
-            error.filename or log_path.parent,
-        )
-        return 1
+        print("done:", json.dumps(_cost(start)), flush=True)
     except KeyboardInterrupt:
         return 130
+    except Exception as error:
+        if (message := _explain(error, log_path)) is None:
+            raise
+        log.error("Error: %s", message)
+        return 1
+    return 0
+
+
+def _explain(error: BaseException | None, log_path: Path) -> str | None:
+    """What to tell the user, if the fault is one that they can cure. Libraries may wrap it."""
+    if error is None:
+        return None
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, OSError) and error.errno in _FULL:
+        return (
+            f"There is no room to write {error.filename or log_path}: {os.strerror(error.errno)}. "
+            "Free some space and run the same command again; finished blocks are kept."
+        )
+    if isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError":
+        return (
+            "The job ran out of memory. Run fewer at once (--cores) or lower max_words. On a GPU, "
+            "set `extraction: {dtype: bfloat16}`, or raise `gpus` in the model's entry."
+        )
+    return _explain(error.__cause__ or error.__context__, log_path)
+
+
+def _cost(start: float) -> dict[str, float]:
     usage = resource.getrusage(resource.RUSAGE_SELF)
-    cost = {
+    return {
         "seconds": round(time.monotonic() - start, 1),
         "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 1),
         "peak_mb": round(usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)),
     }
-    print("done:", json.dumps(cost))
-    return 0
 
 
 def _run(function: str, arguments: dict[str, Any]) -> None:

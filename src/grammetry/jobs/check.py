@@ -3,16 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import pandas as pd
-
-from grammetry.activations.card import Card
-from grammetry.activations.extractor import check_context
-from grammetry.activations.pieces import Splitter
-from grammetry.config.plan import span
-from grammetry.config.sizes import Shape
+from grammetry.config.sizes import Job, Shape
 from grammetry.errors import InputError
 from grammetry.geometry.limits import MAX_WORDS
 from grammetry.jobs.records import ModelRecord
+from grammetry.startup import importing
 from grammetry.stored import DocumentReader
 
 
@@ -24,23 +19,36 @@ class Use:
     record: Path
     declared: dict[str, int | None]
     documents: Path
-    encoders_only: bool
+    measured: bool
+    """If not, the sample is the topic probe's, which only encoders read."""
 
 
 @dataclass(frozen=True)
-class Block:
+class Extraction:
     record: Path
     documents: Path
-    block: str
 
 
-def study(uses: list[Use], windows: bool, lanes: list[list[Block]], max_gb: float) -> None:
+@dataclass(frozen=True)
+class Budget:
+    """Any `slots` stores, of so many `documents` each, must fit in `max_gb` together."""
+
+    extractions: list[Extraction]
+    documents: int
+    slots: int
+    max_gb: float
+
+
+def study(uses: list[Use], windows: bool, budget: Budget | None) -> None:
+    for path in dict.fromkeys(use.documents for use in uses if use.measured):
+        _check_words(path)
     for use in uses:
-        record = ModelRecord.read(use.record)
-        _check_declared(use, record)
-        if record.family == "encoder" or not use.encoders_only:
-            _check_documents(use, record, windows=windows)
-    _check_disk(lanes, max_gb)
+        _check_declared(use, ModelRecord.read(use.record))
+    if budget:
+        _check_disk(budget)
+    if not windows:
+        for use in uses:
+            _check_context(use)
 
 
 def _check_declared(use: Use, record: ModelRecord) -> None:
@@ -52,46 +60,49 @@ def _check_declared(use: Use, record: ModelRecord) -> None:
             )
 
 
-def _check_documents(use: Use, record: ModelRecord, *, windows: bool) -> None:
-    documents, split = DocumentReader(use.documents, "documents"), Splitter(record.present())
-    card = Card(record.family, record.layers, record.width, record.parameters, record.context)
-    for number in documents.documents:
-        document = documents.read(number).iloc[0]
-        name = f"Document {document['id']!r} of {use.documents.parent.name}"
-        if document["n_words"] > MAX_WORDS:
-            raise InputError(
-                f"{name} has {document['n_words']:,} words, over the limit of {MAX_WORDS:,}. "
-                "Lower max_words, and set `cut: true` in the corpus's entry to keep long texts."
-            )
-        pieces = split(document["text"])
-        if not windows:
-            cure = "Lower max_words, or set `extraction: {windows: true}` for overlapping windows."
-            check_context(
-                pieces, card, f"For the model {use.model}, {name[0].lower()}{name[1:]}", cure
-            )
-
-
-def _check_disk(lanes: list[list[Block]], max_gb: float) -> None:
-    """The lanes were dealt from estimates; now the number of words in every block is known."""
-    counts = {
-        path: DocumentReader(path, "documents").read_all(["n_words"])["n_words"]
-        for path in {block.documents for lane in lanes for block in lane}
-    }
-    largest = [max(_gb(block, counts[block.documents]) for block in lane) for lane in lanes]
-    if sum(largest) > max_gb:
-        fitting = int(max_gb // max(largest))
-        cure = f"set activations.max_blocks to {fitting}" if fitting else "lower jobs.documents"
+def _check_words(path: Path) -> None:
+    documents = DocumentReader(path, "documents").read_all(["id", "n_words"])
+    for name, count in documents[documents["n_words"] > MAX_WORDS].itertuples(index=False):
         raise InputError(
-            f"Activations could take {sum(largest):.3g} GB at once, over activations.max_gb "
-            f"({max_gb:g}). Raise it, or {cure}."
+            f"Document {name!r} of {path.parent.name} has {count:,} words, over the limit of "
+            f"{MAX_WORDS:,}. Lower max_words, and set `cut: true` in the corpus's entry to keep "
+            "long texts."
         )
 
 
-def _gb(block: Block, n_words: pd.Series) -> float:
-    record = ModelRecord.read(block.record)
-    shape, chosen = (
-        Shape(record.layers, record.width, 0),
-        n_words[n_words.index.isin(span(block.block))],
-    )
-    overhead = 8192 * (len(chosen) + 2) + 64 * chosen.sum()  # folders, metadata and checksums
-    return (shape.bytes(chosen.sum()) + overhead) / 1e9
+def _check_disk(budget: Budget) -> None:
+    """The slots were counted from estimates; now every block's number of words is known."""
+    stores = sorted(gb for each in budget.extractions for gb in _stores_gb(each, budget.documents))
+    if (worst := sum(stores[-budget.slots :])) > budget.max_gb:
+        fitting = int(budget.max_gb // stores[-1])
+        cure = f"set activations.max_blocks to {fitting}" if fitting else "lower jobs.documents"
+        raise InputError(
+            f"Activations could take {worst:.3g} GB at once, over activations.max_gb "
+            f"({budget.max_gb:g}). Raise it, or {cure}."
+        )
+
+
+def _stores_gb(extraction: Extraction, documents: int) -> list[float]:
+    record = ModelRecord.read(extraction.record)
+    counts = DocumentReader(extraction.documents, "documents").read_all(["document", "n_words"])
+    blocks = counts.groupby(counts["document"] // documents)["n_words"]
+    shape = Shape(record.layers, record.width)
+    return [Job(shape, len(words), words.mean()).store_bytes / 1e9 for _, words in blocks]
+
+
+def _check_context(use: Use) -> None:
+    record = ModelRecord.read(use.record)
+    if record.context is None or not (use.measured or record.family == "encoder"):
+        return
+    with importing():  # seconds, which no other refusal should wait for
+        from grammetry.activations.card import Card
+        from grammetry.activations.extractor import check_context
+        from grammetry.activations.pieces import Splitter
+
+    documents, split = DocumentReader(use.documents, "documents"), Splitter(record.present())
+    card = Card(record.family, record.layers, record.width, record.parameters, record.context)
+    cure = "Lower max_words, or set `extraction: {windows: true}` for overlapping windows."
+    for number in documents.documents:
+        document = documents.read(number).iloc[0]
+        name = f"document {document['id']!r} of {use.documents.parent.name}"
+        check_context(split(document["text"]), card, f"For the model {use.model}, {name}", cure)
