@@ -92,9 +92,12 @@ class DocumentReader:
             table = self._file.read_row_group(self._row_group[document], use_threads=False)
         return table.drop_columns("document").to_pandas(use_threads=False)
 
-    def read_all(self, columns: list[str] | None = None) -> pd.DataFrame:
+    def read_all(
+        self, columns: list[str] | None = None, documents: list[int] | None = None
+    ) -> pd.DataFrame:
+        groups = [self._row_group[n] for n in (self.documents if documents is None else documents)]
         with self._reading():
-            return self._file.read(columns).to_pandas()
+            return self._file.read_row_groups(groups, columns).to_pandas()
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

@@ -49,7 +49,9 @@ def candidates(documents):
 
 def prepare(n_documents=40, words=2000, repetitions=2, **planted):
     documents = [document(number, **planted) for number in range(n_documents)]
-    drawn = draw_words(candidates(documents), CLASSES, words=words, repetitions=repetitions, seed=0)
+    drawn = draw_words(
+        [candidates(documents)], CLASSES, words=words, repetitions=repetitions, seed=0
+    )
     return [gather_features(iter(documents), drawn)], drawn
 
 
@@ -72,7 +74,7 @@ def real():
 
 def test_draws_differ_by_repetition_and_ignore_the_order_of_candidates(real):
     drawn = real[1]
-    backwards = candidates(map(document, range(40))).iloc[::-1]
+    backwards = [candidates(map(document, part)).iloc[::-1] for part in (range(7), range(7, 40))]
     again = draw_words(backwards, CLASSES, words=2000, repetitions=2, seed=0)
     pd.testing.assert_frame_equal(drawn, again)
     assert set(drawn.upos[drawn.propn == "yes"]) - set(drawn.upos[drawn.propn == "no"]) == {"PROPN"}
@@ -184,7 +186,7 @@ def test_one_document_has_no_document_split_and_no_interval(caplog):
 
 
 def test_no_words_give_missing_values(real):
-    drawn = draw_words(real[1].iloc[:0], CLASSES, words=10, repetitions=2, seed=0)
+    drawn = draw_words([real[1].iloc[:0]], CLASSES, words=10, repetitions=2, seed=0)
     found = run(([gather_features([], drawn)], drawn))
     assert list(found.scores) == list(run(real).scores)
     assert found.scores["mean"].isna().all()

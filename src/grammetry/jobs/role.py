@@ -1,5 +1,7 @@
 """Jobs that classify words by their geometry."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 from typing import get_args
@@ -31,12 +33,28 @@ def draw(
     seed: int,
 ) -> None:
     """Draw from the words that every model measured."""
-    measured = pd.concat(map(_measured_words, geometry)).value_counts()
-    common = measured[measured == n_models].index.to_frame(index=False)
-    candidates = DocumentReader(words, "words").read_all([*_WORD, "form", "upos"]).merge(common)
+    candidates = _Candidates(words, geometry, n_models)
     table = draw_words(candidates, classes, words=size, repetitions=repetitions, seed=seed)
     with atomic(drawn) as scratch:
         table.to_parquet(scratch, index=False)
+
+
+class _Candidates:
+    """The words that every model measured, a block of documents at a time."""
+
+    def __init__(self, words: Path, geometry: list[Path], n_models: int) -> None:
+        self._words, self._n_models = DocumentReader(words, "words"), n_models
+        self._blocks: dict[int, list[Path]] = defaultdict(list)
+        for path in geometry:
+            if documents := DocumentReader(path, "geometry").notes["notes"]:
+                self._blocks[min(map(int, documents))].append(path)
+
+    def __iter__(self) -> Iterator[pd.DataFrame]:
+        for _, paths in sorted(self._blocks.items()):
+            measured = pd.concat(map(_measured_words, paths)).value_counts()
+            common = measured[measured == self._n_models].index.to_frame(index=False)
+            documents = common["document"].unique().tolist()
+            yield self._words.read_all([*_WORD, "form", "upos"], documents).merge(common)
 
 
 def _measured_words(path: Path) -> pd.DataFrame:
