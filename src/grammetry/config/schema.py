@@ -8,9 +8,7 @@ from grammetry.config.study import Study
 
 def schema() -> dict[str, Any]:
     found = Study.model_json_schema()
-    del found["$defs"]["Model"][
-        "required"
-    ]  # an entry may get its id from a built-in one, or `like`
+    del found["$defs"]["Model"]["required"]  # the id may be inherited
     return found
 
 

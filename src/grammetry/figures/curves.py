@@ -15,7 +15,10 @@ from grammetry.figures.style import colours, draw_curves
 
 _MOST_GROUPS = 8
 _STARS = {0.001: "***", 0.01: "**", 0.05: "*"}
-_NOTE = "Bands: ±1 SE across documents.\n* p < 0.05, ** 0.01, *** 0.001, with layers taken as independent."
+_NOTE = (
+    "Bands: ±1 SE across documents.\n"
+    "* p < 0.05, ** 0.01, *** 0.001, with layers taken as independent."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,7 +130,7 @@ def _bars(axes: Axes, table: pd.DataFrame, groups: Sequence[str]) -> None:
             hatch=None if solid else "////",
         )
         stars = next((stars for level, stars in _STARS.items() if row.p < level), "")
-        axes.bar_label(bar, ["\n".join(stars)], fontsize=7, linespacing=0.4)
+        axes.bar_label(bar, ["\n".join(stars)], fontsize=7, linespacing=0.45, padding=1.5)
     axes.axhline(0, color="0.2", linewidth=0.6)
     axes.set_xticks(
         range(len(groups)),

@@ -1,0 +1,64 @@
+"""The specialty labeller against the human labels of the medical abstracts' four specialties.
+
+python benchmarks/labeller.py [--documents N] [--local-folder FOLDER]
+"""
+
+import argparse
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+from scipy.stats import binomtest
+
+from grammetry.activations.extractor import Extractor
+from grammetry.activations.settings import Settings
+from grammetry.classifiers.labeller import nearest_topics
+from grammetry.config.load import load_study
+from grammetry.config.study import Selection
+from grammetry.corpus.entry import read_entry
+from grammetry.corpus.select import select
+from grammetry.downloads.corpora import fetch_corpus
+from grammetry.downloads.models import fetch_model
+
+SPECIALTIES = {
+    "neoplasms": "Oncology",
+    "digestive system diseases": "Gastroenterology",
+    "nervous system diseases": "Neurology",
+    "cardiovascular diseases": "Cardiology",
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--documents", type=int, default=200)
+    parser.add_argument("--local-folder", type=Path)
+    arguments = parser.parse_args()
+    entries = load_study({"study": "benchmark"}).define
+    corpus, labeller = entries.corpora["medical_abstracts"], entries.corpora["pile_pubmed"].labeller
+    selection = Selection(min_words=1, max_words=1000, max_documents=arguments.documents)
+    with tempfile.TemporaryDirectory() as scratch:
+        fetch_corpus(corpus.source, folder := Path(scratch, "corpus"), arguments.local_folder)
+        read = read_entry(folder, corpus.reading, labelled=True, tally=Counter())
+        documents = list(
+            select(
+                read,
+                selection,
+                length=lambda d: len(d.text.split()),
+                tally=Counter(),
+                labelled=True,
+            )
+        )
+    weights = fetch_model(entries.models[labeller.model].source).folder
+    extract = Extractor(weights, Settings(windows=True))
+    cosines = nearest_topics([d.text for d in documents], labeller.topics, extract)
+    human = np.array([SPECIALTIES[d.label] for d in documents])
+    print(f"{len(human)} abstracts; the commonest label has {max(Counter(human).values())}")
+    for choices in (list(labeller.topics), list(SPECIALTIES.values())):
+        agreed = binomtest(int((cosines[choices].idxmax(axis=1) == human).sum()), len(human))
+        low, high = agreed.proportion_ci()
+        print(f"among {len(choices)} specialties: {agreed.statistic:.1%} ({low:.1%} to {high:.1%})")
+
+
+if __name__ == "__main__":
+    main()

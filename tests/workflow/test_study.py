@@ -1,0 +1,136 @@
+"""The real workflow, end to end, on a small real model and real text; and what reruns it."""
+
+import os
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import grammetry
+from studies import ROOT, Study, job_counts
+
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+CONFIG = {
+    "study": "real",
+    "models": ["minilm"],
+    "curves": {"min_words": 250, "max_words": 300, "max_documents": 4},
+    "jobs": {"documents": 2},
+    "define": {"models": {"minilm": {"id": MODEL}}},
+}
+CELL = ["corpus", "grouping", "model", "layer", "group"]
+KEYS = {
+    "cid": CELL,
+    "cii": [*CELL, "direction"],
+    "correlations": ["corpus", "grouping", "model", "group", "direction", "method"],
+    "accounting": ["corpus", "selection", "model", "unit", "reason"],
+    "counts": ["corpus", "quantity"],
+    "claims": ["claim", "corpus", "model"],
+    "controls/survival": ["claim", "corpus", "model", "control"],
+    "controls/curves": ["corpus", "model", "control", "band", "measure", "layer", "group"],
+    "controls/band_shares": ["corpus", "model", "group"],
+    "controls/null_band": ["corpus", "model", "measure", "layer", "group"],
+    "controls/correlations": ["corpus", "model", "group", "method", "layers"],
+    "controls/neighbour_relations": ["corpus", "model", "neighbour", "group", "layer", "relation"],
+    "controls/neighbour_tags": ["corpus", "model", "neighbour", "group", "layer", "tag"],
+    "controls/neighbour_heads": ["corpus", "model", "neighbour", "group", "layer", "matched"],
+}
+FIGURES = {"figure1", "figure4", "draw_neighbours"}
+LAST = {"report", "study"}
+"""The report holds the figures, and `study` is the default target."""
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    study = Study(tmp_path_factory.mktemp("a study"), CONFIG)
+    study.run()
+    return study
+
+
+@pytest.mark.parametrize("name", KEYS)
+def test_each_table_has_its_key(name, study):
+    table = study.table(name)
+    assert len(table) and not table.duplicated(KEYS[name]).any()
+
+
+def test_the_curves_are_those_of_the_python_interface(study):
+    texts = pd.read_parquet(study.results / "words/news.curves/documents.parquet").text
+    cid, cii = [], []
+    for text in texts:
+        doc = grammetry.embed(text, model=MODEL)
+        geometry = grammetry.measure(doc.states)
+        cid.append(geometry.cid(doc.words.upos))
+        cii.append(geometry.cii(doc.words.upos))
+    curves = {
+        "cid": study.table("cid"),
+        "to_last": study.table("cii").query("direction == 'to_last'"),
+    }
+    for (value, curve), parts in zip(curves.items(), (cid, cii), strict=True):
+        expected = pd.concat(parts).groupby(["layer", "group"])[value].mean()
+        found = curve.set_index(["layer", "group"])["mean"]
+        np.testing.assert_allclose(found, expected[found.index], rtol=1e-6)
+    assert set(curves["cid"].layer) == set(range(1, 7)) and curves["cid"].n_documents.max() == 4
+
+
+def test_every_document_and_word_is_accounted_for(study):
+    totals = study.table("accounting").groupby(["model", "unit"])["count"].sum()
+    assert totals["all", "document"] == 3824
+    words = pd.read_parquet(study.results / "words/news.curves/words.parquet")
+    assert totals["minilm", "word"] == len(words)
+
+
+def test_a_second_run_does_nothing(study):
+    assert "Nothing to be done" in study.run()
+
+
+def test_forcing_a_figure_redraws_it_alone(study):
+    assert study.pending("figure1", "--force") == {"figure1": 1}
+
+
+def changed(study, **config):
+    return set(replace(study, config=study.config | config).pending())
+
+
+def edited(study, module, tmp_path):
+    shutil.copytree(ROOT / "src/grammetry", tmp_path / "grammetry")
+    with (tmp_path / "grammetry" / module).open("a") as file:
+        file.write("# edited\n")
+    return set(study.pending(env=os.environ | {"PYTHONPATH": str(tmp_path)}))
+
+
+def test_plot_settings_and_code_rerun_only_figures(study, tmp_path):
+    assert changed(study, figures={"dpi": 72}) - LAST == FIGURES
+    assert edited(study, "figures/style.py", tmp_path) - LAST == FIGURES
+
+
+def test_estimator_settings_and_code_rerun_geometry_from_kept_activations(study, tmp_path):
+    for rules in (
+        changed(study, method={"alpha": 0.05}),
+        edited(study, "geometry/constants.py", tmp_path),
+    ):
+        assert rules >= {"measure_geometry", "average_curves", "claims", "figure1"}
+        assert not rules & {"extract_activations", "tag_words"}
+
+
+def test_regrouping_reruns_neither_model_nor_kernel(study):
+    rules = changed(study, curves=CONFIG["curves"] | {"groupings": ["deprel"]})
+    assert {"group_words", "draw_grouping"} <= rules
+    assert not rules & {"extract_activations", "measure_geometry"}
+
+
+def test_the_literal_grid_is_planned_without_a_network(tmp_path):
+    config = {
+        "study": "grid",
+        "curves": {"max_documents": 2},
+        "jobs": {"documents": 1, "layers": 1},
+    }
+    jobs = Study(tmp_path, config).pending(env=os.environ | {"HF_HUB_OFFLINE": "1"})
+    assert (jobs["extract_activations"], jobs["measure_geometry"]) == (2 * 2, 2 * (23 + 31))
+    assert not (tmp_path / "results").exists()
+
+
+def test_a_bad_config_gets_one_message(tmp_path):
+    output = Study(tmp_path, {"study": "s", "curvs": {}}).run("--dry-run", fails=True)
+    assert "study.yaml" in output and "curvs: unknown key. Did you mean 'curves'?" in output
+    assert "Traceback" not in output and not job_counts(output)
