@@ -36,7 +36,7 @@ localrules:
 rule estimate:
     """Print the study's jobs, disk and memory. Nothing is fetched or run."""
     params:
-        table=lambda w: estimate(PLAN, SHAPES),
+        table=lambda w: estimate(PLAN, {model: shape_of(model) for model in PLAN.models}),
     message:
         "{params.table}"
 

@@ -6,7 +6,7 @@ USES_GPU = STUDY.extraction.device != "cpu"
 
 
 def size_of(wildcards):
-    return block_size(PLAN, wildcards.sample, wildcards.block, SHAPES[wildcards.model])
+    return block_size(PLAN, wildcards.sample, wildcards.block, shape_of(wildcards.model))
 
 
 def model_inputs(wildcards):

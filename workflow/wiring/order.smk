@@ -46,7 +46,11 @@ def before_jobs(prepare):
 
 def resume_after_kills():
     """Turn on --rerun-incomplete and --nolock, also where no profile of ours is in reach."""
-    if workflow.dag_settings is not None:
+    plain = workflow.execute
+
+    def execute(*args, **kwargs):  # the settings arrive after the Snakefile is read
         workflow.dag_settings.force_incomplete = True
-    if workflow.execution_settings is not None:
         workflow.execution_settings.lock = False
+        return plain(*args, **kwargs)
+
+    workflow.execute = execute

@@ -42,9 +42,6 @@ def shape_of(model):
     return Shape(found["layers"], found["width"], found["parameters"])
 
 
-SHAPES = {model: shape_of(model) for model in PLAN.models}
-
-
 def check_settings(wildcards):
     def files(model, sample):
         return {"record": model_record(model), "documents": documents_file(sample)}
