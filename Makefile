@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: study setup test test-wheel lint schema reference
+.PHONY: study setup gpu test test-long test-slurm test-wheel lint schema reference
 
 study: $(READY)  ## run the default study
 	$(BIN)/snakemake --cores $(CORES)
@@ -15,6 +15,16 @@ test: $(READY)
 
 test-wheel: $(READY)  ## install the wheel, and the last commit by its git URL, and use both
 	$(BIN)/pytest tests/package/check_install.py
+
+test-slurm: $(READY)  ## a study on a real one-node Slurm; needs root and Debian's Slurm packages
+	tests/scale/with-slurm $(BIN)/pytest -m long tests/scale/test_slurm.py
+
+test-long: $(READY)  ## the tests that take minutes or need a browser
+	$(BIN)/pytest -m long --ignore tests/scale/test_slurm.py
+
+gpu:  ## the GPU tests and benchmark, with whatever $(PYTHON) has: no .venv, no network
+	PYTHONPATH=src $(PYTHON) benchmarks/gpu.py
+	if $(PYTHON) -c 'import pytest'; then PYTHONPATH=src $(PYTHON) -m pytest tests/geometry/test_torch.py; fi
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,0 +1,25 @@
+"""Takes the place of every job, so that the real schedule runs in seconds.
+
+It notes each call in calls.jsonl, with the stores that are on disk once it has written its own.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+call = json.load(sys.stdin)
+function, arguments = call["function"], call["arguments"]
+if Path("fail").exists() and Path("fail").read_text() in call["label"]:
+    sys.exit(1)
+if function == "extract.store":
+    Path(arguments["folder"]).mkdir()
+outputs = {
+    "download_model.model": ["record"],
+    "words.tag": ["documents", "words", "accounting"],
+    "measure.block": ["geometry"],
+}
+for name in outputs.get(function, []):
+    Path(arguments[name]).write_text(json.dumps({"layers": 6, "width": 32, "parameters": 1}))
+stores = len(list(Path("results/small/activations").glob("*/*/*/*")))
+with Path("calls.jsonl").open("a") as file:
+    print(json.dumps({"label": call["label"], "function": function, "stores": stores}), file=file)

@@ -1,0 +1,151 @@
+"""Kills, damage and a full disk end in the clean run's tables, or in the file and the cure."""
+
+import json
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from grammetry.config.study import Estimator
+from grammetry.errors import InputError
+from grammetry.folder import lock_study
+from grammetry.geometry.stream import MeasuredSample
+from grammetry.jobs import measure
+
+RUN = "main/prose.curves/tiny"
+STORE = f"activations/{RUN}/10-19"
+GEOMETRY = [f"geometry/{RUN}/{block}.all.parquet" for block in ("0-9", "10-19")]
+WORDS = "words/prose.curves/words.parquet"
+TARGETS = ("geometry", "average_curves")
+SHARD = "states.zarr/13/c/0/0/0"
+
+
+def truncate(path):
+    os.truncate(path, path.stat().st_size // 2)
+
+
+def flip(path):
+    content = bytearray(path.read_bytes())
+    content[len(content) // 3 : len(content) // 3 + 4096] = bytes(4096)
+    path.write_bytes(content)
+
+
+@pytest.mark.parametrize(
+    ("harm", "part"),
+    [
+        (truncate, SHARD),
+        (flip, SHARD),
+        (os.unlink, SHARD),
+        (shutil.rmtree, "states.zarr/13"),
+        (truncate, "states.zarr/13/zarr.json"),
+        (truncate, "states.zarr/zarr.json"),
+        (shutil.rmtree, "states.zarr"),
+    ],
+)
+def test_a_damaged_store_is_named_and_never_measured(finished, tmp_path, harm, part):
+    harm(finished.results / STORE / part)
+    with pytest.raises(InputError, match=f"{STORE} is damaged.*Delete it"):
+        store, words = finished.results / STORE, finished.results / WORDS
+        measure.block(tmp_path / "out.parquet", store, words, "all", Estimator(), threads=1)
+    assert not list(tmp_path.glob("*.parquet"))
+
+
+@pytest.mark.parametrize("harm", [truncate, flip])
+def test_damaged_geometry_is_named(finished, harm):
+    harm(finished.results / GEOMETRY[1])
+    with pytest.raises(InputError, match=f"{GEOMETRY[1]} is damaged.*Delete it"):
+        list(MeasuredSample(finished.results / WORDS, [finished.results / g for g in GEOMETRY]))
+
+
+def test_nothing_is_averaged_over_a_gap(clean, tmp_path):
+    words, first, part = clean.results / WORDS, clean.results / GEOMETRY[0], tmp_path / "part"
+    with pytest.raises(InputError, match="lacks document 10"):
+        MeasuredSample(words, [first])
+    measure.block(part, clean.results / STORE, words, "0-3", Estimator(), threads=1)
+    with pytest.raises(InputError, match="lacks a layer of document 10"):
+        list(MeasuredSample(words, [first, part]))
+
+
+def files_up_to(size):
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
+@pytest.mark.parametrize("room", [20_000, pytest.param(0, marks=pytest.mark.long)])
+def test_a_full_disk_under_geometry_is_named(clean, tmp_path, room):
+    files = {"geometry": tmp_path / "out.parquet", "folder": clean.results / STORE}
+    files["words"] = clean.results / WORDS
+    arguments = files | {"layers": "all", "estimator": {}, "threads": 1}
+    call = {"function": "measure.block", "label": "measure", "arguments": arguments}
+    done = subprocess.run(
+        [sys.executable, "-m", "grammetry.jobs", tmp_path / "log"],
+        input=json.dumps(call, default=str),
+        capture_output=True,
+        text=True,
+        preexec_fn=files_up_to(room),
+    )
+    assert done.returncode
+    assert f"no room to write {tmp_path / 'out.parquet'}" in done.stderr
+    assert "Traceback" not in done.stderr + (tmp_path / "log").read_text()
+    assert [path.name for path in tmp_path.iterdir()] == ["log"]
+
+
+def assert_explained(study, output, message):
+    assert message in output
+    logs = (path.read_text() for path in study.results.rglob("*.log"))
+    assert "Traceback" not in output + "".join(logs)
+
+
+@pytest.mark.long
+def test_each_error_s_cure_ends_in_the_clean_tables(finished, assert_clean):
+    truncate(finished.results / GEOMETRY[1])
+    output = finished.run(*TARGETS, fails=True)
+    assert_explained(finished, output, f"{GEOMETRY[1]} is damaged")
+
+    (finished.results / GEOMETRY[1]).unlink()
+    (finished.results / STORE / SHARD).unlink()
+    output = finished.run(*TARGETS, fails=True)
+    assert_explained(finished, output, f"{STORE} is damaged")
+
+    shutil.rmtree(finished.results / STORE)
+    output = finished.run(*TARGETS, fails=True, preexec_fn=files_up_to(100_000))
+    assert_explained(finished, output, f"no room to write results/small/{STORE}")
+    assert not list(finished.results.rglob(".partial.*"))
+
+    kept = (finished.results / GEOMETRY[0]).stat().st_mtime_ns
+    finished.run(*TARGETS)
+    assert (finished.results / GEOMETRY[0]).stat().st_mtime_ns == kept
+    assert_clean(finished)
+
+
+def kill_at(study, pattern):
+    """Start the study, and kill all its processes while a file of this pattern is being written."""
+    command = study.command("average_curves", "--quiet", "all")
+    with subprocess.Popen(command, cwd=study.folder, start_new_session=True) as process:
+        while not list(study.results.glob(pattern)):
+            assert process.poll() is None, "the run ended before it could be killed"
+            time.sleep(0.01)
+        os.killpg(process.pid, signal.SIGKILL)
+    assert list(study.results.glob(pattern))
+
+
+@pytest.mark.long
+def test_the_same_command_finishes_after_kills(tagged, assert_clean):
+    tagged.config["activations"] = {"mode": "delete", "max_blocks": 1}
+    kill_at(tagged, f"activations/{RUN}/.partial.10-19")
+    first = (tagged.results / GEOMETRY[0]).stat().st_mtime_ns
+    kill_at(tagged, f"geometry/{RUN}/.partial.10-19.*")
+    assert "rule extract_activations" not in tagged.run("average_curves")
+    assert (tagged.results / GEOMETRY[0]).stat().st_mtime_ns == first
+    assert not list(tagged.results.glob("activations/*/*/*/*"))
+    assert_clean(tagged)
+
+
+@pytest.mark.long
+def test_a_second_run_of_a_study_is_refused(tagged):
+    lock_study(tagged.results)
+    assert_explained(tagged, tagged.run("geometry", fails=True), "Another run is working in")

@@ -1,0 +1,41 @@
+"""However the work is cut and wherever the states live, the tables are the same."""
+
+import pandas as pd
+import pytest
+
+from grammetry.classifiers.draw import draw_words
+from grammetry.config.classes import Classes
+from grammetry.jobs import role
+from grammetry.stored import DocumentReader
+
+
+def test_a_draw_made_block_by_block_is_the_draw_from_all_words(clean, tmp_path):
+    words = clean.results / "words/prose.curves/words.parquet"
+    geometry = sorted(clean.results.glob("geometry/*/*/*/*.parquet"), reverse=True)
+    role.draw(tmp_path / "drawn", words, geometry * 2, 2, Classes(), 300, 3, seed=1)
+    every = DocumentReader(words, "words").read_all()
+    expected = draw_words([every], Classes(), words=300, repetitions=3, seed=1)
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "drawn"), expected, check_dtype=False)
+
+
+@pytest.mark.long
+def test_streaming_gives_the_tables_of_zarr(tagged, assert_clean):
+    tagged.config["activations"] = {"mode": "stream"}
+    tagged.config["extraction"] = {"device": "cpu"}
+    tagged.run("average_curves")
+    assert not (tagged.results / "activations").exists()
+    assert_clean(tagged)
+
+
+@pytest.mark.long
+def test_the_literal_grid_on_one_thread_gives_the_values_of_blocks_on_two(tagged, clean):
+    tagged.config["curves"]["max_documents"] = 2
+    tagged.config["jobs"] = {"documents": 1, "layers": 1}
+    tagged.run("average_curves", "--max-threads", "1")
+    assert len(list(tagged.results.glob("geometry/*/*/*/*.parquet"))) == 2 * 7
+    for name in ("cid", "cii"):
+        ours, theirs = (
+            pd.read_parquet(study.results / f"groups/main/prose.curves/tiny/{name}.parquet")
+            for study in (tagged, clean)
+        )
+        pd.testing.assert_frame_equal(ours, theirs.query("document < 2"), check_exact=True)
