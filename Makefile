@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: study setup gpu test test-long test-slurm test-wheel lint schema reference
+.PHONY: study setup gpu test test-long test-slurm test-wheel lint schema reference screenshot
 
 study: $(READY)  ## run the default study
 	$(BIN)/snakemake --cores $(CORES)
@@ -43,6 +43,9 @@ reference:  ## copy a finished study's tables, figures and provenance to results
 	rm -rf $(REFERENCE)/tables $(REFERENCE)/figures
 	mkdir -p $(REFERENCE)
 	cp -R results/$(STUDY)/tables results/$(STUDY)/figures $(REFERENCE)
+
+screenshot: $(READY)  ## picture a finished study's report for the README
+	$(BIN)/python tests/screenshot.py results/$(STUDY)/report.html docs/images/report.png
 
 $(READY): pyproject.toml envs/requirements.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("grammetry needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -11,10 +11,13 @@ dependencies:
       - httpx2==2.18.2
       - huggingface_hub==2.8.0
       - Jinja2==3.1.6
+      - MarkupSafe==3.0.4
       - matplotlib==3.11.2
       - numba==0.68.1
       - numpy==2.4.6
       - pandas==3.1.2
+      - pillow==13.0.0
+      - plotly==7.3.0
       - py-rattler==0.30.0
       - protobuf==7.37.1
       - pyarrow==27.0.0

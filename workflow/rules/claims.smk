@@ -8,7 +8,7 @@ rule claims:
     input:
         also=files_in(cases(MAIN)),
     output:
-        claims=f"{OUT}/tables/claims.csv",
+        claims=table_file("claims", "claims"),
         survival=control_table("survival"),
         page=f"{OUT}/tables/claims.md",
     log:

@@ -84,7 +84,7 @@ rule classification:
     input:
         parts=role_files("scores"),
     output:
-        table=f"{OUT}/tables/classification.csv",
+        table=table_file("classification", "role"),
     log:
         f"{OUT}/logs/classification.log",
     params:
@@ -102,7 +102,7 @@ use rule classification as count_confusions with:
     input:
         parts=role_files("confusion"),
     output:
-        table=f"{OUT}/tables/confusion.csv",
+        table=table_file("confusion", "role"),
     log:
         f"{OUT}/logs/count_confusions.log",
 
@@ -127,7 +127,7 @@ for number in (1, 3, 4, 5, 6):
             scores=rules.classification.output.table,
             paper=ROOT / "resources/paper/classification.csv",
         output:
-            files=table_files(f"table{number}"),
+            files=table_files(f"table{number}", "role"),
         log:
             f"{OUT}/logs/table{number}.log",
         params:
@@ -146,4 +146,4 @@ for number in (1, 3, 4, 5, 6):
 
 if STUDY.classifiers.corpora:
     TARGETS += rules.confusion.output
-    TARGETS += [path for number in (1, 3, 4, 5, 6) for path in table_files(f"table{number}")]
+    TARGETS += [path for n in (1, 3, 4, 5, 6) for path in table_files(f"table{n}", "role")]

@@ -30,8 +30,8 @@ rule average_curves:
         cids=[group_file(run, "cid.parquet") for run in CURVE_RUNS],
         ciis=[group_file(run, "cii.parquet") for run in CURVE_RUNS],
     output:
-        cid=f"{OUT}/tables/cid.csv",
-        cii=f"{OUT}/tables/cii.csv",
+        cid=table_file("cid", "curves"),
+        cii=table_file("cii", "curves"),
     log:
         f"{OUT}/logs/average_curves.log",
     params:
@@ -50,7 +50,7 @@ rule correlate_curves:
         **rules.average_curves.output,
         also=MODEL_RECORDS.values(),
     output:
-        table=f"{OUT}/tables/correlations.csv",
+        table=table_file("correlations", "curves"),
     log:
         f"{OUT}/logs/correlate_curves.log",
     params:
@@ -68,7 +68,7 @@ rule account_for_losses:
     input:
         parts=[path for path, _ in ACCOUNTING],
     output:
-        table=f"{OUT}/tables/accounting.csv",
+        table=table_file("accounting", "accounting"),
     log:
         f"{OUT}/logs/account_for_losses.log",
     params:
@@ -87,7 +87,7 @@ use rule account_for_losses as count_words with:
         documents=[documents_file(sample) for sample in CURVE_SAMPLES],
         words=[words_file(sample) for sample in CURVE_SAMPLES],
     output:
-        table=f"{OUT}/tables/counts.csv",
+        table=table_file("counts", "accounting"),
     log:
         f"{OUT}/logs/count_words.log",
     params:

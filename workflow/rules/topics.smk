@@ -71,7 +71,7 @@ use rule classification as topic_probe with:
     input:
         parts=probe_summaries("default"),
     output:
-        table=f"{OUT}/tables/topic_probe.csv",
+        table=table_file("topic_probe", "topics"),
     log:
         f"{OUT}/logs/topic_probe.log",
 
@@ -92,7 +92,7 @@ use rule classification as correlate_topics with:
         summary=rules.topic_probe.output.table,
         cid=rules.average_curves.output.cid,
     output:
-        table=f"{OUT}/tables/topic_correlations.csv",
+        table=table_file("topic_correlations", "topics"),
     log:
         f"{OUT}/logs/correlate_topics.log",
     params:
@@ -128,7 +128,7 @@ use rule figure1 as table2 with:
         counts=rules.count_labels.output.table,
         paper=ROOT / "resources/paper/specialties.csv",
     output:
-        files=table_files("table2"),
+        files=table_files("table2", "topics"),
     log:
         f"{OUT}/logs/table2.log",
     params:

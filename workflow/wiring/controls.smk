@@ -5,7 +5,7 @@ NEIGHBOUR_TABLES = ["neighbour_relations", "neighbour_tags", "neighbour_heads"]
 
 
 def control_table(name):
-    return f"{OUT}/tables/controls/{name}.csv"
+    return table_file(f"controls/{name}", "controls")
 
 
 def controls_folder(run):

@@ -12,13 +12,13 @@ from grammetry.claims.rule import Estimate
 from grammetry.claims.scorecard import Scorecard
 from grammetry.claims.survival import CONTROLS
 
-_INTRODUCTION = """\
-# Scorecard
-
+VERDICT_RULE = """\
 Each claim of the paper has a statistic, with a 95% interval from resampling documents. The claim
 **holds** if the whole interval meets its threshold, **does not hold** if none of it does, and is
 otherwise **inconclusive**. A claim that holds then faces the controls that bear on it, and the
 last word on it is the worst outcome among those that were run."""
+
+EVIDENCE = ("Statistic (95% interval)", "Needed", "Documents", "Note")
 
 _COUNTS = {
     "holds": "Hold",
@@ -39,7 +39,7 @@ def scope(paper_model: bool, paper_corpus: bool) -> str:
 
 def scorecard_page(card: Scorecard) -> str:
     """A summary, then each model's verdicts and controls. The tables may have been through CSV."""
-    blocks = [_INTRODUCTION, _summary(card.claims)]
+    blocks = ["# Scorecard", VERDICT_RULE, _summary(card.claims)]
     for (model, corpus), rows in _sections(card.claims):
         trials = card.survival[(card.survival.model == model) & (card.survival.corpus == corpus)]
         blocks += [f"## {_plain(model)} on {_plain(corpus)}", *_section(rows, trials)]
@@ -65,25 +65,27 @@ def _summary(claims: pd.DataFrame) -> str:
 
 def _section(claims: pd.DataFrame, trials: pd.DataFrame) -> list[str]:
     verdicts = [
-        [f"{WORDING[row.claim]} ({row.claim})", row.verdict, row.survives, *_evidence(row)]
+        [f"{WORDING[row.claim]} ({row.claim})", row.verdict, row.survives, *evidence_cells(row)]
         for row in claims.itertuples()
     ]
-    evidence = ["Statistic (95% interval)", "Needed", "Documents", "Note"]
     blocks = [
         scope(claims.paper_model.all(), claims.paper_corpus.all()),
-        _table(["Claim", "Verdict", "Controls", *evidence], verdicts),
+        _table(["Claim", "Verdict", "Controls", *EVIDENCE], verdicts),
     ]
     held = trials[trials.claim.isin(claims.claim[claims.verdict == "holds"])]
     if len(held):
-        rows = [[row.claim, row.control, row.outcome, *_evidence(row)] for row in held.itertuples()]
+        rows = [
+            [row.claim, row.control, row.outcome, *evidence_cells(row)] for row in held.itertuples()
+        ]
         blocks += [
             "Controls of the claims that hold. For `permuted_tags` the interval is the null band.",
-            _table(["Claim", "Control", "Outcome", *evidence], rows),
+            _table(["Claim", "Control", "Outcome", *EVIDENCE], rows),
         ]
     return blocks
 
 
-def _evidence(row: Any) -> list[Any]:
+def evidence_cells(row: Any) -> list[Any]:
+    """The `EVIDENCE` of a row of the claims or the survival table."""
     if pd.isna(row.statistic):
         return ["", "", "", row.note]
     statistic = f"{row.meaning}: {Estimate(row.statistic, row.low, row.high)}"

@@ -1,0 +1,1 @@
+"""report.html: a study's results in one offline file."""

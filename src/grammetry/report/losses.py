@@ -1,0 +1,78 @@
+"""The documents, words and values that a study left out, by reason."""
+
+import pandas as pd
+
+from grammetry.figures.paper_tables import Table
+from grammetry.report.phrases import laid_out, number
+from grammetry.report.results import Results
+
+_UNITS = {
+    "document": "Documents",
+    "document_note": "Of these documents",
+    "word": "Words",
+    "word_note": "Of these words",
+    "cid": "cID values",
+    "cii": "cII values",
+    "local_id": "Local ID values",
+}
+_REASONS = {
+    "kept": "kept",
+    "filtered_out": "not matched by the corpus's filter",
+    "several_labels": "the same text has several labels",
+    "empty": "empty",
+    "repeated": "the same text as an earlier document",
+    "unlabelled": "no label",
+    "too_short": "too short",
+    "too_long": "too long",
+    "over_max_documents": "qualified, but over the cap on documents",
+    "too_few_words": "too few words in the document to measure",
+    "read_in_windows": "read in overlapping windows",
+    "other_tag": "of a tag that is not reported; still neighbours",
+    "no_piece": "dropped by the model's tokenizer",
+    "punctuation": "punctuation, taken out of the cloud",
+    "shares_a_piece": "share a piece with another word",
+    "small_group": "under 10 words or distinct points in the group",
+    "no_layer_estimate": "the layer has no estimate",
+    "empty_inner_ball": "no neighbour within the inner radius",
+    "full_inner_ball": "every neighbour within the inner radius",
+    "too_few_distinct_distances": "too few distinct distances",
+}
+
+
+def selection_table(results: Results) -> Table:
+    rows = results.tables["accounting"].query("model == 'all'")
+    columns = rows["corpus"] + " (" + rows["selection"] + ")"
+    caption = "Every document of each corpus, under the first reason that ruled it out."
+    return _by_reason(rows.assign(column=columns), caption)
+
+
+def measurement_tables(results: Results) -> list[Table]:
+    measured = results.tables["accounting"].query("model != 'all'")
+    return [
+        _by_reason(
+            rows.assign(column=rows["model"].map(results.titles)),
+            f"What was measured of {corpus} for the {selection}. A cID or cII value is that of "
+            "one document, layer and tag, and a local ID that of one word and layer.",
+        )
+        for (selection, corpus), rows in measured.groupby(["selection", "corpus"], sort=False)
+    ]
+
+
+def _by_reason(table: pd.DataFrame, caption: str) -> Table:
+    counts = table.set_index(["unit", "reason", "column"])["count"].to_dict()
+    columns = list(table["column"].unique())
+    units, reasons = (
+        dict.fromkeys([*known, *table[name]])
+        for known, name in ((_UNITS, "unit"), (_REASONS, "reason"))
+    )
+    rows = [
+        [
+            _UNITS.get(unit, unit),
+            _REASONS.get(reason, reason.replace("_", " ")),
+            *(number(counts.get((unit, reason, column), 0)) for column in columns),
+        ]
+        for unit in units
+        for reason in reasons
+        if any((unit, reason, column) in counts for column in columns)
+    ]
+    return laid_out(table, ["Counted", "Fate", *columns], rows, caption)

@@ -1,0 +1,84 @@
+"""A study's results with nothing in them that was written in the corpus.
+
+Groupings and corpus settings are let through by name, so that a new one is withheld until it is
+known to be safe.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from grammetry.config.entries import Model
+from grammetry.config.paper import paper_model
+from grammetry.report.results import Results
+
+WITHHELD = "(withheld)"
+
+_SAFE_GROUPING = re.compile(r"upos|class|deprel|head_direction|pieces|shared|feats\.\w+(\[\w+\])?")
+_SAFE_CORPUS_KEYS = ("pack_words", "cut")
+
+
+def without_text(results: Results) -> Results:
+    """No sample document, no group that may be named after a word, no label and no path."""
+    tables = {name: _safe_rows(table) for name, table in results.tables.items()}
+    if "label_counts" in tables:
+        tables["label_counts"] = _numbered(tables["label_counts"])
+    return replace(
+        results,
+        provenance=_provenance(results.provenance),
+        tables=tables,
+        pictures=[p for p in results.pictures if p.kind != "groups" or _is_safe(p.subject)],
+        examples=(),
+    )
+
+
+def _is_safe(grouping: str) -> bool:
+    return _SAFE_GROUPING.fullmatch(grouping) is not None
+
+
+def _safe_rows(table: pd.DataFrame) -> pd.DataFrame:
+    if "grouping" not in table:
+        return table
+    return table[table["grouping"].isin([g for g in table["grouping"].unique() if _is_safe(g)])]
+
+
+def _numbered(counts: pd.DataFrame) -> pd.DataFrame:
+    """Topic labels come from the corpus, and their source may name a model's folder."""
+    number = counts.groupby("corpus").cumcount() + 1
+    source = counts["source"].map(lambda text: text.partition(" by ")[0])
+    return counts.assign(label=[f"Label {n}" for n in number], source=source)
+
+
+def _provenance(provenance: Mapping[str, Any]) -> dict[str, Any]:
+    config, records = provenance["config"], provenance["models"]
+    ids = {name: {"id": _model_id(record)} for name, record in records.items()}
+    groupings = list(filter(_is_safe, config["curves"]["groupings"]))
+    define = {
+        "models": {name: entry | ids[name] for name, entry in config["define"]["models"].items()},
+        "corpora": {name: _corpus(entry) for name, entry in config["define"]["corpora"].items()},
+    }
+    return {
+        **provenance,
+        "models": {name: record | ids[name] for name, record in records.items()},
+        "taggers": [tagger | {"name": _tagger(tagger["name"])} for tagger in provenance["taggers"]],
+        "config": config
+        | {"curves": config["curves"] | {"groupings": groupings}, "define": define},
+    }
+
+
+def _model_id(record: Mapping[str, Any]) -> str:
+    """A model with no revision is not from the Hub, so its id may be a path."""
+    public = record["revision"] or paper_model(Model(id=record["id"]))
+    return record["id"] if public else WITHHELD
+
+
+def _corpus(entry: Mapping[str, Any]) -> dict[str, Any]:
+    safe = {key: entry[key] for key in _SAFE_CORPUS_KEYS}
+    return {"path": WITHHELD, "tagger": _tagger(entry["tagger"]), **safe}
+
+
+def _tagger(name: str) -> str:
+    return name if name.isidentifier() else WITHHELD

@@ -1,0 +1,114 @@
+"""The scorecard as the report opens with it: in words, at a glance, and with its evidence."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from grammetry.claims.catalogue import WORDING
+from grammetry.claims.curves import MIN_DOCUMENTS
+from grammetry.claims.page import EVIDENCE, evidence_cells, scope
+from grammetry.figures.paper_tables import Table
+from grammetry.report.phrases import counted, laid_out, listed
+from grammetry.report.results import Results
+
+_VERBS = {
+    "holds": ("holds", "hold"),
+    "does not hold": ("does not hold", "do not hold"),
+    "inconclusive": ("is inconclusive", "are inconclusive"),
+    "not run": ("was not run", "were not run"),
+}
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What one model made of the claims."""
+
+    title: str
+    sentences: list[str]
+    scopes: list[str]
+    evidence: Table
+
+
+@dataclass(frozen=True)
+class Line:
+    """One claim across the models."""
+
+    claim: str
+    wording: str
+    cells: list[list[Any]]
+    """For each model its rows of the claims table, one a corpus."""
+    several_corpora: bool
+
+
+def summaries(results: Results) -> list[Summary]:
+    claims = results.tables["claims"]
+    by_model = {title: claims[claims["model"] == key] for key, title in results.trained.items()}
+    return [
+        Summary(title, _sentences(rows), _scopes(rows), _evidence(rows, title))
+        for title, rows in by_model.items()
+    ]
+
+
+def lines(results: Results) -> list[Line]:
+    """The claims that apply to some model of the study."""
+    claims = results.tables["claims"]
+    return [
+        Line(
+            str(claim),
+            WORDING[str(claim)],
+            [list(rows[rows["model"] == model].itertuples()) for model in results.trained],
+            rows["corpus"].nunique() > 1,
+        )
+        for claim, rows in claims[claims["model"].isin(results.trained)].groupby(
+            "claim", sort=False
+        )
+    ]
+
+
+def _sentences(claims: pd.DataFrame) -> list[str]:
+    """The claims are counted together unless some were put to several corpora."""
+    if claims["claim"].is_unique:
+        sentences = [f"Of {_tally(claims)}"]
+    else:
+        corpora = claims.groupby("corpus", sort=False)
+        sentences = [f"On {corpus}, of {_tally(rows)}" for corpus, rows in corpora]
+    if (claims["n_documents"] < MIN_DOCUMENTS).any():
+        sentences.append(
+            f"A verdict on fewer than {MIN_DOCUMENTS} documents is always inconclusive."
+        )
+    return sentences
+
+
+def _tally(claims: pd.DataFrame) -> str:
+    counts = Counter(claims["verdict"])
+    parts = [f"{n} {verbs[n != 1]}" for key, verbs in _VERBS.items() if (n := counts[key])]
+    text = f"{counted(len(claims), 'claim')}, {listed(parts)}."
+    outcomes = claims.loc[claims["verdict"] == "holds", "survives"]
+    if outcomes.empty:
+        return text
+    if (outcomes == "not run").all():
+        return f"{text} No control was run."
+    n = int((outcomes == "survives").sum())
+    survive = f"{n or 'none'} {'survives' if n <= 1 else 'survive'}"
+    return f"{text} Of those that hold, {survive} every control that was run."
+
+
+def _scopes(claims: pd.DataFrame) -> list[str]:
+    corpora: dict[str, list[str]] = {}
+    for corpus, rows in claims.groupby("corpus", sort=False):
+        said = scope(rows["paper_model"].all(), rows["paper_corpus"].all())
+        corpora.setdefault(said, []).append(str(corpus))
+    if len(corpora) == 1:
+        return list(corpora)
+    return [f"{listed(names)}. {said}" for said, names in corpora.items()]
+
+
+def _evidence(claims: pd.DataFrame, title: str) -> Table:
+    header = ["Claim", "Corpus", "Verdict", *EVIDENCE, "Controls not run"]
+    rows = [
+        [row.claim, row.corpus, row.verdict, *evidence_cells(row), row.controls_not_run]
+        for row in claims.itertuples()
+    ]
+    return laid_out(claims, header, rows, f"The statistic that decided each verdict for {title}.")

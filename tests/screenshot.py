@@ -1,0 +1,19 @@
+"""`python tests/screenshot.py REPORT IMAGE` pictures a report's scorecard and curves."""
+
+import sys
+from pathlib import Path
+
+from browser import chromium, opened
+
+
+def screenshot(browser, report, image):
+    """Everything after the curves is taken out first, so that no corpus text can show."""
+    with opened(browser, report, width=1200, device_scale_factor=1.5) as page:
+        page.locator("#curves ~ section, footer").evaluate_all("all => all.map(e => e.remove())")
+        image.parent.mkdir(parents=True, exist_ok=True)
+        page.screenshot(path=image, full_page=True)
+
+
+if __name__ == "__main__":
+    with chromium() as browser:
+        screenshot(browser, *map(Path, sys.argv[1:]))
