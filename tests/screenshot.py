@@ -10,6 +10,7 @@ def screenshot(browser, report, image):
     """Everything after the curves is taken out first, so that no corpus text can show."""
     with opened(browser, report, width=1200, device_scale_factor=1.5) as page:
         page.locator("#curves ~ section, footer").evaluate_all("all => all.map(e => e.remove())")
+        assert page.input_value("#grouping") == "upos", "Other groups may be named after words."
         image.parent.mkdir(parents=True, exist_ok=True)
         page.screenshot(path=image, full_page=True)
 

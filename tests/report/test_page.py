@@ -1,4 +1,7 @@
+import base64
+import gzip
 import html
+import json
 import re
 from dataclasses import replace
 
@@ -9,6 +12,7 @@ from reports import HOSTILE, decoded
 
 from grammetry.claims.sensitivity import sensitivity
 from grammetry.report import controls, scorecard
+from grammetry.report.curves import packed_curves
 from grammetry.report.examples import choose_document
 from grammetry.report.methods import methods
 from grammetry.report.page import report_page
@@ -37,6 +41,14 @@ def test_verdicts_on_several_corpora_are_counted_apart():
     (summary,) = scorecard.summaries(reports.results(corpora=("a", "b")))
     assert [sentence[:5] for sentence in summary.sentences] == ["On a,", "On b,"]
     assert "No control was run." in summary.sentences[0]
+
+
+def test_the_curves_open_with_the_tags():
+    results = reports.results(groups={"form": ["word"]})
+    tables = {name: results.tables[name].sort_values("grouping") for name in ("cid", "cii")}
+    packed = packed_curves(with_tables(results, **tables), room=100_000)
+    first = json.loads(gzip.decompress(base64.b64decode(packed)))["panels"][0]
+    assert (first["grouping"], first["measure"]) == ("upos", "cID")
 
 
 def test_labels_and_titles_are_text():

@@ -36,6 +36,7 @@ def packed_curves(results: Results, *, room: int) -> str:
 
 
 def _long_table(results: Results) -> pd.DataFrame:
+    """The tags come first, since the page opens with the first grouping."""
     cid, cii = results.tables["cid"], results.tables["cii"]
     parts = [cid.assign(measure=_MEASURES["cid"])]
     parts += [cii[cii["direction"] == key].assign(measure=name) for key, name in _MEASURES.items()]
@@ -43,7 +44,8 @@ def _long_table(results: Results) -> pd.DataFrame:
         rows = controlled[controlled["control"].isin(_CONTROLS)]
         names = zip(rows["measure"].map(_MEASURES), rows["control"].map(_CONTROLS), strict=True)
         parts.append(rows.assign(grouping="upos", measure=[f"{a} ({b})" for a, b in names]))
-    return concat(parts).dropna(subset="mean")
+    table = concat(parts).dropna(subset="mean")
+    return table.sort_values("grouping", key=lambda names: names != "upos", kind="stable")
 
 
 def _content(table: pd.DataFrame, results: Results, most: int) -> dict[str, Any]:

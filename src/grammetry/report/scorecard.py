@@ -106,9 +106,14 @@ def _scopes(claims: pd.DataFrame) -> list[str]:
 
 
 def _evidence(claims: pd.DataFrame, title: str) -> Table:
-    header = ["Claim", "Corpus", "Verdict", *EVIDENCE, "Controls not run"]
+    header = ["Claim", "Corpus", "Verdict", *EVIDENCE]
     rows = [
-        [row.claim, row.corpus, row.verdict, *evidence_cells(row), row.controls_not_run]
+        [row.claim, row.corpus, row.verdict, *evidence_cells(row)[:-1], _note(row)]
         for row in claims.itertuples()
     ]
     return laid_out(claims, header, rows, f"The statistic that decided each verdict for {title}.")
+
+
+def _note(row: Any) -> str:
+    note, skipped = ("" if pd.isna(cell) else cell for cell in (row.note, row.controls_not_run))
+    return "; ".join(filter(None, [note, skipped and f"controls not run: {skipped}"]))

@@ -56,7 +56,7 @@ class Curves {
   }
 }
 
-const plusMinus = (se) => (se == null ? "" : ` ± ${se}`);
+const plusMinus = (se) => (se == null ? "" : ` ± ${se >= 100 ? se : se.toPrecision(2)}`);
 
 function band({ layer, mean, se, colour }) {
   const edge = (side) => mean.map((value, i) => value + side * (se[i] ?? 0));
