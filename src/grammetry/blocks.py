@@ -27,7 +27,8 @@ def read_rows(folder: Path, document: int) -> tuple[pd.DataFrame, dict[str, Any]
         raise InputError(
             f"{folder} lacks document {document}: it has too few words, or the study is unfinished."
         )
-    provenance, layers = files[0].notes["provenance"], {}
+    provenance = files[0].notes["provenance"]
+    layers: dict[int, pd.DataFrame] = {}
     for file in reversed(files):
         if not _agree(file.notes["provenance"], provenance):
             raise InputError(
