@@ -10,6 +10,7 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from grammetry.config.budget import waits
@@ -147,7 +148,7 @@ def test_one_lane_of_400_blocks(study):
 
 
 @pytest.mark.long
-def test_real_activations_stay_within_max_gb(tagged, assert_clean):
+def test_real_activations_stay_within_max_gb(tagged, clean):
     """Twenty blocks of about 200 kB, watched as they are written."""
     budget = 1.4e6
     tagged.config["jobs"] = {"documents": 1}
@@ -162,4 +163,6 @@ def test_real_activations_stay_within_max_gb(tagged, assert_clean):
     assert process.returncode == 0
     assert budget / 4 < max(sizes) <= budget
     assert not stores(tagged)
-    assert_clean(tagged)
+    # The forward pass had one thread here and two there, which torch rounds differently.
+    for name in ("cid", "cii"):
+        pd.testing.assert_frame_equal(tagged.table(name), clean.table(name), rtol=1e-5)

@@ -28,10 +28,10 @@ def test_streaming_gives_the_tables_of_zarr(tagged, assert_clean):
 
 
 @pytest.mark.long
-def test_the_literal_grid_on_one_thread_gives_the_values_of_blocks_on_two(tagged, clean):
+def test_the_literal_grid_measured_on_one_thread_equals_blocks_on_two(tagged, clean):
     tagged.config["curves"]["max_documents"] = 2
     tagged.config["jobs"] = {"documents": 1, "layers": 1}
-    tagged.run("average_curves", "--max-threads", "1")
+    tagged.run("average_curves", "--set-threads", "measure_geometry=1")
     assert len(list(tagged.results.glob("geometry/*/*/*/*.parquet"))) == 2 * 7
     for name in ("cid", "cii"):
         ours, theirs = (
