@@ -1,4 +1,4 @@
-"""What Snakemake has no words for. Every use of its insides for ordering jobs is in this file."""
+"""What Snakemake has no words for. Every use of its insides is in this file."""
 
 from snakemake.dag import DAG
 from snakemake.scheduling.job_scheduler import JobScheduler
@@ -42,6 +42,17 @@ def before_jobs(prepare):
         return plain(scheduler)
 
     JobScheduler.schedule = schedule
+
+
+def stop_idle_timers():
+    """Lift the default limit of 100 jobs a second, which never binds here.
+
+    While a limit is set, Snakemake 9.27 starts a one-second timer for each job that ends and never
+    stops it. After 90 jobs the timers took a fifth of a core.
+    """
+    limiter = workflow.scheduler.job_rate_limiter
+    if limiter is not None and (limiter.max_jobs, limiter.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
 
 
 def resume_after_kills():

@@ -67,6 +67,7 @@ def start_study(dag):
     pending = [job for job in dag.needrun_jobs() if not job.is_norun]
     if not pending:
         return
+    stop_idle_timers()
     try:
         lock_study(Path(OUT))
     except grammetry.InputError as error:

@@ -37,7 +37,7 @@ def write_means(
     means = dict(documents)
     block = np.stack(list(means.values())) if means else np.empty((0, 1, 1, 1), np.float32)
     whole = (max(len(block), 1), *block.shape[1:])
-    notes = {"documents": list(means), "groups": groups, "provenance": provenance}
+    notes: dict[str, Any] = {"documents": list(means), "groups": groups, "provenance": provenance}
     with atomic(folder) as scratch:
         zarr.create_array(
             scratch / STORE,
