@@ -5,7 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from grammetry.controls.neighbours import VALUES, neighbour_tables
+from grammetry.controls.neighbour_tally import VALUES
+from grammetry.controls.neighbours import neighbour_tables
 from grammetry.geometry.measured import Measured
 from grammetry.geometry.result import Geometry
 
