@@ -8,7 +8,7 @@ from grammetry.claims.curves import MIN_DOCUMENTS, Lacking
 from grammetry.claims.evidence import PAPER_DEPTHS
 from grammetry.claims.rule import Estimate, Threshold, Verdict
 from grammetry.claims.sample import Sample
-from grammetry.controls.layer_order import Method
+from grammetry.curves.correlation import Method
 from grammetry.geometry.result import Floats
 
 MIN_LAYERS = 6

@@ -8,8 +8,8 @@ from grammetry.claims.claim import DECODERS, ENCODERS, NULL_MODELS, Claim, Part
 from grammetry.claims.rule import Threshold
 from grammetry.claims.sample import Sample
 from grammetry.claims.shapes import collapse, correlation, paired, peak, stretch
-from grammetry.controls.layer_order import METHODS
 from grammetry.controls.rates import ratio
+from grammetry.curves.correlation import METHODS
 from grammetry.geometry.result import Floats, Ints
 
 _CONTROLS = ("count_matched", "permuted_tags", *NULL_MODELS)

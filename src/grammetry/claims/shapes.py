@@ -9,8 +9,8 @@ from scipy.signal import find_peaks
 from scipy.stats import rankdata
 
 from grammetry.claims.curves import Curves
-from grammetry.controls.layer_order import Method
 from grammetry.controls.rates import ratio
+from grammetry.curves.correlation import Method
 from grammetry.geometry.result import Floats, Ints
 
 PROMINENCE = 0.02

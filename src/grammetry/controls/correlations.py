@@ -7,7 +7,8 @@ import pandas as pd
 from scipy.special import betainc
 from scipy.stats import rankdata
 
-from grammetry.controls.layer_order import METHODS, Method, ordered_p
+from grammetry.controls.layer_order import ordered_p
+from grammetry.curves.correlation import METHODS, Method
 from grammetry.errors import InputError, suggest
 from grammetry.geometry.result import DIRECTIONS, Floats
 

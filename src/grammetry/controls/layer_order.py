@@ -5,19 +5,15 @@ whether the curves' steps from layer to layer go together, and counts those step
 effective number, as the modified t-test does (Clifford, Richardson and Hémon, 1989).
 """
 
-from typing import Literal, get_args
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.fft import dct
 from scipy.special import betainc
 from scipy.stats import rankdata
 
+from grammetry.curves.correlation import METHODS, Method
 from grammetry.errors import InputError, suggest
 from grammetry.geometry.result import Floats
-
-Method = Literal["pearson", "spearman"]
-METHODS: tuple[Method, ...] = get_args(Method)
 
 MIN_LAYERS = 6
 """Shorter curves have no ordered p-value."""
