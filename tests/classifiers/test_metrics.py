@@ -3,7 +3,8 @@ import pytest
 from sklearn import metrics as peer
 
 from grammetry.classifiers.metrics import score
-from grammetry.classifiers.summary import document_weights, summarise
+from grammetry.classifiers.summary import summarise
+from grammetry.curves.resampling import document_weights
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])
@@ -13,7 +14,7 @@ def test_each_weighting_scores_as_scikit_learn_does_on_the_repeated_documents(n_
     votes = rng.integers(1, 4, (300, n_classes)) + np.eye(n_classes)[target]  # many ties
     votes[:, 3:] /= 100  # a class that is never predicted
     probabilities = votes / votes.sum(axis=1, keepdims=True)
-    weights, binary = document_weights(12, 3, rng), n_classes == 2
+    weights, binary = document_weights(12, 3, rng).T, n_classes == 2
     found = score(target, probabilities, document, weights, binary=binary)
 
     for column, times in enumerate(weights.T.astype(int)):
@@ -34,7 +35,7 @@ def test_the_interval_is_as_wide_as_documents_differ_not_words():
     document = np.repeat(np.arange(100), 50)
     right = document % 2 == 0  # a document is all right or all wrong
     probabilities = np.eye(2)[right.astype(int)]
-    weights = document_weights(100, 2000, np.random.default_rng(0))
+    weights = document_weights(100, 2000, np.random.default_rng(0)).T
     scores = score(np.ones(5000, int), probabilities, document, weights, binary=True)
     accuracy = summarise(np.stack([scores, scores])).iloc[0]
     assert (accuracy["mean"], accuracy.sd) == (0.5, 0)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from grammetry.controls.rates import ratio
+from grammetry.curves.resampling import document_weights
 from grammetry.geometry.result import Floats
 
 RESAMPLES = 1000
@@ -70,10 +71,7 @@ class Resamples:
     def of(cls, tables: Sequence[pd.DataFrame | None], seed: Sequence[int]) -> Self:
         """`RESAMPLES` draws, with replacement, of the documents that any of the tables has."""
         names = {name for table in tables if table is not None for name in table.document.unique()}
-        n = len(names)
-        weights = np.ones((RESAMPLES + 1, n))
-        if n:
-            weights[1:] = np.random.default_rng(seed).multinomial(n, np.full(n, 1 / n), RESAMPLES)
+        weights = document_weights(len(names), RESAMPLES, np.random.default_rng(seed))
         return cls(pd.Index(sorted(names)), weights)
 
     def curves(self, table: pd.DataFrame | None, column: str) -> Curves:

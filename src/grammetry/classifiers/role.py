@@ -13,9 +13,9 @@ from threadpoolctl import threadpool_limits
 from grammetry.classifiers.designs import ROWS, Design, fitted_for
 from grammetry.classifiers.features import look_up
 from grammetry.classifiers.splits import hold_out
-from grammetry.classifiers.summary import document_weights
 from grammetry.classifiers.trials import Trials
 from grammetry.config.classes import Classes
+from grammetry.curves.resampling import document_weights
 
 log = logging.getLogger(__name__)
 
@@ -53,10 +53,11 @@ def classify(
     labels = _labels(classes, task, propn)
     drawn = drawn[drawn.propn == propn]
     documents = np.unique(drawn.document)
+    weights = document_weights(len(documents), resamples, _rng(seed, "resample"))
     trials = Trials(
         names=("content", "function") if task == "binary" else tuple(labels),
         documents=documents,
-        weights=document_weights(len(documents), resamples, _rng(seed, "resample")),
+        weights=np.ascontiguousarray(weights.T, np.float32),
         binary=task == "binary",
         standardise=standardise,
         balanced=task == "pos" if balanced is None else balanced,

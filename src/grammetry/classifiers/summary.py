@@ -9,15 +9,6 @@ from grammetry.classifiers.metrics import METRICS
 from grammetry.geometry.result import Floats
 
 
-def document_weights(n_documents: int, resamples: int, rng: np.random.Generator) -> Floats:
-    """(documents, 1 + resamples): a column of ones, then how often each resample draws each."""
-    weights = np.ones((n_documents, 1 + resamples), np.float32)
-    if n_documents:
-        chances = np.full(n_documents, 1 / n_documents)
-        weights[:, 1:] = rng.multinomial(n_documents, chances, resamples).T
-    return weights
-
-
 def summarise(scores: Floats) -> pd.DataFrame:
     """Metric, mean, sd, low and high, from (repetitions, metrics, weightings).
 

@@ -30,7 +30,7 @@ class Trials:
     """The classes, in the order of their numbers."""
     documents: Ints
     weights: Floats
-    """`document_weights`, with a row for each of the sorted `documents`."""
+    """`document_weights` transposed, with a row for each of the sorted `documents`."""
     binary: bool
     standardise: bool
     balanced: bool

@@ -9,6 +9,7 @@ from scipy.stats import rankdata
 
 from grammetry.controls.layer_order import ordered_p
 from grammetry.curves.correlation import METHODS, Method
+from grammetry.curves.resampling import document_weights
 from grammetry.errors import InputError, suggest
 from grammetry.geometry.result import DIRECTIONS, Floats
 
@@ -36,7 +37,7 @@ def controlled_correlations(
     documents = pd.Index(sorted({*cid.document, *cii.document}))
     layers = sorted({*cid.layer, *cii.layer} - {0})
     spans = {"all": slice(None)} | ({"without_last": slice(-1)} if direction == "to_last" else {})
-    weights = _weights(len(documents), resamples, seed)
+    weights = document_weights(len(documents), resamples, np.random.default_rng(seed))
     rows = []
     for group in groups:
         x = _by_document(cid[cid.group == group], "cid", documents, layers)
@@ -68,15 +69,6 @@ def _holm(p: Floats) -> Floats:
     corrected = np.full(len(p), np.nan)
     corrected[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1))
     return np.minimum(corrected, 1)
-
-
-def _weights(n_documents: int, resamples: int, seed: int) -> Floats:
-    """How often each document is drawn: once in row 0, and at random in each further row."""
-    weights = np.ones((1 + resamples, n_documents))
-    if n_documents:
-        even = np.full(n_documents, 1 / n_documents)
-        weights[1:] = np.random.default_rng(seed).multinomial(n_documents, even, resamples)
-    return weights
 
 
 def _by_document(
