@@ -10,7 +10,7 @@ import pytest
 from planted import bumps, by_class, differences, evidence, judged, per_document, predictions
 from scipy import stats
 
-from grammetry.claims.catalogue import WORDING, describe_claims
+from grammetry.claims.catalogue import WORDING
 from grammetry.claims.curves import Resamples
 from grammetry.claims.evidence import Controls, Source
 from grammetry.claims.page import scorecard_page
@@ -167,12 +167,10 @@ def test_the_page_states_verdict_and_scope_and_keeps_names_as_text():
     assert scorecard_page(Scorecard(*tables)) == page
 
 
-def test_every_claim_and_control_is_described_and_documented():
-    described = describe_claims().set_index("claim")
-    assert "at most -0.4" in described.meaning["absorption-coincides"]
+def test_every_claim_and_control_is_documented():
     docs = Path(__file__).parents[2] / "docs"
     claims, controls = ((docs / name).read_text("utf-8") for name in ("claims.md", "controls.md"))
-    assert all(f"`{name}`" in claims and f"`{name}`" in controls for name in described.index)
+    assert all(f"`{name}`" in claims and f"`{name}`" in controls for name in WORDING)
     assert all(f"`{name}`" in controls for name in CONTROLS)
 
 

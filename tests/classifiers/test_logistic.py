@@ -18,16 +18,13 @@ def data(n_classes, n=400):
 
 @pytest.mark.parametrize("n_classes", [2, 5])
 @pytest.mark.parametrize("balanced", [False, True])
-@pytest.mark.parametrize("standardise", [False, True])
-def test_the_optimum_is_scikit_learns(n_classes, balanced, standardise):
+def test_the_optimum_is_scikit_learns(n_classes, balanced):
     x, y = data(n_classes)
-    scaled = StandardScaler(with_std=standardise).fit(x[:300]).transform(x.astype(float))
+    scaled = StandardScaler().fit(x[:300]).transform(x.astype(float))
     weight = "balanced" if balanced else None
     peer = LogisticRegression(solver="newton-cholesky", tol=1e-10, class_weight=weight)
     expected = peer.fit(scaled[:300], y[:300]).predict_proba(scaled[300:])
-    found = predict(
-        x[:300], y[:300], x[300:], n_classes=n_classes, balanced=balanced, standardise=standardise
-    )
+    found = predict(x[:300], y[:300], x[300:], n_classes=n_classes, balanced=balanced)
     assert found.converged
     np.testing.assert_allclose(found.probabilities, expected, atol=5e-3)
 

@@ -24,22 +24,16 @@ class Prediction:
 
 
 def predict(
-    train: Floats,
-    target: Ints,
-    test: Floats,
-    *,
-    n_classes: int,
-    standardise: bool = True,
-    balanced: bool = False,
+    train: Floats, target: Ints, test: Floats, *, n_classes: int, balanced: bool = False
 ) -> Prediction:
     """Fit sum_i w_i loss_i + |W|^2 / 2, with a free intercept, and predict the test rows.
 
     This is `LogisticRegression(C=1)` at its optimum. `balanced` sets w_i = n / (K n_class(i)).
-    A missing value is replaced by its feature's mean over the training part.
+    Features are standardised on the training part, and a missing value takes their mean there.
     """
     seen, codes, sizes = np.unique(target, return_inverse=True, return_counts=True)
     weights = len(codes) / (len(seen) * sizes[codes]) if balanced else np.ones(len(codes))
-    train, test = _design(train, test, standardise)
+    train, test = _design(train, test)
     coefficients, converged = _solve(train, codes, weights.astype(np.float32), len(seen))
     probabilities = np.zeros((len(test), n_classes))
     # Unlike BLAS, einsum gives equal rows equal scores, which ROC-AUC must see as ties.
@@ -47,7 +41,7 @@ def predict(
     return Prediction(probabilities, converged)
 
 
-def _design(train: Floats, test: Floats, standardise: bool) -> tuple[Floats, Floats]:
+def _design(train: Floats, test: Floats) -> tuple[Floats, Floats]:
     """Centre, fill and scale by the training part, then append the intercept's column."""
     design = np.ones((len(train) + len(test), train.shape[1] + 1), np.float32)
     values, n = np.concatenate([train, test]), len(train)
@@ -56,9 +50,8 @@ def _design(train: Floats, test: Floats, standardise: bool) -> tuple[Floats, Flo
     n_known = known[:n].sum(axis=0)
     values -= (values[:n].sum(axis=0, dtype=float) / n_known.clip(1)).astype(values.dtype)
     values *= known & (n_known > 0)
-    if standardise:
-        sd = np.sqrt(np.square(values[:n]).mean(axis=0, dtype=float))
-        values /= np.where(sd > 0, sd, 1).astype(values.dtype)
+    sd = np.sqrt(np.square(values[:n]).mean(axis=0, dtype=float))
+    values /= np.where(sd > 0, sd, 1).astype(values.dtype)
     design[:, :-1] = values
     return design[:n], design[n:]
 

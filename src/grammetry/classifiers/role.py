@@ -42,13 +42,11 @@ def classify(
     design: Design,
     seed: int,
     resamples: int = 1000,
-    standardise: bool = True,
-    balanced: bool | None = None,
 ) -> Classified:
     """Fit and score a design's feature sets on every draw, for one model or several together.
 
     `drawn` comes from `draw_words`, and `gathered` holds each model's `gather_features`.
-    Classes are `balanced` by default in the `pos` task alone.
+    Classes are balanced in the `pos` task alone.
     """
     labels = _labels(classes, task, propn)
     drawn = drawn[drawn.propn == propn]
@@ -59,8 +57,7 @@ def classify(
         documents=documents,
         weights=np.ascontiguousarray(weights.T, np.float32),
         binary=task == "binary",
-        standardise=standardise,
-        balanced=task == "pos" if balanced is None else balanced,
+        balanced=task == "pos",
     )
     with threadpool_limits(1):  # the same sums on any number of cores
         for repetition, words in drawn.groupby("repetition"):

@@ -32,7 +32,6 @@ class Trials:
     weights: Floats
     """`document_weights` transposed, with a row for each of the sorted `documents`."""
     binary: bool
-    standardise: bool
     balanced: bool
     _done: dict[tuple[Split, FeatureSet], list[_Trial]] = field(
         default_factory=lambda: defaultdict(list)
@@ -60,7 +59,6 @@ class Trials:
                 target[~test],
                 values[test],
                 n_classes=n_classes,
-                standardise=self.standardise,
                 balanced=self.balanced,
             )
         rows = np.searchsorted(self.documents, document[test])

@@ -8,10 +8,10 @@ import pandas as pd
 from grammetry.figures.paper_tables import Table
 
 
-def listed(items: Iterable[str], last: str = "and") -> str:
+def listed(items: Iterable[str]) -> str:
     """As in "a, b and c"."""
     every = list(items)
-    return f" {last} ".join(filter(None, [", ".join(every[:-1]), *every[-1:]]))
+    return " and ".join(filter(None, [", ".join(every[:-1]), *every[-1:]]))
 
 
 def counted(count: int, noun: str) -> str:
