@@ -81,7 +81,7 @@ def test_too_few_documents_give_missing_values(means, n, caplog):
     assert len(found.summary) == 8
     assert found.summary["mean"].isna().all()
     assert found.predictions.shape == (0, 5)
-    assert "needs two labels of at least 5 documents, and has 0" in caplog.text
+    assert ("needs two labels of at least 5 documents, and has 0" in caplog.text) == (n > 0)
 
 
 def test_labels_of_the_wrong_length_are_refused(means):
