@@ -14,12 +14,15 @@ from numpy.typing import NDArray
 
 from grammetry.config.plan import span
 from grammetry.errors import InputError
+from grammetry.geometry.table import check_words
 from grammetry.stored import DocumentReader
 
 _INCIDENTAL = ("versions", "device")
 
 
-def read_rows(folder: Path, document: int) -> tuple[pd.DataFrame, dict[str, Any]]:
+def read_rows(
+    folder: Path, document: int, words: pd.DataFrame
+) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The document's rows of the geometry table at every layer, and their provenance."""
     paths = _covering(folder.glob("[0-9]*.parquet"), document)
     files = [file for path in paths if document in (file := DocumentReader(path, "geometry"))]
@@ -28,6 +31,7 @@ def read_rows(folder: Path, document: int) -> tuple[pd.DataFrame, dict[str, Any]
             f"{folder} lacks document {document}: it has too few words, or the study is unfinished."
         )
     provenance = files[0].notes["provenance"]
+    check_words(files[0].path, document, files[0].notes["notes"][str(document)], words)
     layers: dict[int, pd.DataFrame] = {}
     for file in reversed(files):
         if not _agree(file.notes["provenance"], provenance):

@@ -85,13 +85,14 @@ class Results:
             )
         measured = self.folder / "geometry" / MAIN / sample
         model = self._choose("measured model", model, [path.name for path in measured.glob("*/")])
-        rows, provenance = read_rows(measured / model, number)
+        tagged = words.read(number)
+        rows, provenance = read_rows(measured / model, number, tagged)
         geometry, kept = from_rows(rows)
         about = documents.read(number).iloc[0]
         return StoredDocument(
             about["id"],
             about["text"],
-            keep_words(words.read(number), kept),
+            keep_words(tagged, kept),
             geometry,
             number,
             self.folder / "activations" / MAIN / sample / model,

@@ -41,6 +41,12 @@ def study(text):
         ("define: {corpora: {c: {url: u, files: {f: null}}}}", "SHA-256"),
         ("{models: [a], jobs: {layers: 1}, define: {models: {a: {id: x}}}}", "a.layers"),
         ("classes: {other: [DET]}", "DET is listed twice"),
+        ("classes: {function: [det]}", "'det' is not a Universal Dependencies tag. Did you mean"),
+        ("{models: [a], define: {models: {a: {like: gemma, control: shuffled}}}}", "list that one"),
+        ("define: {models: {smollm2: {title: ModernBERT-base}}}", "another model is also called"),
+        ("activations: {max_gb: .inf}", "activations.max_gb"),
+        ("define: {models: {7: {like: gema}}}", "define.models.7.like"),
+        ("define: {corpora: {c: {path: ~nobody-here/x}}}", "unknown user"),
     ],
 )
 def test_errors_name_the_key_and_the_cure(text, message):
@@ -94,6 +100,7 @@ def test_a_jobs_code_is_what_it_imports():
     assert "geometry.measure" in closure("jobs.measure") - closure("jobs.extract")
     assert "activations.extractor" in closure("jobs.extract") - closure("jobs.measure")
     assert not any(name.startswith("figures") for name in closure("jobs.curves"))
+    assert "tables" not in closure("jobs.words") | closure("jobs.extract") | closure("jobs.measure")
 
 
 @pytest.mark.parametrize("path", [ROOT / "config.yaml", *ROOT.glob("studies/*.yaml")], ids=str)

@@ -13,7 +13,7 @@ import pytest
 from grammetry import InputError
 from grammetry.config.entries import CorpusSource, ModelSource
 from grammetry.downloads.corpora import fetch_corpus
-from grammetry.downloads.models import fetch_model
+from grammetry.downloads.models import _own_folder, fetch_model
 from grammetry.downloads.taggers import fetch_tagger
 
 DATA = b"text\nthe dog sleeps\n"
@@ -95,6 +95,21 @@ def test_models_and_taggers_are_found_in_the_local_folder(tmp_path):
     assert fetched.folder == tmp_path / "org/model"
     assert fetched.checksums == {"model.safetensors": FILES["data/c.csv"]}
     assert fetch_tagger("xx_web", tmp_path) == tmp_path / "xx_web-1.0"
+
+
+def test_a_local_model_never_stands_in_for_another_publishers_or_revision(tmp_path):
+    for name in ("org/model", "org/model@step9"):
+        (tmp_path / name).mkdir(parents=True)
+        (tmp_path / name / "config.json").touch()
+    found = {
+        (model, revision): _own_folder(ModelSource(id=model, revision=revision), tmp_path)
+        for model, revision in [
+            ("me/model", "main"),
+            ("org/model", "step1"),
+            ("org/model", "step9"),
+        ]
+    }
+    assert list(found.values()) == [None, None, tmp_path / "org/model@step9"]
 
 
 def test_pickled_weights_need_consent(tmp_path):

@@ -98,5 +98,6 @@ def test_abstracts_are_labelled_by_a_model_and_marked_so(study):
 def test_every_claim_is_judged_for_the_papers_models(study):
     claims = study.table("claims")
     assert claims.claim.nunique() == 17 and claims.paper_model.all() and claims.paper_corpus.all()
-    assert set(claims.verdict) <= {"inconclusive", "not run"}  # two documents decide nothing
-    assert set(claims.query("verdict == 'inconclusive'").model) == set(ARCHITECTURES)
+    on_two_documents = claims.query("corpus == 'pile'")
+    assert set(on_two_documents.verdict) == {"inconclusive"}
+    assert set(on_two_documents.model) == set(ARCHITECTURES)

@@ -9,6 +9,9 @@ import pandas as pd
 import pytest
 
 import grammetry
+from grammetry.corpus.document import Document
+from grammetry.geometry.stream import MeasuredSample
+from grammetry.words.table import read_sample, write_sample
 from studies import ROOT, Study, job_counts
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -117,6 +120,21 @@ def test_regrouping_reruns_neither_model_nor_kernel(study):
     rules = changed(study, curves=CONFIG["curves"] | {"groupings": ["deprel"]})
     assert {"group_words", "draw_grouping"} <= rules
     assert not rules & {"extract_activations", "measure_geometry"}
+
+
+def test_labelling_a_corpus_does_not_rerun_its_curves(study):
+    define = CONFIG["define"] | {"corpora": {"news": {"label_column": "publish_date"}}}
+    assert not changed(study, define=define) & {"tag_words", "measure_geometry"}
+
+
+def test_geometry_is_not_joined_to_other_words(study, tmp_path):
+    folder = study.results / "words/news.curves"
+    _, text, words = next(read_sample(folder / "documents.parquet", folder / "words.parquet"))
+    other = [(Document("other", text), words.assign(form=words.form.str.upper()))]
+    write_sample(tmp_path / "documents.parquet", tmp_path / "words.parquet", other)
+    geometry = sorted(study.results.glob("geometry/*/*/*/*.parquet"))
+    with pytest.raises(grammetry.InputError, match="measured on other words"):
+        MeasuredSample(tmp_path / "words.parquet", geometry)[0]
 
 
 def test_the_literal_grid_is_planned_without_a_network(tmp_path):

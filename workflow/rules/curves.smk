@@ -7,7 +7,7 @@ include: "../wiring/curves.smk"
 rule group_words:
     input:
         unpack(lambda w: measured_inputs(run_of(w))),
-        also=[name.removeprefix("file:") for name in GROUPINGS if name.startswith("file:")],
+        also=GROUPING_FILES,
     output:
         cid=f"{OUT}/groups/{RUN_FOLDER}/cid.parquet",
         cii=f"{OUT}/groups/{RUN_FOLDER}/cii.parquet",

@@ -33,7 +33,7 @@ rule label_documents:
     params:
         **job(
             "label.documents",
-            lambda w: {"topics": LABELLERS[w.corpus].topics},
+            labelling,
             untracked={"device": STUDY.extraction.device},
             threaded=True,
         ),

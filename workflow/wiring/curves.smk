@@ -5,6 +5,7 @@ import re
 from grammetry.config.paper import is_paper_corpus
 
 GROUPINGS = list(dict.fromkeys(["upos", *STUDY.curves.groupings]))
+GROUPING_FILES = [Path(name[5:]).expanduser() for name in GROUPINGS if name.startswith("file:")]
 CURVE_RUNS = [
     PLAN.run("curves", corpus, model) for corpus in STUDY.curves.corpora for model in PLAN.models
 ]

@@ -15,6 +15,12 @@ def labels_file(corpus):
     return documents_file(PLAN.sample("topics", corpus).name)
 
 
+def labelling(wildcards):
+    labeller = LABELLERS[wildcards.corpus]
+    model = STUDY.define.models[labeller.model]
+    return {"topics": labeller.topics, "allow_pickle": model.allow_pickle}
+
+
 def label_source(corpus):
     if corpus in LABELLERS:
         return f"model-labelled by {STUDY.define.models[LABELLERS[corpus].model].id}"

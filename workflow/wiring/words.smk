@@ -24,16 +24,17 @@ def sample_inputs(wildcards):
     inputs = {} if entry.path else {"also_corpus": corpus_path(name)}
     if entry.tagger != "gold":
         inputs["tagger"] = rules.download_tagger.output.record.format(tagger=tagger_key(entry.tagger))
-    if entry.labels_file:
+    if entry.labels_file and PLAN.samples[wildcards.sample].purpose == "topics":
         inputs["also_labels"] = Path(entry.labels_file).expanduser()
     return inputs
 
 
 def sample_settings(wildcards):
     sample = PLAN.samples[wildcards.sample]
+    reading = CORPORA[sample.corpus].reading
     return {
         "path": corpus_path(sample.corpus),
-        "reading": CORPORA[sample.corpus].reading,
+        "reading": reading if sample.purpose == "topics" else reading.without_labels,
         "selection": sample.selection,
         "length": sample.length,
         "labelled": sample.purpose == "topics" and sample.corpus not in LABELLERS,

@@ -6,6 +6,12 @@ from pydantic import Field, model_validator
 
 from grammetry.config.base import Section
 
+UPOS = (
+    *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"),
+    *("PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"),
+)
+"""The tags of Universal Dependencies."""
+
 
 class Classes(Section):
     """Which tags are function words, which are content words, and which are reported apart."""

@@ -15,6 +15,15 @@ Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
 Control = Literal["untrained", "shuffled"]
 
 
+def _expanded(name: str) -> Path:
+    try:
+        return Path(name).expanduser()
+    except RuntimeError:
+        raise ValueError(
+            f"{name} starts in the home of an unknown user; write ~/ for yours"
+        ) from None
+
+
 class ModelSource(Section):
     """Where a model's files come from."""
 
@@ -96,7 +105,7 @@ class Reading(Section):
     label_pattern: str | None = None
     """A regular expression; its first group, found in `label_column`, is the label."""
     label_names: dict[str, str] = {}
-    """A name for each label to keep; documents with another label are left out."""
+    """A name for each label to keep; the topic probe leaves out the others."""
     labels_file: str | None = None
     """A table with columns id and label. It takes the place of a column or a labeller."""
     where: dict[str, str] = {}
@@ -116,6 +125,12 @@ class Reading(Section):
         except re.error as error:
             raise ValueError(f"label_pattern is not a regular expression: {error}") from None
         return self
+
+    @property
+    def without_labels(self) -> "Reading":
+        """For documents whose labels decide nothing, so that relabelling does not rerun them."""
+        labels = {"label_column", "label_pattern", "label_names", "labels_file"}
+        return Reading(**self.model_dump(include=set(Reading.model_fields) - labels))
 
 
 class Labeller(Section):
@@ -142,7 +157,7 @@ class Corpus(CorpusSource, Reading):
         if isinstance(entry, dict) and "tagger" not in entry:
             files = entry.get("files")
             name = entry.get("path") or (isinstance(files, dict) and next(iter(files), None))
-            if isinstance(name, str) and is_treebank(Path(name).expanduser()):
+            if isinstance(name, str) and is_treebank(_expanded(name)):
                 return entry | {"tagger": "gold"}
         return entry
 

@@ -7,6 +7,7 @@ from typing import Any, get_args, get_origin
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from grammetry.config.classes import UPOS
 from grammetry.config.entries import CorpusSource
 from grammetry.config.study import Study
 from grammetry.errors import InputError, suggest
@@ -82,7 +83,7 @@ def _mapping(value: Any, place: str) -> dict[str, Any]:
 
 def _entries(parent: Mapping[str, Any], key: str, place: str) -> Iterator[tuple[str, dict]]:
     for name, entry in _mapping(parent.get(key), place).items():
-        yield name, _mapping(entry, f"{place}.{name}")
+        yield str(name), _mapping(entry, f"{place}.{name}")
 
 
 def _broken_references(study: Study) -> Iterator[str]:
@@ -107,7 +108,14 @@ def _broken_references(study: Study) -> Iterator[str]:
     for name in set(study.topics.corpora) & set(corpora):
         if not (corpora[name].label_column or corpora[name].labels_file or corpora[name].labeller):
             yield f"topics.corpora: give '{name}' a label_column, a labels_file or a labeller."
-    for name in set(study.models) & set(models):
+    for tag in sorted(set(study.classes.tags) - set(UPOS)):
+        yield f"classes: '{tag}' is not a Universal Dependencies tag. {suggest(tag.upper(), UPOS)}"
+    titles = {name: models[name].title or name for name in study.models if name in models}
+    for name, title in titles.items():
+        if list(titles.values()).count(title) > 1:
+            yield f"define.models.{name}.title: another model is also called '{title}'."
+        if models[name].control and models[name].like not in study.models:
+            yield f"models: '{name}' is a null model of '{models[name].like}'; list that one too."
         if study.jobs.layers and not models[name].layers:
             yield f"jobs.layers: to split by layer, set define.models.{name}.layers to its depth."
     for place, names, word in [

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from grammetry.config.base import Name, Section
 from grammetry.config.classes import Classes
@@ -113,7 +113,7 @@ class Activations(Section):
 
     mode: Literal["keep", "delete", "stream"] = "keep"
     """Keep them, delete each block once it is measured, or measure without writing them."""
-    max_gb: PositiveFloat = 20
+    max_gb: float = Field(default=20, gt=0, allow_inf_nan=False)
     """When deleting, the most that is ever on disk."""
     max_blocks: PositiveInt | None = None
     """When deleting, the most blocks on disk; by default as many as `max_gb` should hold."""

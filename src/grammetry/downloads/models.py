@@ -11,6 +11,7 @@ from huggingface_hub import HfApi, snapshot_download, try_to_load_from_cache
 from huggingface_hub.errors import GatedRepoError, HfHubHTTPError
 
 from grammetry.config.entries import ModelSource
+from grammetry.config.load import catalog
 from grammetry.downloads.cache import look_locally, sha256
 from grammetry.errors import InputError
 
@@ -30,7 +31,7 @@ class Fetched:
 
 
 def fetch_model(source: ModelSource, local_folder: Path | None = None) -> Fetched:
-    if own := _own_folder(source.id, local_folder):
+    if own := _own_folder(source, local_folder):
         names = _weights([path.name for path in own.iterdir()], source)
         return Fetched(own.resolve(), None, {name: sha256(own / name) for name in names})
     try:
@@ -43,15 +44,20 @@ def fetch_model(source: ModelSource, local_folder: Path | None = None) -> Fetche
     return Fetched(folder, folder.name, {name: _verified(folder / name) for name in names})
 
 
-def _own_folder(model: str, local_folder: Path | None) -> Path | None:
-    path = Path(model).expanduser()
+def _own_folder(source: ModelSource, local_folder: Path | None) -> Path | None:
+    """A folder cannot say which revision it holds, so for a special one its name must."""
+    path = Path(source.id).expanduser()
     if path.is_dir():
         return path
-    if path.is_absolute() or model.startswith("."):
+    if path.is_absolute() or source.id.startswith("."):
         raise InputError(f"There is no model folder {path}. Correct the path.")
-    for name in (model, path.name):
-        if found := look_locally(local_folder, f"{glob.escape(name)}/config.json"):
-            return found[0].parent
+    pins = [entry.get("revision") for entry in catalog()["models"].values()]
+    for suffix in (f"@{source.revision}", *([""] if source.revision in ("main", *pins) else [])):
+        found = look_locally(local_folder, f"{glob.escape(source.id + suffix)}/config.json")
+        if local_folder is not None:  # deeper down, a bare name may be another publisher's model
+            found.append(local_folder.expanduser() / (path.name + suffix) / "config.json")
+        if config := next(filter(Path.is_file, found), None):
+            return config.parent
     return None
 
 

@@ -67,7 +67,7 @@ def draw_curves(
 ) -> None:
     """Draw `mean` against `x` for each of the groups, in a band of one `se`."""
     for group, colour in colours(groups).items():
-        curve = curves[curves.group == group].sort_values(x)
+        curve = curves.loc[curves.group == group, [x, "mean", "se"]].astype(float).sort_values(x)
         mean, se = curve["mean"], curve["se"]
         axes.plot(curve[x], mean, line_style(group, classes), color=colour, label=group)
         axes.fill_between(curve[x], mean - se, mean + se, color=colour, alpha=0.18, linewidth=0)

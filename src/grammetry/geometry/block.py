@@ -10,7 +10,7 @@ from grammetry.activations.vectors import Vectors
 from grammetry.config.study import Estimator
 from grammetry.geometry.limits import MIN_WORDS
 from grammetry.geometry.measure import measure
-from grammetry.geometry.table import to_rows
+from grammetry.geometry.table import to_rows, words_crc
 
 
 def measure_document(
@@ -25,6 +25,7 @@ def measure_document(
     """The document's rows, none if it has too few words, and notes on what was left out."""
     states, kept = vectors.states, vectors.words
     notes = vectors.notes | {"no_piece": len(words) - len(kept), "punctuation": 0}
+    notes["words_crc"] = words_crc(words)
     if not estimator.punctuation:
         rows = np.flatnonzero(words["upos"].iloc[kept["word"]] != "PUNCT")
         notes["punctuation"] = len(kept) - len(rows)

@@ -48,7 +48,9 @@ def _as_floats(state: Any, request: Request, layer: int) -> Floats:
         )
     if not np.can_cast(x.dtype, np.float64, "same_kind"):
         raise InputError(f"Layer {layer} holds values of type {x.dtype}. Give real numbers.")
-    return np.require(x, np.float32 if np.can_cast(x.dtype, np.float32) else np.float64, ["C", "A", "E"])
+    return np.require(
+        x, np.float32 if np.can_cast(x.dtype, np.float32) else np.float64, ["C", "A", "E"]
+    )
 
 
 def _unit_vectors(x: Floats, layer: int) -> Floats:

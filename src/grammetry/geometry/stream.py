@@ -9,7 +9,7 @@ import pandas as pd
 
 from grammetry.errors import InputError
 from grammetry.geometry.measured import Measured
-from grammetry.geometry.table import from_rows
+from grammetry.geometry.table import check_words, from_rows
 from grammetry.stored import DocumentReader
 from grammetry.words.table import keep_words
 
@@ -44,7 +44,9 @@ class MeasuredSample:
         if rows["layer"].unique().tolist() != list(range(self.depth + 1)):
             raise _gap(paths[0].parent, f"a layer of document {document}")
         geometry, kept = from_rows(rows)
-        return Measured(document, keep_words(self._words.read(document), kept), geometry)
+        words = self._words.read(document)
+        check_words(paths[0], document, self.notes[document], words)
+        return Measured(document, keep_words(words, kept), geometry)
 
 
 def _gap(folder: Path, what: str) -> InputError:

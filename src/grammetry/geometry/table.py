@@ -1,5 +1,6 @@
 """The per-word geometry table: a row for each document, layer and word, in Parquet."""
 
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from grammetry.errors import InputError
 from grammetry.geometry.result import Geometry
 from grammetry.stored import write_documents
 from grammetry.words.table import new_rows
@@ -50,6 +52,19 @@ def from_rows(rows: pd.DataFrame) -> tuple[Geometry, pd.DataFrame]:
     arrays |= {name: row_of[arrays[name]] for name in _POINTERS}
     layers, tau = arrays.pop("layer")[:, 0].astype(int), arrays.pop("tau")[:, 0]
     return Geometry(layers=layers, tau=tau, **arrays), kept
+
+
+def words_crc(words: pd.DataFrame) -> int:
+    """Kept in a document's notes, to tie its geometry to the words that were measured."""
+    return zlib.crc32("\0".join(words["form"]).encode())
+
+
+def check_words(path: Path, document: int, note: dict[str, Any], words: pd.DataFrame) -> None:
+    if note.get("words_crc") not in (None, words_crc(words)):
+        raise InputError(
+            f"{path} was measured on other words than document {document} now has. Run the study "
+            "again with this model, or delete the file."
+        )
 
 
 def write_geometry(

@@ -13,7 +13,7 @@ from grammetry.curves.coupling import correlations
 from grammetry.curves.documents import per_document
 from grammetry.geometry.stream import MeasuredSample
 from grammetry.jobs.records import ModelRecord
-from grammetry.progress import progress
+from grammetry.progress import log, progress
 from grammetry.tables import concat, keyed, read_csv, write_csv
 from grammetry.words.groupings import grouping
 
@@ -36,6 +36,8 @@ def group(
     for table, path in zip(tables, (cid, cii), strict=True):
         with atomic(path) as scratch:
             keyed(table, corpus=corpus, model=model).to_parquet(scratch, index=False)
+    for name in sorted(set(groupings) - set(tables[1]["grouping"])):
+        log.warning("Warning: no word of %s is in any group of '%s'.", corpus, name)
     count_notes(sample.notes, tally)
     count_values(*tables, tally)
     write_csv(as_table(tally), accounting)

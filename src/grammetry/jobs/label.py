@@ -15,12 +15,20 @@ from grammetry.tables import write_csv
 
 
 def documents(
-    labels: Path, documents: Path, model: Path, topics: dict[str, str], device: str, threads: int
+    labels: Path,
+    documents: Path,
+    model: Path,
+    topics: dict[str, str],
+    device: str,
+    threads: int,
+    allow_pickle: bool = False,
 ) -> None:
     record, sample = ModelRecord.read(model), DocumentReader(documents, "documents").read_all()
     torch.set_num_threads(threads)
     with own_gpus(device) as gpus:
-        extract = Extractor(record.present(), Settings(windows=True), gpus)
+        extract = Extractor(
+            record.present(), Settings(windows=True, allow_pickle=allow_pickle), gpus
+        )
         cosines = nearest_topics(progress(sample["text"], len(sample)), topics, extract)
     table = sample[["document", "id"]].assign(
         label=cosines.idxmax(axis=1), source=f"model-labelled by {record.id}"

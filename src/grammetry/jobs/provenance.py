@@ -9,12 +9,13 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from grammetry import __version__
 from grammetry.atomic import atomic
 from grammetry.jobs.records import ModelRecord, TaggerRecord
 from grammetry.stored import DocumentReader
 
 _PACKAGES = (
-    *("grammetry", "snakemake", "torch", "transformers", "tokenizers", "spacy", "numpy"),
+    *("snakemake", "torch", "transformers", "tokenizers", "spacy", "numpy"),
     *("scipy", "numba", "pandas", "scikit-learn", "zarr"),
 )
 
@@ -30,7 +31,8 @@ def record(
     devices = {DocumentReader(path, "geometry").notes["provenance"]["device"] for path in geometry}
     content = {
         "finished": datetime.now(UTC).isoformat(timespec="minutes"),
-        "versions": {"python": platform.python_version()} | {n: version(n) for n in _PACKAGES},
+        "versions": {"python": platform.python_version(), "grammetry": __version__}
+        | {n: version(n) for n in _PACKAGES},
         "models": {
             n: ModelRecord.read(p).model_dump(exclude={"folder"}) for n, p in models.items()
         },

@@ -11,6 +11,7 @@ from grammetry.errors import InputError
 
 class Record(BaseModel):
     folder: Path
+    _path: Path
 
     def write(self, path: Path) -> None:
         with atomic(path) as scratch:
@@ -18,14 +19,16 @@ class Record(BaseModel):
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        return cls.model_validate_json(path.read_bytes())
+        record = cls.model_validate_json(path.read_bytes())
+        record._path = path
+        return record
 
     def present(self) -> Path:
         """The folder, which a cleaned cache may have taken away since."""
         if not self.folder.is_dir():
             raise InputError(
                 f"{self.folder} is gone. Fetch it again by running the same command once with "
-                "`download --forceall` in place of its target."
+                f"`{self._path} --force` as its target."
             )
         return self.folder
 

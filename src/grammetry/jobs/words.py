@@ -3,8 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-import pandas as pd
-
+from grammetry.atomic import atomic
 from grammetry.config.entries import Reading
 from grammetry.config.study import Length, Selection
 from grammetry.corpus.entry import read_entry
@@ -12,10 +11,18 @@ from grammetry.corpus.select import KEPT
 from grammetry.errors import InputError
 from grammetry.jobs.records import TaggerRecord
 from grammetry.progress import log, progress
-from grammetry.tables import write_csv
 from grammetry.words.sample import Sampler
 from grammetry.words.table import write_sample
 from grammetry.words.tagger import Tagger
+
+_LENGTH = "Change min_words and max_words"
+_CURES = {  # by how far the documents got
+    "too_long": f"{_LENGTH}, or set `cut: true` in the corpus's entry.",
+    "too_short": f"{_LENGTH}.",
+    "unlabelled": "Check the entry's label_column, label_pattern, label_names or labels_file.",
+    "filtered_out": "Check the entry's `where`.",
+}
+_NO_TEXT = "Check the entry's text_column."
 
 
 def tag(
@@ -41,13 +48,14 @@ def tag(
     write_sample(documents, words, progress(tagged, selection.max_documents))
     fates = ", ".join(f"{count} {reason}" for reason, count in sorted(tally.items())) or "none"
     if not tally[KEPT]:
+        cures = [cure for reason, cure in _CURES.items() if tally[reason]] or [_NO_TEXT]
         raise InputError(
-            f"{path} has no document of {selection.min_words} to {selection.max_words} words "
-            f"(found: {fates}). Change min_words and max_words, or set `cut: true` in the "
-            "corpus's entry if its texts are too long."
+            f"{path} has no document of {selection.min_words} to {selection.max_words} words that "
+            f"can be used (found: {fates}). {cures[0]}"
         )
     if over := tally["over_max_documents"]:
         log.warning("Warning: %d more documents qualify than max_documents lets in.", over)
     log.info("Documents: %s", fates)
-    rows = [("document", reason, count) for reason, count in sorted(tally.items())]
-    write_csv(pd.DataFrame(rows, columns=["unit", "reason", "count"]), accounting)
+    rows = [f"document,{reason},{count}\n" for reason, count in sorted(tally.items())]
+    with atomic(accounting) as scratch:  # not through tables.py, whose edits would rerun models
+        scratch.write_text("".join(["unit,reason,count\n", *rows]), encoding="utf-8")

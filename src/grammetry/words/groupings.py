@@ -25,7 +25,7 @@ def grouping(name: str, classes: Classes) -> Grouping:
     if name == "form":
         return lambda words: words["form"].str.lower()
     if name.startswith("file:"):
-        groups = read_labels(Path(name.removeprefix("file:")), "form", "group")
+        groups = read_labels(Path(name.removeprefix("file:")).expanduser(), "form", "group")
         lowered = {form.lower(): group for form, group in groups.items()}
         return lambda words: words["form"].str.lower().map(lowered)
     if key:
