@@ -48,7 +48,7 @@ corpora:
   news_sections:
     <<: *news
     label_column: article_source_link
-    label_pattern: '//tass\.com/(politics|world|economy|defense|sport)/'
+    label_pattern: '//tass\.com/(politics|world|economy|defense)/'
   # Medical Abstracts TC Corpus (Schopf, Braun and Matthes; CC BY-SA 3.0): its four specialties.
   medical_abstracts:
     url: https://raw.githubusercontent.com/sebischair/Medical-Abstracts-TC-Corpus/70a2d9106c724729be8b3c4ddb00d1b14ec300c8
