@@ -171,6 +171,12 @@ def test_embed_gives_words_beside_their_states(tiny_model):
     assert (doc.words.upos[determiners["head"]] == "NOUN").mean() > 0.8
 
 
+def test_a_relative_folder_is_not_remembered_across_working_directories(tmp_path, monkeypatch):
+    for layers in (2, 3):
+        monkeypatch.chdir(tiny.save_model(tmp_path / f"{layers}/model", layers=layers).parent)
+        assert len(grammetry.embed(TEXT, "model").states) == layers + 1
+
+
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [

@@ -62,8 +62,8 @@ def embed(
                 f"{name} cannot be {value!r}. {suggest(str(value), get_args(options))}"
             )
     settings = Settings(pooling=pooling, dtype=dtype, windows=windows)
-    extractor = _extractor(str(model), revision, settings, _gpus(str(device)))
-    words = _tagger(str(tagger)).tag(text)
+    extractor = _extractor(_absolute(model), revision, settings, _gpus(str(device)))
+    words = _tagger(fetch_tagger(str(tagger))).tag(text)
     vectors = extractor(text, words)
     dropped = words.drop(index=vectors.words["word"]).drop(columns="head")
     return Embedded(text, keep_words(words, vectors.words), vectors.states.cpu().numpy(), dropped)
@@ -83,6 +83,11 @@ def _check_text(text: object) -> None:
         ) from None
 
 
+def _absolute(model: str | Path) -> str:
+    """So that a folder's name means another model in another working directory."""
+    return str(Path(model).resolve() if Path(model).is_dir() else model)
+
+
 def _gpus(device: str) -> tuple[int, ...]:
     present = tuple(range(torch.cuda.device_count()))
     choices = {"auto": present, "cpu": ()} | {f"cuda:{index}": (index,) for index in present}
@@ -98,5 +103,5 @@ def _extractor(model: str, revision: str, settings: Settings, gpus: tuple[int, .
 
 
 @lru_cache(maxsize=1)
-def _tagger(name: str) -> Tagger:
-    return Tagger(fetch_tagger(name))
+def _tagger(folder: Path) -> Tagger:
+    return Tagger(folder)
