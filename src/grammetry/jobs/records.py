@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, PrivateAttr
 
 from grammetry.atomic import atomic
 from grammetry.errors import InputError
@@ -11,7 +11,7 @@ from grammetry.errors import InputError
 
 class Record(BaseModel):
     folder: Path
-    _path: Path
+    _path: Path = PrivateAttr()
 
     def write(self, path: Path) -> None:
         with atomic(path) as scratch:
