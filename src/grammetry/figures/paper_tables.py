@@ -37,6 +37,10 @@ class Table:
     """The same, laid out for reading, as plain text."""
     caption: str
 
+    def of_corpus(self, corpus: object) -> "Table":
+        """The same table, with its corpus named in the caption."""
+        return Table(self.data, self.cells, f"{self.caption} Corpus: {corpus}.")
+
     def markdown(self) -> str:
         header, *body = (f"| {' | '.join(row)} |" for row in self._escaped(_MARKDOWN))
         rule = "|---" * self.cells.shape[1] + "|"

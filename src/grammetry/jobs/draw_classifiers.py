@@ -93,7 +93,7 @@ def _write(tables: dict[str, Table], files: list[Path]) -> None:
     """One table for each corpus, to the CSV, Markdown and LaTeX files."""
     csv, markdown, latex = files
     write_csv(concat(keyed(table.data, corpus=corpus) for corpus, table in tables.items()), csv)
-    named = [Table(t.data, t.cells, f"{t.caption} Corpus: {c}.") for c, t in tables.items()]
+    named = [table.of_corpus(corpus) for corpus, table in tables.items()]
     for path, render in ((markdown, Table.markdown), (latex, Table.latex)):
         with atomic(path) as scratch:
             scratch.write_text("\n".join(map(render, named)), encoding="utf-8")

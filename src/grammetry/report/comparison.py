@@ -32,9 +32,8 @@ def role_tables(results: Results, table: int) -> list[Table]:
     keys = {name: key for name in results.trained if (key := paper_model(entries[name]))}
     paper = results.tables["paper/classification"]
     return [
-        _of(
-            corpus,
-            classification_table(table, rows, paper, titles=results.trained, paper_keys=keys),
+        classification_table(table, rows, paper, titles=results.trained, paper_keys=keys).of_corpus(
+            corpus
         )
         for corpus, rows in results.tables["classification"].groupby("corpus", sort=False)
     ]
@@ -46,9 +45,5 @@ def label_tables(results: Results) -> list[Table]:
     for corpus, rows in results.tables["label_counts"].groupby("corpus", sort=False):
         same = is_paper_corpus(results.study.define.corpora[str(corpus)])
         paper = results.tables["paper/specialties"] if same else None
-        tables.append(_of(corpus, label_table(rows, paper, source=rows["source"].iloc[0])))
+        tables.append(label_table(rows, paper, source=rows["source"].iloc[0]).of_corpus(corpus))
     return tables
-
-
-def _of(corpus: object, table: Table) -> Table:
-    return Table(table.data, table.cells, f"{table.caption} Corpus: {corpus}.")
