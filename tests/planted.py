@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 import grammetry
-from grammetry.claims.evidence import PAPER_DEPTHS, Controls, Evidence
+from grammetry.claims.evidence import Controls, Evidence
 from grammetry.claims.scorecard import scorecard
 from grammetry.config.classes import Classes
+from grammetry.config.paper import MODELS
 from grammetry.geometry.measured import Measured
 
 CLASSES = Classes()
@@ -64,7 +65,7 @@ def evidence(kind, cid=None, to_first=None, to_last=None, documents=12, noise=0.
         cid=fields.pop("cid_table", None),
         cii=fields.pop("cii_table", None),
         family="encoder" if kind in ("encoder", "modernbert", "bigbird") else "decoder",
-        paper_model=kind if kind in PAPER_DEPTHS else None,
+        paper_model=kind if kind in MODELS else None,
         classes=CLASSES,
         **{"corpus": "planted", "model": kind, "paper_corpus": False} | fields,
     )

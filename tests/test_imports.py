@@ -6,7 +6,8 @@ from pathlib import Path
 PACKAGE = Path(__file__).parents[1] / "src" / "grammetry"
 
 ORDER = [
-    *("errors", "atomic", "progress", "startup", "stored", "tables", "folder", "config"),
+    *("errors", "atomic", "progress", "startup", "stored", "tables", "typeset"),
+    *("folder", "config"),
     *("downloads", "corpus", "words", "activations", "geometry", "curves", "classifiers"),
     *("controls", "claims", "figures", "report"),
     *("blocks", "results", "__init__", "jobs", "cli", "__main__"),

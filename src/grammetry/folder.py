@@ -19,7 +19,7 @@ def lock_study(folder: Path) -> None:
     except BlockingIOError:
         raise InputError(f"Another run is working in {folder}. Wait for it, or stop it.") from None
     except OSError:
-        log.warning("The file system of %s has no locks: start one run at a time.", folder)
+        log.warning("Warning: %s has no file locks: start one run at a time.", folder)
 
 
 def clear_activations(folder: Path, *, keep: Iterable[Path] | None) -> None:

@@ -38,7 +38,7 @@ class StoredDocument:
 
 
 @dataclass(frozen=True)
-class Results:
+class StoredStudy:
     """A study's folder. Nothing is read until it is asked for, and nothing is ever written.
 
     `corpus` and `model` are the config's keys, needed only where the study has several.
@@ -117,7 +117,7 @@ class Results:
         return name or present[0]
 
 
-def open_study(folder: str | Path) -> Results:
+def open_study(folder: str | Path) -> StoredStudy:
     """Open a study's results, such as `results/demo`."""
     path = Path(folder).expanduser().absolute()
     if not any((path / part).is_dir() for part in ("tables", "words")):
@@ -125,4 +125,4 @@ def open_study(folder: str | Path) -> Results:
             f"{path} holds no study's results. Give the folder results/NAME, where NAME is the "
             "config's `study`."
         )
-    return Results(path)
+    return StoredStudy(path)

@@ -17,9 +17,8 @@ from grammetry.claims.page import scorecard_page
 from grammetry.claims.rule import Estimate, Threshold
 from grammetry.claims.scorecard import CLAIM_COLUMNS, KEY, SURVIVAL_COLUMNS, Scorecard, scorecard
 from grammetry.claims.sensitivity import sensitivity
-from grammetry.claims.shapes import correlation
 from grammetry.claims.survival import CONTROLS
-from grammetry.errors import InputError
+from grammetry.curves.correlation import correlation
 
 RISE = np.linspace(0.1, 0.8, 13)
 EARLY = by_class(bumps(12, 4), bumps(12, 8))
@@ -149,15 +148,10 @@ def test_the_seed_alone_decides_the_intervals():
     assert not card(case).claims.low.equals(card(case, seed=1).claims.low)
 
 
-def test_a_misspelt_paper_model_is_refused():
-    with pytest.raises(InputError, match="Did you mean 'gemma'"):
-        replace(evidence("gemma"), paper_model="gema")
-
-
 def test_the_page_states_verdict_and_scope_and_keeps_names_as_text():
     result = card(evidence("decoder", EARLY, model="a|<b>"), evidence("modernbert"))
     page = scorecard_page(result)
-    section = page.split(r"## a\|\<b\> on planted")[1].split("##")[0]
+    section = page.split(r"## a\|&#60;b&#62; on planted")[1].split("##")[0]
     assert "neither replicates nor refutes" in section
     assert f"{WORDING['expand-earlier']} (expand-earlier) | holds | not run |" in section
     assert "carry over" in page.split("## modernbert on planted")[1].split("##")[0]
@@ -185,5 +179,3 @@ def test_sensitivity_marks_the_verdicts_that_change():
         "unmeasured": False,
     }
     assert set(rows.baseline_verdict) == {"holds"}
-    with pytest.raises(InputError, match="Did you mean 'base'"):
-        sensitivity(tables, baseline="bass")

@@ -10,7 +10,6 @@ from grammetry.controls.correlations import (
     with_corrected_p,
 )
 from grammetry.controls.layer_order import ordered_p
-from grammetry.errors import InputError
 
 TESTS = {"pearson": stats.pearsonr, "spearman": stats.spearmanr}
 
@@ -99,11 +98,6 @@ def test_odd_tables_give_missing_values(case):
     )
     assert list(table) == [*KEYS, *VALUES, "p_corrected"] and len(table) == 4
     assert table.drop(columns=list(KEYS)).isna().all(axis=None)
-
-
-def test_an_unknown_direction_is_refused():
-    with pytest.raises(InputError, match="Did you mean 'to_last'"):
-        correlate(*planted(), direction="to-last")
 
 
 def test_holm_corrects_across_groups_and_models_within_a_family():

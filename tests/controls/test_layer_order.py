@@ -122,11 +122,9 @@ def test_short_constant_and_straight_curves_have_no_p_value(pair, x, method):
     assert np.isnan(ordered_p(x, pair[1][: len(x)], method=method))
 
 
-def test_bad_input_is_refused(pair):
+def test_curves_of_unequal_length_are_refused(pair):
     with pytest.raises(InputError, match="same layers"):
         ordered_p(pair[0][1:], pair[1], method="pearson")
-    with pytest.raises(InputError, match="Did you mean 'pearson'"):
-        ordered_p(*pair, method="Pearson")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ import grammetry
 from grammetry.activations.means import Means
 from grammetry.activations.store import Store
 from grammetry.config.study import Estimator
-from grammetry.geometry.block import measure_document
+from grammetry.geometry.document import measure_document
 from grammetry.geometry.table import write_geometry
 from grammetry.stored import DocumentReader
 
@@ -114,7 +114,7 @@ def test_blocks_of_layers_are_joined_and_a_gap_is_refused(copy):
 def test_a_block_left_from_an_earlier_corpus_gives_way(copy):
     old = DocumentReader(copy / "geometry" / RUN / "0-1.all.parquet", "geometry")
     stale = copy / "geometry" / RUN / "0-0.all.parquet"
-    write_geometry(stale, [(0, old.read(1), {})], old.notes["provenance"])
+    write_geometry(stale, [(0, old.read(1), old.notes["notes"]["1"])], old.notes["provenance"])
     os.utime(stale, (0, 0))
     found, whole = (grammetry.open_study(folder).document(0) for folder in (copy, STORED))
     assert_same_geometry(found.geometry, whole.geometry)

@@ -14,7 +14,7 @@ import pytest
 from grammetry.config.study import Estimator
 from grammetry.errors import InputError
 from grammetry.folder import lock_study
-from grammetry.geometry.stream import MeasuredSample
+from grammetry.geometry.sample import MeasuredSample
 from grammetry.jobs import measure
 
 RUN = "main/prose.curves/tiny"

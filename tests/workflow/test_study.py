@@ -10,7 +10,7 @@ import pytest
 
 import grammetry
 from grammetry.corpus.document import Document
-from grammetry.geometry.stream import MeasuredSample
+from grammetry.geometry.sample import MeasuredSample
 from grammetry.words.table import read_sample, write_sample
 from studies import ROOT, Study, job_counts
 

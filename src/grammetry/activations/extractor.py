@@ -11,7 +11,7 @@ import torch
 
 from grammetry.activations.alignment import Alignment, align, pool, shuffled_order
 from grammetry.activations.attention import reset_attention
-from grammetry.activations.card import Card, read_card
+from grammetry.activations.card import read_card
 from grammetry.activations.loading import load_network
 from grammetry.activations.pieces import Pieces, Splitter
 from grammetry.activations.settings import Settings
@@ -40,7 +40,7 @@ class Extractor:
         """The vectors of the words, which give their `start` and `end` in the text."""
         pieces = self.split(text)
         if not self.settings.windows:
-            check_context(pieces, self.card, "The text", "Cut it, or pass windows=True.")
+            pieces.check_fits(self.card.context, "The text", "Cut it, or pass windows=True.")
         alignment = align(pieces, words["start"], words["end"])
         kept = pd.DataFrame(
             {"word": alignment.kept, "pieces": alignment.counts, "shared": alignment.shared}
@@ -86,11 +86,3 @@ class Extractor:
                 "layers, so a word cannot be followed through it. Choose another model."
             )
         return states
-
-
-def check_context(pieces: Pieces, card: Card, what: str, cure: str) -> None:
-    if card.context is not None and pieces.length > card.context:
-        raise InputError(
-            f"{what} has {pieces.length:,} pieces, and the model takes {card.context:,}. "
-            f"Nothing is ever truncated. {cure}"
-        )

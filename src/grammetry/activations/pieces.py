@@ -28,6 +28,13 @@ class Pieces:
         """What the model is given, special tokens included."""
         return len(self.prefix) + len(self.ids) + len(self.suffix)
 
+    def check_fits(self, context: int | None, what: str, cure: str) -> None:
+        if context is not None and self.length > context:
+            raise InputError(
+                f"{what} has {self.length:,} pieces, and the model takes {context:,}. "
+                f"Nothing is ever truncated. {cure}"
+            )
+
 
 class Splitter:
     """A model's tokenizer, held to true offsets and never truncating."""

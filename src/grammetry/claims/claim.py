@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from grammetry.claims.curves import MIN_DOCUMENTS, Lacking
-from grammetry.claims.evidence import PAPER_DEPTHS
+from grammetry.claims.resampled import Resampled
 from grammetry.claims.rule import Estimate, Threshold, Verdict
-from grammetry.claims.sample import Sample
-from grammetry.curves.correlation import Method
+from grammetry.config.paper import MODELS
+from grammetry.curves.correlation import CorrelationMethod
 from grammetry.geometry.result import Floats
 
 MIN_LAYERS = 6
@@ -28,11 +28,11 @@ class Part:
     """A statistic and its threshold. It gives a value a draw, or an estimate made elsewhere."""
 
     meaning: str
-    statistic: Callable[[Sample], Floats | Estimate]
+    statistic: Callable[[Resampled], Floats | Estimate]
     threshold: Threshold
 
-    def estimate(self, sample: Sample) -> Estimate:
-        found = self.statistic(sample)
+    def estimate(self, resampled: Resampled) -> Estimate:
+        found = self.statistic(resampled)
         return found if isinstance(found, Estimate) else Estimate.of(found)
 
 
@@ -50,9 +50,9 @@ class Claim:
     """The tags that it names, and cannot do without."""
     layers_of: str | None = None
     """The paper's model whose layers it names."""
-    correlates: Callable[[Sample], tuple[Floats, Floats]] | None = None
+    correlates: Callable[[Resampled], tuple[Floats, Floats]] | None = None
     """The two (tags, draws, layers) arrays whose correlation it asserts."""
-    methods: tuple[Method, ...] = ("pearson",)
+    methods: tuple[CorrelationMethod, ...] = ("pearson",)
 
 
 @dataclass(frozen=True)
@@ -68,13 +68,13 @@ class Finding:
 
 def judge(
     claim: Claim,
-    sample: Sample,
+    resampled: Resampled,
     rule: Callable[[Threshold, Estimate], Verdict] = Threshold.verdict,
 ) -> Finding:
-    """Estimate each part on the sample, and give it a verdict by the rule."""
+    """Estimate each part, and give it a verdict by the rule."""
     try:
-        n_documents = _check(claim, sample)
-        estimates = [part.estimate(sample) for part in claim.parts]
+        n_documents = _check(claim, resampled)
+        estimates = [part.estimate(resampled) for part in claim.parts]
     except Lacking as lack:
         return Finding("not run", claim.parts[0], notes=(str(lack),))
     verdicts = [rule(p.threshold, e) for p, e in zip(claim.parts, estimates, strict=True)]
@@ -98,17 +98,17 @@ def _decide(
     return Finding(verdict, parts[worst], estimates[worst], n_documents, tuple(notes))
 
 
-def _check(claim: Claim, sample: Sample) -> int | None:
-    """Raise `Lacking` unless the sample suits the claim; give its smallest number of documents."""
+def _check(claim: Claim, resampled: Resampled) -> int | None:
+    """Raise `Lacking` unless the evidence suits the claim; give its fewest documents."""
     if claim.reads == ("classification",):
-        return sample.role_documents
-    read = {name: getattr(sample, name) for name in claim.reads}
+        return resampled.role_documents
+    read = {name: getattr(resampled, name) for name in claim.reads}
     for name, curves in read.items():
         if not curves.groups:
             raise Lacking(f"there are no {_NAMES[name]} curves")
         if curves.depth < MIN_LAYERS:
             raise Lacking(f"the rule needs {MIN_LAYERS} layers, and there are {curves.depth}")
-        if claim.layers_of and curves.depth != (depth := PAPER_DEPTHS[claim.layers_of]):
+        if claim.layers_of and curves.depth != (depth := MODELS[claim.layers_of].layers):
             raise Lacking(f"the paper's model has {depth} layers, and this one {curves.depth}")
     if len({curves.depth for curves in read.values()}) > 1:
         raise Lacking("its curves cover different layers")

@@ -5,33 +5,33 @@ from collections.abc import Callable
 import numpy as np
 
 from grammetry.claims.claim import DECODERS, ENCODERS, NULL_MODELS, Claim, Part
+from grammetry.claims.resampled import Resampled
 from grammetry.claims.rule import Threshold
-from grammetry.claims.sample import Sample
-from grammetry.claims.shapes import collapse, correlation, paired, peak, stretch
+from grammetry.claims.shapes import collapse, paired, peak, stretch
 from grammetry.controls.rates import ratio
-from grammetry.curves.correlation import METHODS
+from grammetry.curves.correlation import METHODS, correlation
 from grammetry.geometry.result import Floats, Ints
 
 _CONTROLS = ("count_matched", "permuted_tags", *NULL_MODELS)
 
 
-def _lead(sample: Sample, event: Callable[[Floats], Ints]) -> Floats:
+def _lead(resampled: Resampled, event: Callable[[Floats], Ints]) -> Floats:
     """By how many layers an event of cID comes sooner in function tags than in content tags."""
-    content = event(sample.cid.stack(sample.classes.content)).mean(axis=0)
-    return content - event(sample.cid.stack(sample.classes.function)).mean(axis=0)
+    content = event(resampled.cid.stack(resampled.classes.content)).mean(axis=0)
+    return content - event(resampled.cid.stack(resampled.classes.function)).mean(axis=0)
 
 
-def _late_spread(sample: Sample) -> Floats:
-    spread = sample.cid.stack(sample.classes.tags).std(axis=0)
+def _late_spread(resampled: Resampled) -> Floats:
+    spread = resampled.cid.stack(resampled.classes.tags).std(axis=0)
     return ratio(stretch(spread, "3/4", "1").mean(-1), stretch(spread, "1/4", "3/4").mean(-1))
 
 
-def _function_to_last(sample: Sample) -> tuple[Floats, Floats]:
-    return paired(sample.cid, sample.to_last, sample.classes.function)
+def _function_to_last(resampled: Resampled) -> tuple[Floats, Floats]:
+    return paired(resampled.cid, resampled.to_last, resampled.classes.function)
 
 
-def _all_to_first(sample: Sample) -> tuple[Floats, Floats]:
-    return paired(sample.cid, sample.to_first, sample.classes.tags)
+def _all_to_first(resampled: Resampled) -> tuple[Floats, Floats]:
+    return paired(resampled.cid, resampled.to_first, resampled.classes.tags)
 
 
 def _size(x: Floats, y: Floats) -> Floats:
@@ -46,7 +46,7 @@ EXPAND_EARLIER = Claim(
     parts=(
         Part(
             "Layers by which function words peak first",
-            lambda sample: _lead(sample, peak),
+            lambda resampled: _lead(resampled, peak),
             Threshold("at least", 0.5),
         ),
     ),
@@ -60,7 +60,7 @@ COLLAPSE_SOONER = Claim(
     parts=(
         Part(
             "Layers by which function words are first to fall half-way",
-            lambda sample: _lead(sample, collapse),
+            lambda resampled: _lead(resampled, collapse),
             Threshold("at least", 0.5),
         ),
     ),
@@ -91,7 +91,7 @@ ENCODER_COUPLING = Claim(
     parts=(
         Part(
             "Mean size of the correlation of cID with to-last cII, over the function tags",
-            lambda sample: _size(*_function_to_last(sample)),
+            lambda resampled: _size(*_function_to_last(resampled)),
             Threshold("at least", 0.4),
         ),
     ),
@@ -108,7 +108,7 @@ DECODER_COUPLING = Claim(
     parts=(
         Part(
             "Mean size of the correlation of cID with to-first cII, over all tags",
-            lambda sample: _size(*_all_to_first(sample)),
+            lambda resampled: _size(*_all_to_first(resampled)),
             Threshold("at least", 0.4),
         ),
     ),

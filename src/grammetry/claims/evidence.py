@@ -6,12 +6,8 @@ from typing import Literal
 import pandas as pd
 
 from grammetry.config.classes import Classes
-from grammetry.errors import InputError, suggest
 
 Family = Literal["encoder", "decoder"]
-
-PAPER_DEPTHS = {"modernbert": 22, "bigbird": 24, "gemma": 26, "llama": 28}
-"""The paper's models, and their numbers of layers."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +26,7 @@ class Evidence:
     model: str
     family: Family
     paper_model: str | None
-    """Which of `PAPER_DEPTHS` this model is, if any."""
+    """Which of the paper's models this is, if any."""
     paper_corpus: bool
     classes: Classes
 
@@ -50,13 +46,6 @@ class Evidence:
     """probe, layer, group, document, correct"""
     topic_source: Source | None = None
     """The topic probe's corpus, if it is not that of the curves."""
-
-    def __post_init__(self) -> None:
-        if self.paper_model is not None and self.paper_model not in PAPER_DEPTHS:
-            raise InputError(
-                f"Model '{self.model}' is said to be the paper's '{self.paper_model}', which the "
-                f"paper does not have. {suggest(self.paper_model, PAPER_DEPTHS)}"
-            )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from grammetry.claims.claim import DECODERS, ENCODERS, NULL_MODELS, Claim, Part
+from grammetry.claims.resampled import Resampled
 from grammetry.claims.rule import Threshold
-from grammetry.claims.sample import Sample
 from grammetry.claims.shapes import stretch
 from grammetry.controls.rates import ratio
 from grammetry.geometry.result import Floats
@@ -15,24 +15,24 @@ _CONTROLS = ("count_matched", "permuted_tags", "barred", *NULL_MODELS)
 _THIRDS = (("0", "1/3"), ("1/3", "2/3"), ("2/3", "1"))
 
 
-def _early_share(sample: Sample) -> Floats:
-    tags = sample.to_first.present(sample.classes.tags)
-    curve = np.mean([sample.to_first.states(tag) for tag in tags], axis=0)
+def _early_share(resampled: Resampled) -> Floats:
+    tags = resampled.to_first.present(resampled.classes.tags)
+    curve = np.mean([resampled.to_first.states(tag) for tag in tags], axis=0)
     floor, layers = np.nanmin(curve, axis=-1), curve[:, 1:]
     return ratio(stretch(layers, "0", "1/4").max(-1) - floor, layers.max(-1) - floor)
 
 
-def _against_content(sample: Sample, tags: Sequence[str], start: str, stop: str) -> Floats:
+def _against_content(resampled: Resampled, tags: Sequence[str], start: str, stop: str) -> Floats:
     """The tags' mean to-first cII over a stretch of layers, divided by the content tags'."""
     own, content = (
-        stretch(sample.to_first.stack(members), start, stop).mean(axis=(0, 2))
-        for members in (tags, sample.classes.content)
+        stretch(resampled.to_first.stack(members), start, stop).mean(axis=(0, 2))
+        for members in (tags, resampled.classes.content)
     )
     return ratio(own, content)
 
 
-def _propn_at_worst(sample: Sample) -> Floats:
-    return np.max([_against_content(sample, ["PROPN"], *third) for third in _THIRDS], axis=0)
+def _propn_at_worst(resampled: Resampled) -> Floats:
+    return np.max([_against_content(resampled, ["PROPN"], *third) for third in _THIRDS], axis=0)
 
 
 def _saturation(models: tuple[str, ...], threshold: Threshold) -> Claim:
@@ -58,7 +58,7 @@ ENCODER_FUNCTION_STABLE = Claim(
     parts=(
         Part(
             "To-first cII over all layers, function divided by content",
-            lambda sample: _against_content(sample, sample.classes.function, "0", "1"),
+            lambda resampled: _against_content(resampled, resampled.classes.function, "0", "1"),
             Threshold("at most", 0.95, ratio=True),
         ),
     ),
@@ -74,7 +74,7 @@ DECODER_FUNCTION_DETACH = Claim(
     parts=(
         Part(
             "To-first cII over the middle third, function divided by content",
-            lambda sample: _against_content(sample, sample.classes.function, "1/3", "2/3"),
+            lambda resampled: _against_content(resampled, resampled.classes.function, "1/3", "2/3"),
             Threshold("at least", 1.05, ratio=True),
         ),
     ),

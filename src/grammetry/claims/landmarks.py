@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from grammetry.claims.claim import NULL_MODELS, Claim, Part
+from grammetry.claims.resampled import Resampled
 from grammetry.claims.rule import Threshold
-from grammetry.claims.sample import Sample
 from grammetry.claims.shapes import local_peaks, peak, slope
 from grammetry.geometry.result import Floats
 
@@ -25,22 +25,22 @@ def _step_from_16(states: Floats) -> Floats:
     return np.abs(7.0 + np.diff(states[:, 6:19]).argmax(axis=-1) - 16)
 
 
-def _dip_from_19(sample: Sample) -> Floats:
+def _dip_from_19(resampled: Resampled) -> Floats:
     """How far from 19 the nearest local dip of DET's cID is; L if it has none."""
-    depth = sample.cid.depth
+    depth = resampled.cid.depth
     distance = np.abs(np.arange(1.0, depth + 1) - 19)
-    return np.where(local_peaks(-sample.cid.layers("DET")), distance, depth).min(axis=-1)
+    return np.where(local_peaks(-resampled.cid.layers("DET")), distance, depth).min(axis=-1)
 
 
-def _early_slope(sample: Sample) -> Floats:
+def _early_slope(resampled: Resampled) -> Floats:
     tags = ("DET", "PRON", "PROPN")
-    return np.max([slope(sample.cid.layers(tag)[:, :11]) for tag in tags], axis=0)
+    return np.max([slope(resampled.cid.layers(tag)[:, :11]) for tag in tags], axis=0)
 
 
-def _found(sample: Sample, events: Mapping[tuple[int, int], Sequence[str]]) -> list[Any]:
+def _found(resampled: Resampled, events: Mapping[tuple[int, int], Sequence[str]]) -> list[Any]:
     """For each span of layers and each of its tags, whether cID has a local peak near it."""
     named = {tag for tags in events.values() for tag in tags}
-    peaks = {tag: local_peaks(sample.cid.layers(tag)) for tag in sorted(named)}
+    peaks = {tag: local_peaks(resampled.cid.layers(tag)) for tag in sorted(named)}
     return [
         peaks[tag][:, first - 1 - TOLERANCE : last + TOLERANCE].any(axis=-1)
         for (first, last), tags in events.items()
@@ -48,24 +48,24 @@ def _found(sample: Sample, events: Mapping[tuple[int, int], Sequence[str]]) -> l
     ]
 
 
-def _bigbird_events(sample: Sample) -> Floats:
-    return np.mean(_found(sample, {(13, 13): _TAGS}), axis=0)
+def _bigbird_events(resampled: Resampled) -> Floats:
+    return np.mean(_found(resampled, {(13, 13): _TAGS}), axis=0)
 
 
-def _gemma_events(sample: Sample) -> Floats:
+def _gemma_events(resampled: Resampled) -> Floats:
     early = ("DET", "PRON", "ADP", "ADV", "VERB")
-    late = [peak(sample.cid.layers(tag)) > 13 for tag in ("NOUN", "ADJ")]
-    return np.mean(_found(sample, {(6, 6): early, (11, 13): early}) + late, axis=0)
+    late = [peak(resampled.cid.layers(tag)) > 13 for tag in ("NOUN", "ADJ")]
+    return np.mean(_found(resampled, {(6, 6): early, (11, 13): early}) + late, axis=0)
 
 
-def _llama_events(sample: Sample) -> Floats:
+def _llama_events(resampled: Resampled) -> Floats:
     events = {
         (4, 4): ("ADP",),
         (9, 9): ("PRON", "ADV", "DET"),
         (15, 15): _TAGS,
         (19, 19): ("PRON", "DET"),
     }
-    return np.mean(_found(sample, events), axis=0)
+    return np.mean(_found(resampled, events), axis=0)
 
 
 MODERNBERT_DET_16 = Claim(
@@ -79,12 +79,12 @@ MODERNBERT_DET_16 = Claim(
     parts=(
         Part(
             "Layers from 16 to the largest fall of DET's cID",
-            lambda sample: _step_from_16(-sample.cid.states("DET")),
+            lambda resampled: _step_from_16(-resampled.cid.states("DET")),
             _NEAR,
         ),
         Part(
             "Layers from 16 to the largest rise of DET's to-first cII",
-            lambda sample: _step_from_16(sample.to_first.states("DET")),
+            lambda resampled: _step_from_16(resampled.to_first.states("DET")),
             _NEAR,
         ),
         Part("Layers from 19 to the nearest dip of DET's cID", _dip_from_19, _NEAR),

@@ -1,8 +1,6 @@
 """The scorecard as a Markdown page."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
@@ -11,6 +9,7 @@ from grammetry.claims.catalogue import WORDING
 from grammetry.claims.rule import Estimate
 from grammetry.claims.scorecard import Scorecard
 from grammetry.claims.survival import CONTROLS
+from grammetry.typeset import markdown_table, markdown_text
 
 VERDICT_RULE = """\
 Each claim of the paper has a statistic, with a 95% interval from resampling documents. The claim
@@ -42,8 +41,8 @@ def scorecard_page(card: Scorecard) -> str:
     blocks = ["# Scorecard", VERDICT_RULE, _summary(card.claims)]
     for (model, corpus), rows in _sections(card.claims):
         trials = card.survival[(card.survival.model == model) & (card.survival.corpus == corpus)]
-        blocks += [f"## {_plain(model)} on {_plain(corpus)}", *_section(rows, trials)]
-    glossary = _table(["Control", "What it does"], CONTROLS.items())
+        blocks += [f"## {markdown_text(model)} on {markdown_text(corpus)}", *_section(rows, trials)]
+    glossary = markdown_table(["Control", "What it does"], CONTROLS.items())
     return "\n\n".join([*blocks, "## The controls", glossary]) + "\n"
 
 
@@ -60,7 +59,7 @@ def _summary(claims: pd.DataFrame) -> str:
         counts = Counter(section.verdict)
         survivors = (section.survives == "survives").sum()
         rows.append([model, corpus, *(counts[verdict] for verdict in _COUNTS), survivors])
-    return _table(["Model", "Corpus", *_COUNTS.values(), "Hold and survive"], rows)
+    return markdown_table(["Model", "Corpus", *_COUNTS.values(), "Hold and survive"], rows)
 
 
 def _section(claims: pd.DataFrame, trials: pd.DataFrame) -> list[str]:
@@ -70,7 +69,7 @@ def _section(claims: pd.DataFrame, trials: pd.DataFrame) -> list[str]:
     ]
     blocks = [
         scope(claims.paper_model.all(), claims.paper_corpus.all()),
-        _table(["Claim", "Verdict", "Controls", *EVIDENCE], verdicts),
+        markdown_table(["Claim", "Verdict", "Controls", *EVIDENCE], verdicts),
     ]
     held = trials[trials.claim.isin(claims.claim[claims.verdict == "holds"])]
     if len(held):
@@ -79,7 +78,7 @@ def _section(claims: pd.DataFrame, trials: pd.DataFrame) -> list[str]:
         ]
         blocks += [
             "Controls of the claims that hold. For `permuted_tags` the interval is the null band.",
-            _table(["Claim", "Control", "Outcome", *EVIDENCE], rows),
+            markdown_table(["Claim", "Control", "Outcome", *EVIDENCE], rows),
         ]
     return blocks
 
@@ -91,14 +90,3 @@ def evidence_cells(row: Any) -> list[Any]:
     statistic = f"{row.meaning}: {Estimate(row.statistic, row.low, row.high)}"
     documents = "" if pd.isna(row.n_documents) else int(row.n_documents)
     return [statistic, row.threshold, documents, row.note]
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
-    lines = [header, ["---"] * len(header), *([_plain(cell) for cell in row] for row in rows)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
-def _plain(value: Any) -> str:
-    """A value as one line of text that Markdown leaves alone."""
-    text = "" if pd.isna(value) else " ".join(str(value).split())
-    return re.sub(r"[\\`*\[\]<>|&]|\b_|_\b", r"\\\g<0>", text)

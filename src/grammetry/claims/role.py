@@ -2,31 +2,31 @@
 
 from grammetry.claims.claim import NULL_MODELS, Claim, Part
 from grammetry.claims.curves import Lacking
+from grammetry.claims.resampled import Resampled
 from grammetry.claims.rule import Estimate, Threshold
-from grammetry.claims.sample import Sample
 
 _MARGIN = Threshold("at least", 0.05)
 
 
-def _difference(sample: Sample, task: str, features: str) -> Estimate:
+def _difference(resampled: Resampled, task: str, features: str) -> Estimate:
     """A paired difference of accuracies, without PROPN, as the classifiers estimated it."""
-    table = sample.classification
+    table = resampled.classification
     if table is None or table.empty:
         raise Lacking("there are no classifier results")
     rows = table[
         (table.task == task)
         & (table.propn == "no")
         & (table.features == features)
-        & (table.split == sample.split)
+        & (table.split == resampled.split)
         & (table.metric == "accuracy")
     ]
     if rows.empty:
-        raise Lacking(f"the classifiers have no '{features}' on the {sample.split} split")
+        raise Lacking(f"the classifiers have no '{features}' on the {resampled.split} split")
     return Estimate(*(float(rows[column].item()) for column in ("mean", "low", "high")))
 
 
 def _part(meaning: str, task: str, features: str, threshold: Threshold) -> Part:
-    return Part(meaning, lambda sample: _difference(sample, task, features), threshold)
+    return Part(meaning, lambda resampled: _difference(resampled, task, features), threshold)
 
 
 def _over_majority(task: str) -> Part:

@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from grammetry.claims.altered import altered_samples, testable_groups
+from grammetry.claims.altered import alterations, testable_groups
 from grammetry.claims.catalogue import CLAIMS, WORDING
 from grammetry.claims.claim import Claim, Finding, judge
 from grammetry.claims.evidence import Controls, Evidence, Source
-from grammetry.claims.sample import Sample
+from grammetry.claims.resampled import Resampled
 from grammetry.claims.survival import Outcome, overall, try_control
 
 KEY = ["claim", "corpus", "model"]
@@ -63,12 +63,12 @@ def scorecard(cases: Iterable[tuple[Evidence, Controls]], *, seed: int) -> Score
 
 
 def _score(evidence: Evidence, controls: Controls, seed: int) -> Iterable[tuple[Row, list[Row]]]:
-    sample = Sample.of(evidence, seed)
-    altered, testable = altered_samples(sample, evidence, controls, seed), testable_groups(controls)
+    resampled = Resampled.of(evidence, seed)
+    altered, testable = alterations(resampled, evidence, controls, seed), testable_groups(controls)
     for claim in CLAIMS:
         if (evidence.paper_model or evidence.family) not in claim.models:
             continue
-        finding, source = judge(claim, sample), _source(claim, evidence)
+        finding, source = judge(claim, resampled), _source(claim, evidence)
         key = {"claim": claim.id, "corpus": source.corpus, "model": evidence.model}
         trials = []
         for control in claim.controls if finding.verdict != "not run" else ():

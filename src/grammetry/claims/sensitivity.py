@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import pandas as pd
 
 from grammetry.claims.scorecard import KEY
-from grammetry.errors import InputError, suggest
 
 SENSITIVITY_COLUMNS = [
     *KEY,
@@ -19,8 +18,6 @@ def sensitivity(tables: Mapping[str, pd.DataFrame], *, baseline: str) -> pd.Data
     A row is `changed` if the verdicts differ and both were run. A row that the baseline lacks
     counts as not run there.
     """
-    if baseline not in tables:
-        raise InputError(f"There is no variant '{baseline}'. {suggest(baseline, tables)}")
     base = tables[baseline][[*KEY, "verdict"]].rename(columns={"verdict": "baseline_verdict"})
     variants = [table.assign(variant=name) for name, table in tables.items() if name != baseline]
     if not variants:

@@ -6,11 +6,8 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 from scipy.signal import find_peaks
-from scipy.stats import rankdata
 
 from grammetry.claims.curves import Curves
-from grammetry.controls.rates import ratio
-from grammetry.curves.correlation import Method
 from grammetry.geometry.result import Floats, Ints
 
 PROMINENCE = 0.02
@@ -48,15 +45,6 @@ def slope(curves: Floats) -> Floats:
     """The least-squares change per layer."""
     layer = np.arange(curves.shape[-1]) - (curves.shape[-1] - 1) / 2
     return curves @ layer / (layer @ layer)
-
-
-def correlation(x: Floats, y: Floats, method: Method = "pearson") -> Floats:
-    """The correlation over layers; NaN where either curve is flat."""
-    varies = (np.ptp(x, axis=-1) > 0) & (np.ptp(y, axis=-1) > 0)
-    if method == "spearman":
-        x, y = rankdata(x, axis=-1), rankdata(y, axis=-1)
-    x, y = x - x.mean(axis=-1, keepdims=True), y - y.mean(axis=-1, keepdims=True)
-    return ratio(np.vecdot(x, y), varies * np.sqrt(np.vecdot(x, x) * np.vecdot(y, y)))
 
 
 def paired(x: Curves, y: Curves, tags: Sequence[str]) -> tuple[Floats, Floats]:

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.stats import false_discovery_control
 
 from grammetry.claims.claim import NULL_MODELS, Claim, Finding, Part, judge
+from grammetry.claims.resampled import Resampled
 from grammetry.claims.role import CONTROL_PARTS
 from grammetry.claims.rule import Estimate, Threshold, Verdict
-from grammetry.claims.sample import Sample
 from grammetry.controls.layer_order import ordered_p
 
 Outcome = Literal[
@@ -56,22 +56,22 @@ class Trial:
 
 
 def try_control(
-    claim: Claim, control: str, sample: Sample | None, testable: Collection[str]
+    claim: Claim, control: str, resampled: Resampled | None, testable: Collection[str]
 ) -> Trial:
-    """Put a claim to a control, given the sample as that control alters it."""
-    if sample is None:
+    """Put a claim to a control, given the evidence as that control alters it."""
+    if resampled is None:
         lacking = Finding("not run", claim.parts[0], notes=("the study lacks this control",))
         return Trial("not run", lacking, "")
     if control in ("count_matched", "permuted_tags"):
-        return _within_bands(claim, control, sample, testable)
+        return _within_bands(claim, control, resampled, testable)
     if control in NULL_MODELS:
-        finding = judge(claim, sample)
+        finding = judge(claim, resampled)
         return Trial(_IN_NULL_MODEL[finding.verdict], finding, finding.part.threshold.opposite)
     if (claim.id, control) in CONTROL_PARTS:
         claim = replace(claim, parts=(CONTROL_PARTS[claim.id, control],))
     elif control == "layer_order":
         claim = replace(claim, parts=(_ordered_part(claim),))
-    finding = judge(claim, sample)
+    finding = judge(claim, resampled)
     return Trial(_OUTCOMES[finding.verdict], finding, str(finding.part.threshold))
 
 
@@ -81,26 +81,28 @@ def overall(outcomes: Iterable[Outcome]) -> Outcome:
     return next((outcome for outcome in _WORST_FIRST if outcome in found), "not run")
 
 
-def _within_bands(claim: Claim, control: str, sample: Sample, testable: Collection[str]) -> Trial:
+def _within_bands(
+    claim: Claim, control: str, resampled: Resampled, testable: Collection[str]
+) -> Trial:
     needed = ("function", "content", *claim.tags)
     if thin := [group for group in needed if group not in testable]:
         note = f"under half the words lie in mixed bands for {', '.join(thin)}"
         return Trial("not testable", Finding("not run", claim.parts[0], notes=(note,)), "")
     permuted = control == "permuted_tags"
-    finding = judge(claim, sample, Threshold.against_null if permuted else Threshold.verdict)
+    finding = judge(claim, resampled, Threshold.against_null if permuted else Threshold.verdict)
     if finding.verdict == "not run":
         return Trial("not testable", finding, "")
-    kept = getattr(sample, claim.reads[0]).groups
-    if left_out := [tag for tag in sample.classes.tags if tag not in kept]:
+    kept = getattr(resampled, claim.reads[0]).groups
+    if left_out := [tag for tag in resampled.classes.tags if tag not in kept]:
         finding = replace(finding, notes=(f"without {', '.join(left_out)}", *finding.notes))
     condition = f"{finding.part.threshold}{', against the null band' if permuted else ''}"
     return Trial(_OUTCOMES[finding.verdict], finding, condition)
 
 
 def _ordered_part(claim: Claim) -> Part:
-    def smallest_p(sample: Sample) -> Estimate:
+    def smallest_p(resampled: Resampled) -> Estimate:
         assert claim.correlates is not None
-        x, y = claim.correlates(sample)
+        x, y = claim.correlates(resampled)
         pairs = zip(x[:, 0], y[:, 0], strict=True)
         p = np.array([ordered_p(a, b, method=m) for a, b in pairs for m in claim.methods])
         p = p[np.isfinite(p)]

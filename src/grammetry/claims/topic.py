@@ -6,24 +6,25 @@ from functools import partial
 import numpy as np
 
 from grammetry.claims.claim import ENCODERS, NULL_MODELS, Claim, Part
+from grammetry.claims.resampled import Resampled
 from grammetry.claims.rule import Threshold
-from grammetry.claims.sample import Sample
-from grammetry.claims.shapes import correlation, paired
+from grammetry.claims.shapes import paired
 from grammetry.controls.rates import ratio
+from grammetry.curves.correlation import correlation
 from grammetry.geometry.result import Floats
 
 PAPER_WINDOW = range(16, 23)
 """Layer 19, give or take three."""
 
 
-def _rise(sample: Sample, window: range | None) -> tuple[Floats, Floats, Floats]:
+def _rise(resampled: Resampled, window: range | None) -> tuple[Floats, Floats, Floats]:
     """Function words' accuracy just before the window, their best in it, and content words' best.
 
     With no window given, it is the last third of the layers.
     """
-    depth = sample.accuracy.depth
+    depth = resampled.accuracy.depth
     layers = window or range(2 * depth // 3 + 1, depth + 1)
-    function, content = sample.accuracy.states("function"), sample.accuracy.states("content")
+    function, content = resampled.accuracy.states("function"), resampled.accuracy.states("content")
     return function[:, layers.start - 1], function[:, layers].max(-1), content[:, layers].max(-1)
 
 
@@ -32,36 +33,36 @@ def _share(part: Floats, whole: Floats) -> Floats:
     return np.where(whole <= 0, 0, ratio(part, whole))
 
 
-def _gap_closed(sample: Sample, window: range | None) -> Floats:
-    start, best, content = _rise(sample, window)
+def _gap_closed(resampled: Resampled, window: range | None) -> Floats:
+    start, best, content = _rise(resampled, window)
     return _share(best - start, content - start)
 
 
-def _late_rise(sample: Sample, window: range | None) -> Floats:
-    start, best, _ = _rise(sample, window)
-    return _share(best - start, best - sample.accuracy.states("function")[:, 0])
+def _late_rise(resampled: Resampled, window: range | None) -> Floats:
+    start, best, _ = _rise(resampled, window)
+    return _share(best - start, best - resampled.accuracy.states("function")[:, 0])
 
 
-def _with_gap(sample: Sample, cii: Floats) -> tuple[Floats, Floats]:
-    gap = sample.accuracy.layers("content") - sample.accuracy.layers("function")
+def _with_gap(resampled: Resampled, cii: Floats) -> tuple[Floats, Floats]:
+    gap = resampled.accuracy.layers("content") - resampled.accuracy.layers("function")
     return np.broadcast_to(gap, cii.shape), cii
 
 
-def _gap_and_det(sample: Sample) -> tuple[Floats, Floats]:
-    return _with_gap(sample, sample.to_first.stack(["DET"]))
+def _gap_and_det(resampled: Resampled) -> tuple[Floats, Floats]:
+    return _with_gap(resampled, resampled.to_first.stack(["DET"]))
 
 
-def _gap_and_function(sample: Sample) -> tuple[Floats, Floats]:
-    return _with_gap(sample, sample.to_last.stack(sample.classes.function))
+def _gap_and_function(resampled: Resampled) -> tuple[Floats, Floats]:
+    return _with_gap(resampled, resampled.to_last.stack(resampled.classes.function))
 
 
-def _accuracy_and_cid(sample: Sample) -> tuple[Floats, Floats]:
-    return paired(sample.accuracy, sample.cid, sample.classes.function)
+def _accuracy_and_cid(resampled: Resampled) -> tuple[Floats, Floats]:
+    return paired(resampled.accuracy, resampled.cid, resampled.classes.function)
 
 
-def _function_minus_content(sample: Sample) -> Floats:
-    content = correlation(*paired(sample.accuracy, sample.cid, sample.classes.content))
-    return correlation(*_accuracy_and_cid(sample)).mean(axis=0) - content.mean(axis=0)
+def _function_minus_content(resampled: Resampled) -> Floats:
+    content = correlation(*paired(resampled.accuracy, resampled.cid, resampled.classes.content))
+    return correlation(*_accuracy_and_cid(resampled)).mean(axis=0) - content.mean(axis=0)
 
 
 def _absorption(model: str, window: range | None) -> Claim:
@@ -102,7 +103,7 @@ COINCIDES_TO_FIRST = Claim(
     parts=(
         Part(
             "Correlation of the accuracy gap with DET's to-first cII",
-            lambda sample: correlation(*_gap_and_det(sample)).mean(axis=0),
+            lambda resampled: correlation(*_gap_and_det(resampled)).mean(axis=0),
             Threshold("at most", -0.4),
         ),
     ),
@@ -117,7 +118,7 @@ COINCIDES_TO_LAST = replace(
     parts=(
         Part(
             "Mean correlation of the accuracy gap with the function tags' to-last cII",
-            lambda sample: correlation(*_gap_and_function(sample)).mean(axis=0),
+            lambda resampled: correlation(*_gap_and_function(resampled)).mean(axis=0),
             Threshold("at least", 0.4),
         ),
     ),
@@ -133,7 +134,7 @@ COMPRESSION_INFORMATIVE = Claim(
     parts=(
         Part(
             "Mean correlation of topic accuracy with cID, over the function tags",
-            lambda sample: correlation(*_accuracy_and_cid(sample)).mean(axis=0),
+            lambda resampled: correlation(*_accuracy_and_cid(resampled)).mean(axis=0),
             Threshold("at most", -0.4),
         ),
         Part(

@@ -1,14 +1,12 @@
 """Which words each repetition classifies. Every model gets the same ones."""
 
-import logging
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
 
 from grammetry.config.classes import Classes
-
-log = logging.getLogger(__name__)
+from grammetry.progress import log
 
 _COLUMNS = ["document", "word", "form", "upos"]
 
@@ -33,7 +31,7 @@ def draw_words(
     for stream, (propn, size) in enumerate(sizes.items()):
         if size < words:
             log.warning(
-                f"The classifiers ask for {words:,} words, but there are {size:,} tagged "
+                f"Warning: the classifiers ask for {words:,} words, but there are {size:,} tagged "
                 f"{', '.join(pools[propn])} in {documents:,} documents, so they take "
                 "all. Lower classifiers.words, or select more documents."
             )

@@ -1,6 +1,5 @@
 """Grammatical role from geometry (section 3.1 of the paper), and its controls."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -16,8 +15,7 @@ from grammetry.classifiers.splits import hold_out
 from grammetry.classifiers.trials import Trials
 from grammetry.config.classes import Classes
 from grammetry.curves.resampling import document_weights
-
-log = logging.getLogger(__name__)
+from grammetry.progress import log
 
 Task = Literal["binary", "pos"]
 Propn = Literal["no", "yes"]
@@ -72,8 +70,9 @@ def classify(
     scores = trials.scores(ROWS[design]).assign(n_words=n_words, n_documents=len(documents))
     for split in scores.split[scores.repetitions == 0].unique():
         log.warning(
-            f"The {task} task has no {split} split: {n_words:,} words of {len(documents):,} "
-            "documents leave nothing to test on, or one class to train on. Select more documents."
+            f"Warning: the {task} task has no {split} split: {n_words:,} words of "
+            f"{len(documents):,} documents leave nothing to test on, or one class to train on. "
+            "Select more documents."
         )
     confusion = trials.confusion([split for split, rows in ROWS[design].items() if "id+ii" in rows])
     for table in (scores, confusion):

@@ -1,6 +1,5 @@
 """The topic probe (appendix B.1): a document's label from the mean vector of a group's words."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,8 +11,7 @@ from threadpoolctl import threadpool_limits
 from grammetry.classifiers.folds import Probe, cross_validate
 from grammetry.errors import InputError
 from grammetry.geometry.result import Floats, Ints
-
-log = logging.getLogger(__name__)
+from grammetry.progress import log
 
 SUMMARY = ["layer", "group", "metric", "mean", "sd", "n_documents", "n_left_out", "n_unconverged"]
 
@@ -89,7 +87,7 @@ def _warn_of_small_labels(labels: Sequence[str | None], folds: int) -> None:
     if len(small) or n_large < 2:
         listed = ", ".join(f"{label!r} has {size}" for label, size in small.head(10).items())
         log.warning(
-            f"The topic probe needs two labels of at least {folds} documents, and has {n_large}. "
-            f"It leaves out {len(small)} smaller ones{': ' if listed else ''}{listed}. "
+            f"Warning: the topic probe needs two labels of at least {folds} documents, and has "
+            f"{n_large}. It leaves out {len(small)} smaller ones{': ' if listed else ''}{listed}. "
             "Label more documents, or widen topics.min_words to topics.max_words."
         )

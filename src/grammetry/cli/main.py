@@ -35,6 +35,6 @@ def _run(command: str, options: dict) -> None:
 
         init(**options)
     else:
-        from grammetry.cli.measure import Request, measure
+        from grammetry.cli.measure import Arguments, measure
 
-        measure(Request(**options))
+        measure(Arguments(**options))

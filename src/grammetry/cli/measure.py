@@ -30,7 +30,7 @@ _FILES = ("cid.csv", "cii.csv", "correlations.csv", "curves.png", "curves.pdf")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class Arguments:
     """The command's arguments."""
 
     files: Sequence[Path]
@@ -47,32 +47,32 @@ class Request:
     force: bool
 
 
-def measure(request: Request) -> None:
+def measure(arguments: Arguments) -> None:
     """Whatever can be refused is refused before the model runs, the cheapest check first."""
-    _check_out(request.out, force=request.force)
-    if not re.match(GROUPING, request.grouping):
-        raise InputError(f"There is no grouping {request.grouping!r}. --help lists them.")
-    groups = grouping(request.grouping, Classes())
+    _check_out(arguments.out, force=arguments.force)
+    if not re.match(GROUPING, arguments.grouping):
+        raise InputError(f"There is no grouping {arguments.grouping!r}. --help lists them.")
+    groups = grouping(arguments.grouping, Classes())
     documents = read_files(
-        request.files, text_column=request.text_column, encoding=request.encoding
+        arguments.files, text_column=arguments.text_column, encoding=arguments.encoding
     )
-    tagged = with_words(documents, request.tagger)
+    tagged = with_words(documents, arguments.tagger)
     # `pieces` and `shared` are known only once the model has split the text.
-    if request.grouping not in ("pieces", "shared"):
-        _check_groups([groups(words) for _, words in tagged], request.grouping)
+    if arguments.grouping not in ("pieces", "shared"):
+        _check_groups([groups(words) for _, words in tagged], arguments.grouping)
 
-    log.info("Loading %s", request.model)
+    log.info("Loading %s", arguments.model)
     from grammetry.cli.run import checked_model, measure_all  # seconds, with torch
 
     source = ModelSource(
-        id=request.model, revision=request.revision, allow_pickle=request.allow_pickle
+        id=arguments.model, revision=arguments.revision, allow_pickle=arguments.allow_pickle
     )
-    folder, card = checked_model(source, tagged, windows=request.windows)
-    settings = Settings(windows=request.windows, allow_pickle=request.allow_pickle)
-    measured = measure_all(tagged, folder, settings, request.device)
-    cid, cii = per_document(measured, {request.grouping: groups})
-    keys = {"corpus": CORPUS, "model": request.model}
-    _write(cid_curves(keyed(cid, **keys)), cii_curves(keyed(cii, **keys)), card.family, request)
+    folder, card = checked_model(source, tagged, windows=arguments.windows)
+    settings = Settings(windows=arguments.windows, allow_pickle=arguments.allow_pickle)
+    measured = measure_all(tagged, folder, settings, arguments.device)
+    cid, cii = per_document(measured, {arguments.grouping: groups})
+    keys = {"corpus": CORPUS, "model": arguments.model}
+    _write(cid_curves(keyed(cid, **keys)), cii_curves(keyed(cii, **keys)), card.family, arguments)
 
 
 def _check_out(out: Path, *, force: bool) -> None:
@@ -92,20 +92,20 @@ def _check_groups(labels: Sequence[pd.Series], name: str) -> None:
         )
 
 
-def _write(cid: pd.DataFrame, cii: pd.DataFrame, family: str, request: Request) -> None:
+def _write(cid: pd.DataFrame, cii: pd.DataFrame, family: str, arguments: Arguments) -> None:
     from grammetry.curves.coupling import correlations
     from grammetry.figures.curves import Layout, figure1
     from grammetry.figures.style import paper_style, save
 
-    tables = cid, cii, correlations(cid, cii, {request.model: family})
-    paths = [request.out / name for name in _FILES]
+    tables = cid, cii, correlations(cid, cii, {arguments.model: family})
+    paths = [arguments.out / name for name in _FILES]
     for table, path in zip(tables, paths, strict=False):
         write_csv(table, path)
     layout = Layout(
-        titles={request.model: Path(request.model).name},
+        titles={arguments.model: Path(arguments.model).name},
         corpora=[CORPUS],
         classes=Classes(),
-        grouping=request.grouping,
+        grouping=arguments.grouping,
     )
     with paper_style():
         save(figure1(*tables, layout), paths[len(tables) :], Figures().dpi)

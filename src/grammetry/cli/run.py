@@ -7,7 +7,7 @@ import pandas as pd
 import torch
 
 from grammetry.activations.card import Card, read_card
-from grammetry.activations.extractor import Extractor, check_context
+from grammetry.activations.extractor import Extractor
 from grammetry.activations.gpus import own_gpus
 from grammetry.activations.pieces import Splitter
 from grammetry.activations.settings import Settings
@@ -15,7 +15,7 @@ from grammetry.config.entries import ModelSource
 from grammetry.config.study import Estimator
 from grammetry.corpus.document import Document
 from grammetry.downloads.models import fetch_model
-from grammetry.geometry.block import measure_document
+from grammetry.geometry.document import measure_document
 from grammetry.geometry.measured import Measured
 from grammetry.geometry.table import from_rows
 from grammetry.progress import log
@@ -32,7 +32,7 @@ def checked_model(source: ModelSource, tagged: Tagged, *, windows: bool) -> tupl
         pieces = split(document.text)
         if not windows:
             cure = "Pass --windows to read it in overlapping windows."
-            check_context(pieces, card, document.id, cure)
+            pieces.check_fits(card.context, document.id, cure)
     return folder, card
 
 

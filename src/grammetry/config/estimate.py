@@ -7,7 +7,7 @@ from tabulate import tabulate
 
 from grammetry.config.budget import slots
 from grammetry.config.plan import Plan
-from grammetry.config.sizes import Job, Shape, block_size
+from grammetry.config.sizes import BlockSize, Shape, block_size
 
 THREADS = 4
 """Of a geometry job, where the machine has as many."""
@@ -37,7 +37,7 @@ def estimate(plan: Plan, shapes: Mapping[str, Shape]) -> str:
 
 
 def _row(plan: Plan, model: str, shape: Shape) -> dict[str, Any]:
-    def jobs(samples: list[str]) -> list[Job]:
+    def jobs(samples: list[str]) -> list[BlockSize]:
         return [job for sample in samples for job in _jobs(plan, sample, shape)]
 
     streaming = plan.study.activations.mode == "stream"
@@ -61,7 +61,7 @@ def _row(plan: Plan, model: str, shape: Shape) -> dict[str, Any]:
     }
 
 
-def _jobs(plan: Plan, sample: str, shape: Shape) -> list[Job]:
+def _jobs(plan: Plan, sample: str, shape: Shape) -> list[BlockSize]:
     return [block_size(plan, sample, block, shape) for block in plan.document_blocks(sample)]
 
 

@@ -35,7 +35,7 @@ class Shape:
 
 
 @dataclass(frozen=True)
-class Job:
+class BlockSize:
     """The upper end of one block's size."""
 
     shape: Shape
@@ -81,7 +81,9 @@ def _minutes(seconds: float) -> int:
     return 10 + round(seconds / 60)
 
 
-def block_size(plan: Plan, sample: str, block: str, shape: Shape) -> Job:
+def block_size(plan: Plan, sample: str, block: str, shape: Shape) -> BlockSize:
     chosen = plan.samples[sample]
     per_length = WORDS_PER_LENGTH if chosen.length == "whitespace" else 1
-    return Job(shape, len(span(block)), min(chosen.selection.max_words * per_length, MAX_WORDS))
+    return BlockSize(
+        shape, len(span(block)), min(chosen.selection.max_words * per_length, MAX_WORDS)
+    )

@@ -5,13 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from scipy.special import betainc
-from scipy.stats import rankdata
 
 from grammetry.controls.layer_order import ordered_p
-from grammetry.curves.correlation import METHODS, Method
+from grammetry.curves.correlation import METHODS, CorrelationMethod, correlation
 from grammetry.curves.resampling import document_weights
-from grammetry.errors import InputError, suggest
-from grammetry.geometry.result import DIRECTIONS, Floats
+from grammetry.geometry.result import Floats
 
 KEYS = ("group", "direction", "method", "layers")
 VALUES = ("r", "p", "p_ordered", "low", "high")
@@ -32,8 +30,6 @@ def controlled_correlations(
     construction. `p` treats layers as independent and `p_ordered` does not. `low` and `high` are
     the 2.5th and 97.5th percentiles of r when documents are drawn with replacement.
     """
-    if direction not in DIRECTIONS:
-        raise InputError(f"'{direction}' is not a direction. {suggest(direction, DIRECTIONS)}")
     documents = pd.Index(sorted({*cid.document, *cii.document}))
     layers = sorted({*cid.layer, *cii.layer} - {0})
     spans = {"all": slice(None)} | ({"without_last": slice(-1)} if direction == "to_last" else {})
@@ -85,9 +81,9 @@ def _means(values: Floats, weights: Floats) -> Floats:
         return (weights @ np.where(known, values, 0)) / (weights @ known)
 
 
-def _statistics(x: Floats, y: Floats, method: Method) -> tuple[float, ...]:
+def _statistics(x: Floats, y: Floats, method: CorrelationMethod) -> tuple[float, ...]:
     """`VALUES`, from the observed curves in row 0 and the resampled ones below."""
-    r = _correlate(x, y, method)
+    r = correlation(x, y, method)
     if np.isnan(r[0]):
         return (np.nan,) * len(VALUES)
     freedom = np.isfinite(x[0] + y[0]).sum() - 2
@@ -95,18 +91,3 @@ def _statistics(x: Floats, y: Floats, method: Method) -> tuple[float, ...]:
     resampled = r[1:][np.isfinite(r[1:])]
     low, high = np.quantile(resampled, [0.025, 0.975]) if len(resampled) else (np.nan, np.nan)
     return r[0], p, ordered_p(x[0], y[0], method=method), low, high
-
-
-def _correlate(x: Floats, y: Floats, method: Method) -> Floats:
-    """Row by row, over the layers that both have; NaN with under three, or a constant curve."""
-    known = np.isfinite(x + y)
-    n = known.sum(axis=1, keepdims=True)
-    curves = np.where(known, [x, y], np.inf)
-    if method == "spearman":
-        curves = rankdata(curves, axis=2)
-    curves = np.where(known, curves, 0)
-    u, v = centred = known * (curves - curves.sum(axis=2, keepdims=True) / np.maximum(n, 1))
-    lengths = np.linalg.norm(centred, axis=2)
-    varies = (lengths > 1e-12 * np.linalg.norm(curves, axis=2)).all(axis=0)
-    scale = np.where(varies & (n[:, 0] >= 3), lengths.prod(axis=0), np.nan)
-    return np.clip((u * v).sum(axis=1) / scale, -1, 1)

@@ -11,15 +11,15 @@ from scipy.fft import dct
 from scipy.special import betainc
 from scipy.stats import rankdata
 
-from grammetry.curves.correlation import METHODS, Method
-from grammetry.errors import InputError, suggest
+from grammetry.curves.correlation import CorrelationMethod
+from grammetry.errors import InputError
 from grammetry.geometry.result import Floats
 
 MIN_LAYERS = 6
 """Shorter curves have no ordered p-value."""
 
 
-def ordered_p(x: ArrayLike, y: ArrayLike, *, method: Method) -> float:
+def ordered_p(x: ArrayLike, y: ArrayLike, *, method: CorrelationMethod) -> float:
     """The two-sided p-value of two curves' correlation, given their values in layer order.
 
     With s the correlation of their steps and m the steps' effective number,
@@ -30,8 +30,6 @@ def ordered_p(x: ArrayLike, y: ArrayLike, *, method: Method) -> float:
     under `MIN_LAYERS` remain, or if a curve's steps are all equal (it is constant or straight).
     """
     curves = _shared_layers(x, y)
-    if method not in METHODS:
-        raise InputError(f"'{method}' is not a correlation method. {suggest(method, METHODS)}")
     if curves.shape[1] < MIN_LAYERS or _is_straight(curves).any():
         return float("nan")
     u, v = _unit(np.diff(curves), method)
@@ -54,7 +52,7 @@ def _effective_steps(u: Floats, v: Floats) -> float:
     return float(1 + 1 / max(over_steps, over_frequencies, 1 / (len(u) - 1)))
 
 
-def _unit(rows: Floats, method: Method) -> Floats:
+def _unit(rows: Floats, method: CorrelationMethod) -> Floats:
     """Each row, or its ranks, centred and of length one, so that dot products are correlations."""
     scores = rankdata(rows, axis=1) if method == "spearman" else rows
     centred = scores - scores.mean(axis=1, keepdims=True)

@@ -15,14 +15,14 @@ from grammetry.controls.neighbour_shares import (
     relation_shares,
     tag_shares,
 )
-from grammetry.controls.neighbour_tally import Tally
+from grammetry.controls.neighbour_sums import Sums
 from grammetry.geometry.measured import Measured
 from grammetry.geometry.result import MIN_GROUP, Ints
 
 
 @dataclass(frozen=True)
 class NeighbourTables:
-    """Means across documents. Each table has neighbour, layer, group and the tally's `VALUES`.
+    """Means across documents. Each table has neighbour, layer, group and the sums' `VALUES`.
 
     `excess` is `mean` minus `chance`, and `excess_se` the error of that paired difference.
     """
@@ -43,7 +43,7 @@ def neighbour_tables(documents: Iterable[Measured], *, groups: Sequence[str]) ->
     Chance is a uniform draw among them. A document counts for a group if it has `MIN_GROUP` of
     its words, and for `head` and `dependent` only if it has a tree.
     """
-    relations, tags, heads, compared = Tally(), Tally(), Tally(), Tally()
+    relations, tags, heads, compared = Sums(), Sums(), Sums(), Sums()
     layers: Ints = np.empty(0, int)
     seen: set[str] = set()
     for document in documents:

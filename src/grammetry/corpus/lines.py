@@ -2,13 +2,13 @@
 
 import codecs
 import io
-import logging
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from grammetry.corpus.compression import open_bytes
 from grammetry.errors import InputError
+from grammetry.progress import log
 
 _CURE = "Save the file as UTF-8, or set `encoding` (such as cp1252, cp1251 or shift_jis)."
 _BYTE_ORDER_MARKS = {
@@ -95,7 +95,7 @@ def _utf8_or_western(file: Path, lines: Iterable[str]) -> Iterator[str]:
         if is_utf8 is None:
             is_utf8 = not _UNDECODED.search(line)
             if not is_utf8:
-                logging.getLogger(__name__).warning("%s is not UTF-8: trying Windows-1252.", file)
+                log.warning("Warning: %s is not UTF-8: trying Windows-1252.", file)
         if is_utf8 == bool(_UNDECODED.search(line)):
             raise InputError(f"{file}, line {number}: UTF-8 is mixed with other bytes. {_CURE}")
         yield line if is_utf8 else _as_western(line, f"{file}, line {number}")

@@ -1,6 +1,5 @@
 """The documents of a corpus, whatever its format."""
 
-import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from grammetry.corpus.lines import read_lines
 from grammetry.corpus.rows import Row, read_rows
 from grammetry.corpus.treebank import read_treebank
 from grammetry.errors import InputError
+from grammetry.progress import log
 
 
 def read_documents(
@@ -50,7 +50,7 @@ def read_documents(
             yield first
             yield from documents
         else:
-            logging.getLogger(__name__).warning("%s holds no document.", file)
+            log.warning("Warning: %s holds no document.", file)
 
 
 def _from_rows(

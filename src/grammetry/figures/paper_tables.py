@@ -1,10 +1,10 @@
-"""The paper's six tables with our values beside its own, as data, Markdown and LaTeX."""
+"""The paper's six tables with our values beside its own."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
+
+from grammetry.typeset import Table
 
 _TASKS = {"binary": "Function against content words", "pos": "Part of speech"}
 _FEATURES = {"id+ii": "ID + II", "ii": "II", "id": "ID", "shuffled": "Shuffled"}
@@ -17,52 +17,6 @@ _CONTENTS = {
     5: (["binary"], "yes", "Function against content words, with PROPN as content"),
     6: (["pos"], "yes", "Part of speech, with PROPN"),
 }
-_MARKDOWN = {c: "\\" + c for c in "\\`*_[]|"} | {c: f"&#{ord(c)};" for c in "&<>~$"}
-_LATEX = {c: "\\" + c for c in "&%$#_{}"} | {c: "{" + c + "}" for c in "[]*"}
-_LATEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-_LATEX |= {
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "±": r"$\pm$",
-    "−": "$-$",
-}
-
-
-@dataclass(frozen=True)
-class Table:
-    data: pd.DataFrame
-    """The numbers, for a CSV file."""
-    cells: pd.DataFrame
-    """The same, laid out for reading, as plain text."""
-    caption: str
-
-    def of_corpus(self, corpus: object) -> "Table":
-        """The same table, with its corpus named in the caption."""
-        return Table(self.data, self.cells, f"{self.caption} Corpus: {corpus}.")
-
-    def markdown(self) -> str:
-        header, *body = (f"| {' | '.join(row)} |" for row in self._escaped(_MARKDOWN))
-        rule = "|---" * self.cells.shape[1] + "|"
-        return "\n".join([_escape(self.caption, _MARKDOWN), "", header, rule, *body, ""])
-
-    def latex(self) -> str:
-        """A `longtable`, which needs that package and `booktabs`."""
-        header, *body = (" & ".join(row) + r" \\" for row in self._escaped(_LATEX))
-        lines = [
-            r"\begingroup\scriptsize\setlength{\tabcolsep}{3pt}",
-            r"\begin{longtable}{" + "l" * self.cells.shape[1] + "}",
-            r"\caption{" + _escape(self.caption, _LATEX) + r"} \\",
-            *(r"\toprule", header, r"\midrule", r"\endfirsthead"),
-            *(r"\toprule", header, r"\midrule", r"\endhead"),
-            *body,
-            *(r"\bottomrule", r"\end{longtable}", r"\endgroup", ""),
-        ]
-        return "\n".join(lines)
-
-    def _escaped(self, escapes: Mapping[str, str]) -> list[list[str]]:
-        rows = [list(self.cells.columns), *self.cells.to_numpy().tolist()]
-        return [[_escape(cell, escapes) for cell in row] for row in rows]
 
 
 def classification_table(
@@ -143,8 +97,3 @@ def _lines(head: Sequence[str], rows: pd.DataFrame) -> list[list[str]]:
 
 def _spread(mean: float, sd: float) -> str:
     return " ± ".join(f"{value:.3f}" for value in (mean, sd) if pd.notna(value))
-
-
-def _escape(text: Any, escapes: Mapping[str, str]) -> str:
-    printable = "".join(c if c.isprintable() else " " for c in str(text))
-    return "".join(escapes.get(c, c) for c in printable)

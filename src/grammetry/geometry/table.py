@@ -60,7 +60,7 @@ def words_crc(words: pd.DataFrame) -> int:
 
 
 def check_words(path: Path, document: int, note: dict[str, Any], words: pd.DataFrame) -> None:
-    if note.get("words_crc") not in (None, words_crc(words)):
+    if note["words_crc"] != words_crc(words):
         raise InputError(
             f"{path} was measured on other words than document {document} now has. Run the study "
             "again with this model, or delete the file."

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from grammetry.config.sizes import Job, Shape
+from grammetry.config.sizes import BlockSize, Shape
 from grammetry.errors import InputError
 from grammetry.geometry.limits import MAX_WORDS
 from grammetry.jobs.records import ModelRecord
@@ -24,7 +24,7 @@ class Use:
 
 
 @dataclass(frozen=True)
-class Extraction:
+class StoreInputs:
     record: Path
     documents: Path
 
@@ -33,7 +33,7 @@ class Extraction:
 class Budget:
     """Any `slots` stores, of so many `documents` each, must fit in `max_gb` together."""
 
-    extractions: list[Extraction]
+    extractions: list[StoreInputs]
     documents: int
     slots: int
     max_gb: float
@@ -82,12 +82,12 @@ def _check_disk(budget: Budget) -> None:
         )
 
 
-def _stores_gb(extraction: Extraction, documents: int) -> list[float]:
+def _stores_gb(extraction: StoreInputs, documents: int) -> list[float]:
     record = ModelRecord.read(extraction.record)
     counts = DocumentReader(extraction.documents, "documents").read_all(["document", "n_words"])
     blocks = counts.groupby(counts["document"] // documents)["n_words"]
     shape = Shape(record.layers, record.width)
-    return [Job(shape, len(words), words.mean()).store_bytes / 1e9 for _, words in blocks]
+    return [BlockSize(shape, len(words), words.mean()).store_bytes / 1e9 for _, words in blocks]
 
 
 def _check_context(use: Use) -> None:
@@ -95,14 +95,12 @@ def _check_context(use: Use) -> None:
     if record.context is None or not (use.measured or record.family == "encoder"):
         return
     with importing():  # seconds, which no other refusal should wait for
-        from grammetry.activations.card import Card
-        from grammetry.activations.extractor import check_context
         from grammetry.activations.pieces import Splitter
 
     documents, split = DocumentReader(use.documents, "documents"), Splitter(record.present())
-    card = Card(record.family, record.layers, record.width, record.parameters, record.context)
     cure = "Lower max_words, or set `extraction: {windows: true}` for overlapping windows."
     for number in documents.documents:
         document = documents.read(number).iloc[0]
         name = f"document {document['id']!r} of {use.documents.parent.name}"
-        check_context(split(document["text"]), card, f"For the model {use.model}, {name}", cure)
+        what = f"For the model {use.model}, {name}"
+        split(document["text"]).check_fits(record.context, what, cure)

@@ -11,7 +11,7 @@ from grammetry.controls.neighbours import neighbour_tables
 from grammetry.controls.permutation import null_band, permuted_curves
 from grammetry.controls.repetition import repetition_curves, repetition_tables
 from grammetry.curves.coupling import DIRECTION_OF
-from grammetry.geometry.stream import MeasuredSample
+from grammetry.geometry.sample import MeasuredSample
 from grammetry.jobs.records import ModelRecord
 from grammetry.progress import progress
 from grammetry.tables import concat, keyed, read_csv, write_csv

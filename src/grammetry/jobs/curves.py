@@ -11,7 +11,7 @@ from grammetry.curves.accounting import Tally, as_table, count_notes, count_valu
 from grammetry.curves.across import cid_curves, cii_curves
 from grammetry.curves.coupling import correlations
 from grammetry.curves.documents import per_document
-from grammetry.geometry.stream import MeasuredSample
+from grammetry.geometry.sample import MeasuredSample
 from grammetry.jobs.records import ModelRecord
 from grammetry.progress import log, progress
 from grammetry.tables import concat, keyed, read_csv, write_csv

@@ -8,9 +8,10 @@ from grammetry.atomic import atomic
 from grammetry.config.classes import Classes
 from grammetry.figures import topics
 from grammetry.figures.confusion import confusion_figure
-from grammetry.figures.paper_tables import Table, classification_table, label_table
+from grammetry.figures.paper_tables import classification_table, label_table
 from grammetry.figures.style import paper_style, save
 from grammetry.tables import concat, keyed, read_csv, write_csv
+from grammetry.typeset import Table
 
 
 def figure2(

@@ -5,7 +5,7 @@ from pathlib import Path
 from grammetry.activations.store import Store
 from grammetry.config.plan import span
 from grammetry.config.study import Estimator
-from grammetry.geometry.block import measure_document
+from grammetry.geometry.document import measure_document
 from grammetry.geometry.table import write_geometry
 from grammetry.progress import progress
 from grammetry.stored import DocumentReader

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grammetry.atomic import atomic
-from grammetry.geometry.stream import MeasuredSample
+from grammetry.geometry.sample import MeasuredSample
 from grammetry.report.examples import choose_document
 from grammetry.report.page import report_page
 from grammetry.report.results import Example, Picture, Results
@@ -15,7 +15,7 @@ from grammetry.tables import read_csv
 
 
 @dataclass(frozen=True)
-class Sample:
+class SampleFiles:
     """The files of one corpus of the curves."""
 
     corpus: str
@@ -26,7 +26,7 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Figure:
+class FigureFiles:
     kind: str
     path: Path
     caption: Path
@@ -37,8 +37,8 @@ def write(
     page: Path,
     provenance: Path,
     tables: dict[str, Path],
-    figures: list[Figure],
-    samples: list[Sample],
+    figures: list[FigureFiles],
+    samples: list[SampleFiles],
     text: bool,
 ) -> None:
     results = Results(
@@ -52,12 +52,12 @@ def write(
         scratch.write_text(report_page(results, text=text), encoding="utf-8", newline="\n")
 
 
-def _picture(figure: Figure) -> Picture:
+def _picture(figure: FigureFiles) -> Picture:
     caption = " ".join(figure.caption.read_text(encoding="utf-8").split())
     return Picture(kind=figure.kind, path=figure.path, caption=caption, subject=figure.subject)
 
 
-def _examples(sample: Sample) -> Iterator[Example]:
+def _examples(sample: SampleFiles) -> Iterator[Example]:
     """One document, as each model measured it. It is the same for all that measured it."""
     documents = DocumentReader(sample.documents, "documents")
     lengths = documents.read_all(["document", "n_words"]).set_index("document")["n_words"]
@@ -72,5 +72,5 @@ def _examples(sample: Sample) -> Iterator[Example]:
             )
 
 
-def _has_trees(sample: Sample) -> bool:
+def _has_trees(sample: SampleFiles) -> bool:
     return bool((DocumentReader(sample.words, "words").read_all(["head"])["head"] >= 0).any())

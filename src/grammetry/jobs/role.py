@@ -14,7 +14,7 @@ from grammetry.classifiers.draw import draw_words
 from grammetry.classifiers.gather import gather_features
 from grammetry.classifiers.role import Propn, Task, classify
 from grammetry.config.classes import Classes
-from grammetry.geometry.stream import MeasuredSample
+from grammetry.geometry.sample import MeasuredSample
 from grammetry.progress import progress
 from grammetry.stored import DocumentReader
 from grammetry.tables import concat, keyed, write_csv

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from grammetry.activations.settings import Settings
 from grammetry.config.study import Estimator
-from grammetry.geometry.block import measure_document
+from grammetry.geometry.document import measure_document
 from grammetry.geometry.table import write_geometry
 from grammetry.jobs.forward import Place, forward_pass
 

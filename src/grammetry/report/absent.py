@@ -1,20 +1,14 @@
 """The parts that a study lacks, each in a sentence."""
 
+from grammetry.config.paper import MODELS
 from grammetry.report.phrases import listed
 from grammetry.report.results import Results
-
-_PAPER_MODELS = {
-    "modernbert": "ModernBERT",
-    "bigbird": "BigBird",
-    "gemma": "Gemma",
-    "llama": "Llama",
-}
 
 
 def absent_parts(results: Results) -> dict[str, str]:
     study, claims = results.study, results.tables["claims"]
     others = set(claims["model"]) - set(results.trained)
-    lacking = [name for key, name in _PAPER_MODELS.items() if key in others]
+    lacking = [model.name for key, model in MODELS.items() if key in others]
     sentences = {
         "encoder": "encoder" not in results.families
         and "The study has no encoder, so the claims about encoders and the topic probe "

@@ -1,9 +1,10 @@
 """The paper's counts and tables, with this study's values beside its own."""
 
 from grammetry.config.paper import COUNTS, is_paper_corpus, paper_model
-from grammetry.figures.paper_tables import Table, classification_table, label_table
+from grammetry.figures.paper_tables import classification_table, label_table
 from grammetry.report.phrases import laid_out, number
 from grammetry.report.results import Results
+from grammetry.typeset import Table
 
 _QUANTITIES = {
     "documents": ("Documents", ",.0f"),

@@ -4,9 +4,9 @@ from collections import Counter
 
 from grammetry.claims.page import EVIDENCE, evidence_cells
 from grammetry.claims.survival import CONTROLS
-from grammetry.figures.paper_tables import Table
 from grammetry.report.phrases import interval, laid_out, listed, number
 from grammetry.report.results import Results
+from grammetry.typeset import Table
 
 _OUTCOMES = ("survives", "does not survive", "inconclusive", "not testable", "not run")
 _TASKS = {"binary": "Function against content", "pos": "Part of speech"}

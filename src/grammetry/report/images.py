@@ -17,14 +17,14 @@ Image.MAX_IMAGE_PIXELS = None  # the figures are our own, and one of many column
 
 
 @dataclass(frozen=True)
-class Embedded:
+class InlinePicture:
     picture: Picture
     address: str
     """The image, as a data URL."""
     inches: tuple[float, float]
 
 
-def embed_pictures(pictures: Sequence[Picture], *, room: int) -> list[Embedded]:
+def embed_pictures(pictures: Sequence[Picture], *, room: int) -> list[InlinePicture]:
     for dpi in _DPI:
         images = [_embed(picture, dpi) for picture in pictures]
         if sum(len(image.address) for image in images) <= room:
@@ -32,7 +32,7 @@ def embed_pictures(pictures: Sequence[Picture], *, room: int) -> list[Embedded]:
     return images
 
 
-def _embed(picture: Picture, dpi: int) -> Embedded:
+def _embed(picture: Picture, dpi: int) -> InlinePicture:
     with Image.open(picture.path) as file:
         image, drawn_at = file.convert("RGB"), file.info["dpi"][0]
     inches = (image.width / drawn_at, image.height / drawn_at)
@@ -41,4 +41,4 @@ def _embed(picture: Picture, dpi: int) -> Embedded:
     content = BytesIO()
     image.save(content, "WEBP", quality=88, method=2)
     address = "data:image/webp;base64," + base64.b64encode(content.getvalue()).decode()
-    return Embedded(picture, address, inches)
+    return InlinePicture(picture, address, inches)

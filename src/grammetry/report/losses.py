@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from grammetry.figures.paper_tables import Table
 from grammetry.report.phrases import laid_out, number
 from grammetry.report.results import Results
+from grammetry.typeset import Table
 
 _UNITS = {
     "document": "Documents",

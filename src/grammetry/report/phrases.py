@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from grammetry.figures.paper_tables import Table
+from grammetry.typeset import Table
 
 
 def listed(items: Iterable[str]) -> str:

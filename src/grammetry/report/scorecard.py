@@ -9,9 +9,9 @@ import pandas as pd
 from grammetry.claims.catalogue import WORDING
 from grammetry.claims.curves import MIN_DOCUMENTS
 from grammetry.claims.page import EVIDENCE, evidence_cells, scope
-from grammetry.figures.paper_tables import Table
 from grammetry.report.phrases import counted, laid_out, listed
 from grammetry.report.results import Results
+from grammetry.typeset import Table
 
 _VERBS = {
     "holds": ("holds", "hold"),

@@ -12,7 +12,7 @@ from grammetry.geometry.result import Floats, Ints
 VALUES = ("mean", "se", "n_documents", "chance", "excess", "excess_se")
 
 
-class Tally:
+class Sums:
     """For each key and layer, running sums of 1, share, share^2, chance and (share - chance)^2."""
 
     def __init__(self) -> None:

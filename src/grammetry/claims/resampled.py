@@ -11,7 +11,7 @@ from grammetry.config.classes import Classes
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class Resampled:
     """What a statistic reads. A control replaces some of it, and the claim is judged again."""
 
     classes: Classes
