@@ -1,5 +1,7 @@
 """Word vectors against the stock library, over architectures and their quirks."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 import prose
@@ -169,6 +171,16 @@ def test_embed_gives_words_beside_their_states(tiny_model):
     np.testing.assert_array_equal(doc.states, extract(tiny_model()).states)
     determiners = doc.words[doc.words.form == "the"]
     assert (doc.words.upos[determiners["head"]] == "NOUN").mean() > 0.8
+
+
+def test_embed_reads_pickled_weights_only_if_asked(tiny_model, tmp_path):
+    folder = shutil.copytree(tiny_model(), tmp_path / "pickled")
+    torch.save(load_file(folder / "model.safetensors"), folder / "pytorch_model.bin")
+    (folder / "model.safetensors").unlink()
+    with pytest.raises(grammetry.InputError, match=r"allow_pickle.*embed"):
+        grammetry.embed(TEXT, folder)
+    doc = grammetry.embed(TEXT, folder, allow_pickle=True)
+    np.testing.assert_array_equal(doc.states, extract(tiny_model()).states)
 
 
 def test_a_relative_folder_is_not_remembered_across_working_directories(tmp_path, monkeypatch):

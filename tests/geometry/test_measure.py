@@ -157,3 +157,10 @@ def test_a_new_process_needs_only_the_numeric_libraries_and_compiles_nothing():
     expected = measure(np.random.default_rng(0).standard_normal((2, 50, 3))).k_b.sum()
     run = subprocess.run([sys.executable, "-c", BARE], capture_output=True, text=True)
     assert run.stdout.split() == [str(expected), "0"], run.stderr
+
+
+def test_an_unknown_direction_is_named():
+    geometry = measure(np.random.default_rng(0).standard_normal((2, 30, 4)))
+    np.testing.assert_array_equal(geometry.imbalance("to_last")[-1], 2 / 30)
+    with pytest.raises(InputError, match="Did you mean 'to_last'"):
+        geometry.imbalance("to-last")

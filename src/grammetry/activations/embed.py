@@ -47,13 +47,15 @@ def embed(
     windows: bool = False,
     device: str = "auto",
     dtype: Literal["float32", "bfloat16", "float16"] = "float32",
+    allow_pickle: bool = False,
 ) -> Embedded:
     """Tag a text's words and give each its vector at every state of a model.
 
     `model` is a Hugging Face id or a folder, and `tagger` a spaCy pipeline's name or folder; each
     is downloaded if need be, and the last one used stays loaded. A text over the model's context
     is refused, unless `windows` lets the model read it in overlapping windows. `device` is
-    `auto`, `cpu`, `cuda` or `cuda:N`.
+    `auto`, `cpu`, `cuda` or `cuda:N`. `allow_pickle` accepts weights that are published only as a
+    pickle, as BigBird's are, through torch's restricted loader.
     """
     _check_text(text)
     for name, value, options in [("pooling", pooling, Pooling), ("dtype", dtype, Dtype)]:
@@ -61,7 +63,7 @@ def embed(
             raise InputError(
                 f"{name} cannot be {value!r}. {suggest(str(value), get_args(options))}"
             )
-    settings = Settings(pooling=pooling, dtype=dtype, windows=windows)
+    settings = Settings(pooling=pooling, dtype=dtype, windows=windows, allow_pickle=allow_pickle)
     extractor = _extractor(_absolute(model), revision, settings, _gpus(str(device)))
     words = _tagger(fetch_tagger(str(tagger))).tag(text)
     vectors = extractor(text, words)
@@ -99,7 +101,8 @@ def _gpus(device: str) -> tuple[int, ...]:
 
 @lru_cache(maxsize=1)
 def _extractor(model: str, revision: str, settings: Settings, gpus: tuple[int, ...]) -> Extractor:
-    return Extractor(fetch_model(ModelSource(id=model, revision=revision)).folder, settings, gpus)
+    source = ModelSource(id=model, revision=revision, allow_pickle=settings.allow_pickle)
+    return Extractor(fetch_model(source).folder, settings, gpus)
 
 
 @lru_cache(maxsize=1)

@@ -82,8 +82,9 @@ def _weights(names: list[str], source: ModelSource) -> list[str]:
         return safe or pickled
     if pickled:
         raise InputError(
-            f"{source.id} has its weights only as a pickle ({pickled[0]}). If you trust it, set "
-            "`allow_pickle: true` in its entry; otherwise choose a revision with safetensors."
+            f"{source.id} has its weights only as a pickle ({pickled[0]}). Choose a revision with "
+            "safetensors or, if you trust it, set allow_pickle: in the model's entry of a study, "
+            "as an argument of embed, or with --allow-pickle."
         )
     raise InputError(f"{source.id} holds no weights (model.safetensors). Check the id or folder.")
 

@@ -39,7 +39,7 @@ def measure(
 
     Raises:
         InputError: The shape or a setting is wrong, a value is not finite, or there are fewer than
-            `MIN_WORDS` or more than `MAX_WORDS` words.
+            3 or more than 16,000 words.
     """
     request = make_request(
         states, forms=forms, metric=metric, alpha=alpha, first_state=first_state, layers=layers

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from grammetry.errors import InputError
+from grammetry.errors import InputError, suggest
 
 MIN_GROUP = 10
 """A group with fewer words (cII) or points (cID) has no estimate."""
@@ -55,7 +55,10 @@ class Geometry:
         return int(self.point.shape[1])
 
     def imbalance(self, direction: str) -> Floats:
-        """Each word's rank in one of `DIRECTIONS`, over N/2."""
+        """Each word's rank over N/2: to_first, to_last, from_first or from_last."""
+        if direction not in DIRECTIONS:
+            hint = suggest(str(direction), DIRECTIONS)
+            raise InputError(f"There is no direction {direction!r}. {hint}")
         ranks: Ints = getattr(self, f"rank_{direction}")
         return ranks / (self.n_words / 2)
 
