@@ -36,17 +36,17 @@ class Table:
         return f"{markdown_text(self.caption)}\n\n{table}\n"
 
     def latex(self) -> str:
-        """A `longtable`, which needs that package and `booktabs`."""
+        """A float that shrinks to fit the page. It needs `booktabs` and `graphicx`."""
         rows = [list(self.cells.columns), *self.cells.to_numpy().tolist()]
         header, *body = (" & ".join(_escape(c, _LATEX) for c in row) + r" \\" for row in rows)
         lines = [
-            r"\begingroup\scriptsize\setlength{\tabcolsep}{3pt}",
-            r"\begin{longtable}{" + "l" * self.cells.shape[1] + "}",
-            r"\caption{" + _escape(self.caption, _LATEX) + r"} \\",
-            *(r"\toprule", header, r"\midrule", r"\endfirsthead"),
-            *(r"\toprule", header, r"\midrule", r"\endhead"),
-            *body,
-            *(r"\bottomrule", r"\end{longtable}", r"\endgroup", ""),
+            r"\begin{table*}\centering\small\setlength{\tabcolsep}{4pt}",
+            r"\caption{" + _escape(self.caption, _LATEX) + r"}\smallskip",
+            r"\resizebox*{!}{\ifdim\totalheight>.9\textheight.9\textheight\else\totalheight\fi}{%",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            r"\begin{tabular}{" + "l" * self.cells.shape[1] + "}",
+            *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
+            *(r"\end{tabular}}}", r"\end{table*}", ""),
         ]
         return "\n".join(lines)
 

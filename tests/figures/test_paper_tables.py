@@ -1,3 +1,4 @@
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -78,3 +79,17 @@ def test_labels_stay_text():
     latex = r"{[}a\textbar{}b{]} \textless{}i\textgreater{}\_\textbackslash{}input\{x\}\&5\% & 1 \\"
     assert latex in found.latex()
     assert r"(50\%)" in found.latex()
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("options", ["onecolumn", "twocolumn"])
+def test_the_latex_compiles_and_fits_the_page(options, tmp_path):
+    counts = pd.DataFrame({"label": [r"[a|b] <i>_\input{x}&5% #$^~*", "é"], "n_documents": 1})
+    tables = [*map(table, (1, 3, 4, 5, 6)), label_table(counts, None, source="50%")]
+    source = [rf"\documentclass[{options}]{{article}}", r"\usepackage{booktabs,graphicx}"]
+    source += [r"\begin{document}", *(each.latex() for each in tables), r"\end{document}"]
+    (tmp_path / "tables.tex").write_text("\n".join(source), encoding="utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "tables.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+    assert "Overfull" not in done.stdout and "too large" not in done.stdout

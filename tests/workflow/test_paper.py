@@ -62,7 +62,7 @@ def test_every_figure_and_table_is_made(study):
         assert (study.results / f"figures/figure{number}.pdf").stat().st_size > 5000
     for number in range(1, 7):
         assert study.table(f"table{number}").difference.notna().any()
-        assert "longtable" in (study.results / f"tables/table{number}.tex").read_text()
+        assert "tabular" in (study.results / f"tables/table{number}.tex").read_text()
     assert not list(study.results.rglob("states.zarr"))
 
 
