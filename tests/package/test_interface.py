@@ -1,0 +1,77 @@
+"""interface.txt lists what users may script against. Lines are added to it, and never changed."""
+
+import inspect
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
+import grammetry
+from grammetry.activations.embed import Embedded
+from grammetry.claims.catalogue import WORDING
+from grammetry.cli.arguments import parser
+from grammetry.config.entries import Corpus, Labeller, Model
+from grammetry.config.load import catalog
+from grammetry.config.study import Study
+from grammetry.geometry.result import Geometry
+from grammetry.results import StoredDocument, StoredStudy
+from studies import ROOT
+
+PROMISED = set(Path(__file__).with_name("interface.txt").read_text().splitlines())
+TARGETS = {line for line in PROMISED if line.startswith("target ")}
+
+
+def python_lines(name, thing):
+    yield f"python {name}"
+    if inspect.isfunction(thing):
+        parameters = (p for p in inspect.signature(thing).parameters.values() if p.name != "self")
+        for place, p in enumerate(parameters):
+            default = "" if p.default is p.empty else f"={p.default!r}"
+            yield f"python {name}({'*' if p.kind is p.KEYWORD_ONLY else place}: {p.name}{default})"
+
+
+def config_lines(prefix, section):
+    for name, field in section.model_fields.items():
+        if isinstance(field.default, BaseModel):
+            yield from config_lines(f"{prefix}{name}.", type(field.default))
+        elif field.is_required():
+            yield f"config {prefix}{name}"
+        else:
+            yield f"config {prefix}{name} = {json.dumps(to_jsonable_python(field.default))}"
+
+
+def offered():
+    for name in grammetry.__all__:
+        yield from python_lines(name, getattr(grammetry, name))
+    for kind in (Embedded, Geometry, StoredStudy, StoredDocument):
+        for name in {*vars(kind), *kind.__annotations__}:
+            if not name.startswith("_"):
+                yield from python_lines(f"{kind.__name__}.{name}", getattr(kind, name, None))
+    (commands,) = (action.choices for action in parser()._actions if action.dest == "command")
+    for name, command in commands.items():
+        for action in command._actions:
+            default = f" = {action.default}" if action.nargs != 0 and action.default else ""
+            yield f"command {name} {(action.option_strings or [action.metavar])[-1]}{default}"
+    yield from config_lines("", Study)
+    yield from config_lines("define.models.*.", Model)
+    yield from config_lines("define.corpora.*.", Corpus)
+    yield from config_lines("define.corpora.*.labeller.", Labeller)
+    yield from (f"entry {kind}.{name}" for kind, names in catalog().items() for name in names)
+    yield from (f"claim {name}" for name in WORDING)
+
+
+def test_the_interface_is_what_is_promised():
+    lines = set(offered())
+    assert not PROMISED - TARGETS - lines, "A user's program may rest on these: bring them back."
+    assert not lines - PROMISED, "If you would keep these for ever, add them to interface.txt."
+
+
+def test_the_promised_targets_are_rules(tmp_path):
+    command = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile"]
+    listed = subprocess.run(
+        [*command, "--list-target-rules"], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+    assert TARGETS and {f"target {name}" for name in listed.stdout.split()} >= TARGETS
