@@ -20,4 +20,4 @@ variants:
 define:
   models:
     untrained: {like: modernbert, control: untrained, title: "ModernBERT, untrained"}
-    shuffled: {like: modernbert, control: shuffled, title: "ModernBERT, words shuffled"}
+    shuffled: {like: modernbert, control: shuffled_words, title: "ModernBERT, words shuffled"}

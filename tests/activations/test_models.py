@@ -120,7 +120,7 @@ def test_windows_keep_each_piece_once_and_with_context(causal):
 
 def test_shuffling_keeps_each_words_pieces_and_changes_its_context(tiny_model):
     plain = extract(tiny_model()).states
-    shuffled, again = (extract(tiny_model(), control="shuffled").states for _ in range(2))
+    shuffled, again = (extract(tiny_model(), control="shuffled_words").states for _ in range(2))
     assert torch.equal(shuffled[0], plain[0]) and torch.equal(shuffled, again)
     assert not torch.allclose(shuffled[-1], plain[-1], atol=1e-3)
 

@@ -42,7 +42,10 @@ def study(text):
         ("{models: [a], jobs: {layers: 1}, define: {models: {a: {id: x}}}}", "a.layers"),
         ("classes: {other: [DET]}", "DET is listed twice"),
         ("classes: {function: [det]}", "'det' is not a Universal Dependencies tag. Did you mean"),
-        ("{models: [a], define: {models: {a: {like: gemma, control: shuffled}}}}", "list that one"),
+        (
+            "{models: [a], define: {models: {a: {like: gemma, control: untrained}}}}",
+            "list that one",
+        ),
         ("define: {models: {smollm2: {title: ModernBERT-base}}}", "another model is also called"),
         ("activations: {max_gb: .inf}", "activations.max_gb"),
         ("define: {models: {7: {like: gema}}}", "define.models.7.like"),

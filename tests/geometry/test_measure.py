@@ -164,3 +164,13 @@ def test_an_unknown_direction_is_named():
     np.testing.assert_array_equal(geometry.imbalance("to_last")[-1], 2 / 30)
     with pytest.raises(InputError, match="Did you mean 'to_last'"):
         geometry.imbalance("to-last")
+
+
+def test_a_series_that_was_sorted_is_refused():
+    geometry, labels = measure(STATES), pd.Series(["b", "a"] * 30)
+    with pytest.raises(InputError, match=r"labels shows that they were reordered.*sort_index"):
+        geometry.cid(labels.sort_values())
+    with pytest.raises(InputError, match="forms shows that they were reordered"):
+        measure(STATES, forms=labels.sort_values())
+    filtered = labels.set_axis(range(0, 120, 2))
+    pd.testing.assert_frame_equal(geometry.cii(filtered), geometry.cii(labels))

@@ -46,7 +46,7 @@ def test_the_paper_s_study_is_planned_without_fetching_anything(tmp_path):
 
 
 def test_blocks_that_outgrow_the_budget_are_refused(clean):
-    sample = check.Extraction(
+    sample = check.StoreInputs(
         clean.results / "sources/models/tiny.json",
         clean.results / "words/prose.curves/documents.parquet",
     )

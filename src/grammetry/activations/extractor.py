@@ -48,7 +48,7 @@ class Extractor:
         if kept.empty:
             return Vectors(torch.empty(self.card.layers + 1, 0, self.card.width), kept, {})
         ids = pieces.ids
-        if self.settings.control == "shuffled":
+        if self.settings.control == "shuffled_words":
             rng = np.random.default_rng([self.settings.seed, zlib.crc32(text.encode())])
             order = shuffled_order(alignment, len(ids), rng)
             ids, alignment = ids[order], Alignment(alignment.word, order.argsort()[alignment.piece])

@@ -10,5 +10,5 @@ class Settings:
     dtype: Literal["float32", "bfloat16", "float16"] = "float32"
     windows: bool = False
     allow_pickle: bool = False
-    control: Literal["untrained", "shuffled"] | None = None
+    control: Literal["untrained", "shuffled_words"] | None = None
     seed: int = 0

@@ -12,7 +12,7 @@ from grammetry.corpus.files import is_treebank
 DEFAULT_TAGGER = "en_core_web_sm"
 
 Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
-Control = Literal["untrained", "shuffled"]
+Control = Literal["untrained", "shuffled_words"]
 
 
 def _expanded(name: str) -> Path:

@@ -49,7 +49,7 @@ def missing_column(name: str, header: Sequence[str], place: str) -> InputError:
     """The error that lists a table's columns and offers the nearest."""
     names = [column.strip()[:40] for column in header if column.strip()]
     hint = suggest(name, names)
-    setting = " as the text_column" if name == "text" else ""
+    setting = " as the text_column (--text-column)" if name == "text" else ""
     return InputError(
         f"{place}: there is no column '{name}'. The columns are: {', '.join(names)}. "
         + (hint if hint.endswith("?") else f"Name one of them{setting}, or correct the header.")

@@ -10,7 +10,7 @@ import numpy as np
 from grammetry.errors import InputError, suggest
 from grammetry.geometry.constants import Metric
 from grammetry.geometry.limits import MAX_WORDS, MIN_WORDS
-from grammetry.geometry.result import Floats, Ints
+from grammetry.geometry.result import Floats, Ints, per_word
 
 
 @dataclass(frozen=True)
@@ -113,12 +113,7 @@ def _layers(layers: Any, count: int) -> tuple[int, ...]:
 
 
 def _form_codes(forms: Any, words: int) -> Ints:
-    values = np.asarray(forms, dtype=object)
-    if values.shape != (words,):
-        raise InputError(
-            f"forms have shape {values.shape}, but states has {words} words. "
-            "Give one form a word, in order, such as doc.words.form."
-        )
+    values = per_word(forms, words, "form", "form")
     codes: dict[str, int] = {}
     for word, form in enumerate(values):
         if not isinstance(form, str):

@@ -123,14 +123,27 @@ def group_cii(geometry: Geometry, labels: Any) -> pd.DataFrame:
     return _table(geometry, groups, columns)
 
 
+def per_word(values: Any, n_words: int, noun: str, column: str) -> NDArray[np.object_]:
+    """A caller's labels or forms as an array. They go by position, whatever their index."""
+    array = np.asarray(values, dtype=object)
+    if array.shape != (n_words,):
+        raise InputError(
+            f"{noun}s have shape {array.shape}, but there are {n_words} words. "
+            f"Give one {noun} a word, in order, such as doc.words.{column}."
+        )
+    if isinstance(values, pd.Series) and values.index.dtype.kind in "iu":
+        index, rows = values.index.to_numpy(), np.arange(n_words)
+        if (index != rows).any() and (np.sort(index) == rows).all():
+            raise InputError(
+                f"The index of the {noun}s shows that they were reordered. Restore the words' "
+                "order with .sort_index() or, if the states are in this order too, .to_numpy()."
+            )
+    return array
+
+
 def _encode(labels: Any, n_words: int) -> tuple[Ints, NDArray[Any]]:
     """Each word's group as a number (-1 for none), and the groups in sorted order."""
-    values = np.asarray(labels, dtype=object)
-    if values.shape != (n_words,):
-        raise InputError(
-            f"labels have shape {values.shape}, but the geometry has {n_words} words. "
-            "Give one label a word, in order, such as doc.words.upos."
-        )
+    values = per_word(labels, n_words, "label", "upos")
     codes, groups = pd.factorize(values, sort=True)
     return codes, np.asarray(groups)
 

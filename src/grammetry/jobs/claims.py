@@ -78,11 +78,9 @@ def _evidence(case: Case, classes: Classes) -> Evidence:
 
 
 def _controls(case: Case, classes: Classes) -> Controls:
-    nulls = {kind: _evidence(null, classes) for kind, null in case.nulls.items()}
+    nulls: dict[str, Any] = {kind: _evidence(null, classes) for kind, null in case.nulls.items()}
     tables: dict[str, Any] = {}
     if case.controls:
         names = ("matched", "barred", "shares", "permuted")
         tables = {name: pd.read_parquet(case.controls / f"{name}.parquet") for name in names}
-    return Controls(
-        **tables, untrained=nulls.get("untrained"), shuffled_words=nulls.get("shuffled")
-    )
+    return Controls(**tables, **nulls)

@@ -49,6 +49,8 @@ def tag(
     fates = ", ".join(f"{count} {reason}" for reason, count in sorted(tally.items())) or "none"
     if not tally[KEPT]:
         cures = [cure for reason, cure in _CURES.items() if tally[reason]] or [_NO_TEXT]
+        if lengths := sampler.lengths:
+            fates += f"; their lengths run from {min(lengths):,} to {max(lengths):,}"
         raise InputError(
             f"{path} has no document of {selection.min_words} to {selection.max_words} words that "
             f"can be used (found: {fates}). {cures[0]}"

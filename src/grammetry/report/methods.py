@@ -8,7 +8,7 @@ from grammetry.report.results import Results
 
 _POOLING = {"mean": "the mean of its pieces", "first": "its first piece", "last": "its last piece"}
 _LENGTH = {"whitespace": "counted between spaces", "tagger": "as the tagger counts them"}
-_NULLS = {"untrained": "random weights", "shuffled": "each document's words in random order"}
+_NULLS = {"untrained": "random weights", "shuffled_words": "each document's words in random order"}
 
 
 def methods(results: Results) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -23,6 +23,8 @@ class Sampler:
     """None takes a treebank's gold words."""
     cut: bool = False
     labelled: bool = False
+    lengths: set[int] = field(default_factory=set)
+    """Those that were met so far, of the documents and their parts."""
 
     def __call__(
         self, documents: Iterable[Document], tally: Counter[str]
@@ -35,7 +37,9 @@ class Sampler:
             yield document, self.tagger.tag(document.text) if self.tagger else _gold(document)
 
     def _length(self, document: Document) -> int:
-        return len(document.text.split() if self.length == "whitespace" else self._starts(document))
+        words = document.text.split() if self.length == "whitespace" else self._starts(document)
+        self.lengths.add(len(words))
+        return len(words)
 
     def _starts(self, document: Document) -> list[int]:
         if self.length == "whitespace":
