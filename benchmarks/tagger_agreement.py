@@ -10,13 +10,13 @@ from argparse import ArgumentParser
 import pandas as pd
 
 import grammetry
-from grammetry.results import Results
+from grammetry.results import StoredStudy
 
 GOLD, TAGGED = "gold", "spacy"
 """The study's two corpora, which hold the same texts."""
 
 
-def paired_words(study: Results) -> pd.DataFrame:
+def paired_words(study: StoredStudy) -> pd.DataFrame:
     """Every gold word's `gold` tag, and the `tagged` one if the tagger has a word of that span."""
     texts = [study.documents(corpus=corpus)["text"].tolist() for corpus in (GOLD, TAGGED)]
     if texts[0] != texts[1]:
@@ -65,7 +65,7 @@ def movement(curves: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("group")
 
 
-def report(study: Results) -> None:
+def report(study: StoredStudy) -> None:
     cid, cii = study.table("cid"), study.table("cii")
     tags = sorted(cid.loc[cid["grouping"] == "upos", "group"].unique())
     print("Agreement with the gold tags\n")

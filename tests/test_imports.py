@@ -10,7 +10,7 @@ ORDER = [
     *("folder", "config"),
     *("downloads", "corpus", "words", "activations", "geometry", "curves", "classifiers"),
     *("controls", "claims", "figures", "report"),
-    *("blocks", "results", "__init__", "jobs", "cli", "__main__"),
+    *("index", "results", "__init__", "jobs", "cli", "__main__"),
 ]
 """A package or top-level module may import only those before it."""
 

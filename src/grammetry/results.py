@@ -1,5 +1,6 @@
 """A study's stored results, opened from Python."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -8,14 +9,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from grammetry.blocks import read_rows, read_states
 from grammetry.config.load import MAIN
+from grammetry.config.plan import span
 from grammetry.errors import InputError, suggest
 from grammetry.geometry.result import Geometry
-from grammetry.geometry.table import from_rows
+from grammetry.geometry.sample import made_alike, read_measured
+from grammetry.index import Index, Taken
 from grammetry.stored import DocumentReader
 from grammetry.tables import read_csv
-from grammetry.words.table import keep_words
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,12 +35,25 @@ class StoredDocument:
     @cached_property
     def states(self) -> NDArray[np.float32]:
         """(states, words, width), if the study kept its activations."""
-        return read_states(self._activations, self._number, self.words["word"], self._provenance)
+        from grammetry.activations.store import Store  # only states need Zarr
+
+        store = Store(self._activations) if self._activations.is_dir() else None
+        if store and made_alike(store.attributes["provenance"], self._provenance):
+            for vectors in (vectors for number, vectors in store if number == self._number):
+                rows = pd.Index(vectors.words["word"]).get_indexer(self.words["word"])
+                if rows.min() >= 0:
+                    states = vectors.states
+                    return np.stack([states[i][rows] for i in range(states.shape[0])])
+        raise InputError(
+            f"{self._activations} does not hold the states from which document {self._number} was "
+            "measured. Only a study run with `activations: {mode: keep}` keeps them; "
+            "grammetry.embed makes them anew."
+        )
 
 
 @dataclass(frozen=True)
 class StoredStudy:
-    """A study's folder. Nothing is read until it is asked for, and nothing is ever written.
+    """A study as its config last was. Nothing is read until asked for, and nothing is written.
 
     `corpus` and `model` are the config's keys, needed only where the study has several.
     `selection` says whose documents are meant: those of `curves`, `classifiers` or `topics`.
@@ -50,19 +64,15 @@ class StoredStudy:
     @property
     def tables(self) -> list[str]:
         """The names that `table` takes, such as `cid` and `controls/sensitivity`."""
-        root = self.folder / "tables"
-        return sorted(
-            path.relative_to(root).with_suffix("").as_posix() for path in root.rglob("[!.]*.csv")
-        )
+        return [name for name in self._index.tables if self._table_file(name).is_file()]
 
     def table(self, name: str) -> pd.DataFrame:
-        name = self._choose("table", name, self.tables)
-        return read_csv(self.folder / "tables" / f"{name}.csv")
+        name = self._choose("table", name, self._index.tables)
+        return read_csv(_made(self._table_file(name)))
 
     def documents(self, *, corpus: str | None = None, selection: str = "curves") -> pd.DataFrame:
         """A row for each document: its number `document`, id, label, packed, n_words and text."""
-        folder = self.folder / "words" / self._sample(corpus, selection)
-        return DocumentReader(folder / "documents.parquet", "documents").read_all()
+        return self._reader(self._taken(corpus, selection), "documents").read_all()
 
     def document(
         self,
@@ -73,56 +83,76 @@ class StoredStudy:
         selection: str = "curves",
     ) -> StoredDocument:
         """One document's words, geometry and states under the study's own `method`."""
-        sample = self._sample(corpus, selection)
-        documents, words = (
-            DocumentReader(self.folder / "words" / sample / f"{kind}.parquet", kind)
-            for kind in ("documents", "words")
-        )
+        taken = self._taken(corpus, selection)
+        documents = self._reader(taken, "documents")
         if number not in documents:
             raise InputError(
-                f"{sample} in {self.folder} has no document {number!r}. Give a number from 0 to "
-                f"{len(documents.documents) - 1}; documents() lists them with their ids."
+                f"{taken.sample} in {self.folder} has no document {number!r}. Give a number from 0 "
+                f"to {len(documents.documents) - 1}; documents() lists them with their ids."
             )
-        measured = self.folder / "geometry" / MAIN / sample
-        model = self._choose("measured model", model, [path.name for path in measured.glob("*/")])
-        tagged = words.read(number)
-        rows, provenance = read_rows(measured / model, number, tagged)
-        geometry, kept = from_rows(rows)
+        model = self._choose("measured model", model, taken.geometry)
+        run = Path(MAIN, taken.sample, model)
+        names = [name for name in taken.geometry[model] if number in span(_block(name))]
+        paths = [_made(self.folder / "geometry" / run / name) for name in names]
+        if not paths or number not in (first := DocumentReader(paths[0], "geometry")):
+            raise InputError(
+                f"Document {number} of {taken.sample} was not measured: it has too few words, or "
+                "the study is unfinished."
+            )
+        measured = read_measured(number, self._reader(taken, "words"), paths)
         about = documents.read(number).iloc[0]
         return StoredDocument(
             about["id"],
             about["text"],
-            keep_words(tagged, kept),
-            geometry,
+            measured.words,
+            measured.geometry,
             number,
-            self.folder / "activations" / MAIN / sample / model,
-            provenance,
+            self.folder / "activations" / run / _block(names[0]),
+            first.notes["provenance"],
         )
 
-    def _sample(self, corpus: str | None, selection: str) -> str:
-        names = [path.parent.name for path in self.folder.glob("words/*/documents.parquet")]
-        pairs = [name.split(".") for name in names if name.count(".") == 1]
-        selection = self._choose("selection", selection, [kind for _, kind in pairs])
-        corpus = self._choose("corpus", corpus, [name for name, kind in pairs if kind == selection])
-        return f"{corpus}.{selection}"
+    @property
+    def _index(self) -> Index:
+        return Index.read(_made(self.folder / "index.json"))
 
-    def _choose(self, what: str, name: str | None, present: list[str]) -> str:
+    def _table_file(self, name: str) -> Path:
+        return self.folder / "tables" / f"{name}.csv"
+
+    def _taken(self, corpus: str | None, selection: str) -> Taken:
+        selections = self._index.selections
+        corpora = selections[self._choose("selection", selection, selections)]
+        return corpora[self._choose("corpus", corpus, corpora)]
+
+    def _reader(self, taken: Taken, kind: str) -> DocumentReader:
+        return DocumentReader(_made(self.folder / "words" / taken.sample / f"{kind}.parquet"), kind)
+
+    def _choose(self, what: str, name: str | None, present: Collection[str]) -> str:
         """The name if it is present or, if none is given, the only one."""
         if not present:
-            raise InputError(f"{self.folder} holds no {what} yet. Run the study first.")
+            raise InputError(f"{self.folder} has no {what} for these documents.")
         if name is None and len(present) > 1:
             raise InputError(f"Name the {what}. {self.folder} has: {', '.join(sorted(present))}.")
         if name is not None and name not in present:
-            raise InputError(f"{self.folder} has no {what} {name!r}. {suggest(name, set(present))}")
-        return name or present[0]
+            raise InputError(f"{self.folder} has no {what} {name!r}. {suggest(str(name), present)}")
+        return name or next(iter(present))
 
 
 def open_study(folder: str | Path) -> StoredStudy:
     """Open a study's results, such as `results/demo`."""
     path = Path(folder).expanduser().absolute()
-    if not any((path / part).is_dir() for part in ("tables", "words")):
+    if not (path / "index.json").is_file():
         raise InputError(
-            f"{path} holds no study's results. Give the folder results/NAME, where NAME is the "
-            "config's `study`."
+            f"{path} holds no study's results: it has no index.json. Give the folder results/NAME, "
+            "where NAME is the config's `study`, once the study has run."
         )
     return StoredStudy(path)
+
+
+def _block(geometry_file: str) -> str:
+    return geometry_file.partition(".")[0]
+
+
+def _made(path: Path) -> Path:
+    if not path.is_file():
+        raise InputError(f"{path} is not there: the last run did not make it. Run the study again.")
+    return path

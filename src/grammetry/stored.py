@@ -13,7 +13,14 @@ import pyarrow.parquet as pq
 from grammetry.atomic import atomic
 from grammetry.errors import InputError
 
-FORMAT_VERSIONS = {"documents": 1, "words": 1, "activations": 1, "means": 1, "geometry": 1}
+FORMAT_VERSIONS = {
+    "index": 1,
+    "documents": 1,
+    "words": 1,
+    "activations": 1,
+    "means": 1,
+    "geometry": 1,
+}
 """Raise a version only together with code that still reads every earlier one."""
 
 

@@ -128,6 +128,8 @@ def test_python(desk):
     shutil.copytree(Path(__file__).with_name("format1"), "results/demo")
     for folder in Path("results/demo").glob("*/main/prose.curves/tiny"):
         folder.rename(folder.with_name("modernbert"))
+    index = Path("results/demo/index.json")
+    index.write_text(index.read_text().replace("tiny", "modernbert"))
     names = {}
     for _, code in blocks("python"):
         exec(code, names)

@@ -1,7 +1,7 @@
 """format1/ holds a study as format version 1 stored it: two documents of `prose` through a tiny
 model of 2 layers. Never make it anew: it stands for the results that users have kept."""
 
-import os
+import json
 import shutil
 from pathlib import Path
 
@@ -35,6 +35,13 @@ def remeasure(folder, name, layers=None, **method):
     path = folder / "geometry" / RUN / name
     write_geometry(path, rows, store.attributes["provenance"] | estimator.model_dump())
     return path
+
+
+def list_geometry(folder, **files):
+    """Give the index these models and files, as a run with another config would."""
+    index = json.loads((folder / "index.json").read_text())
+    index["selections"]["curves"]["prose"]["geometry"] = files
+    (folder / "index.json").write_text(json.dumps(index))
 
 
 def assert_same_geometry(actual, expected):
@@ -94,6 +101,7 @@ def test_what_is_not_there_is_named(ask, message):
 
 def test_one_of_several_models_must_be_named(copy):
     shutil.copytree(copy / "geometry" / RUN, copy / "geometry/main/prose.curves/other")
+    list_geometry(copy, tiny=["0-1.all.parquet"], other=["0-1.all.parquet"])
     study = grammetry.open_study(copy)
     with pytest.raises(grammetry.InputError, match=r"Name the .*other, tiny"):
         study.document(0)
@@ -101,29 +109,41 @@ def test_one_of_several_models_must_be_named(copy):
         _ = study.document(0, model="other").states
 
 
-def test_blocks_of_layers_are_joined_and_a_gap_is_refused(copy):
-    (copy / "geometry" / RUN / "0-1.all.parquet").unlink()
+def test_blocks_of_layers_are_joined_once_all_are_made_alike(copy):
+    list_geometry(copy, tiny=["0-1.0-1.parquet", "0-1.2-2.parquet"])
+    study = grammetry.open_study(copy)
     remeasure(copy, "0-1.2-2.parquet", [2])
-    with pytest.raises(grammetry.InputError, match="lacks layer 0"):
-        grammetry.open_study(copy).document(1)
-    remeasure(copy, "0-1.0-1.parquet", [0, 1])
-    joined, whole = (grammetry.open_study(folder).document(1) for folder in (copy, STORED))
-    assert_same_geometry(joined.geometry, whole.geometry)
-
-
-def test_a_block_left_from_an_earlier_corpus_gives_way(copy):
-    old = DocumentReader(copy / "geometry" / RUN / "0-1.all.parquet", "geometry")
-    stale = copy / "geometry" / RUN / "0-0.all.parquet"
-    write_geometry(stale, [(0, old.read(1), old.notes["notes"]["1"])], old.notes["provenance"])
-    os.utime(stale, (0, 0))
-    found, whole = (grammetry.open_study(folder).document(0) for folder in (copy, STORED))
-    assert_same_geometry(found.geometry, whole.geometry)
-
-
-def test_blocks_that_were_made_differently_are_refused(copy):
-    remeasure(copy, "0-15.all.parquet", metric="cosine")
+    with pytest.raises(grammetry.InputError, match=r"0-1\.0-1\.parquet is not there"):
+        study.document(1)
+    remeasure(copy, "0-1.0-1.parquet", [0, 1], metric="cosine")
     with pytest.raises(grammetry.InputError, match="different settings"):
-        grammetry.open_study(copy).document(0)
+        study.document(1)
+    remeasure(copy, "0-1.0-1.parquet", [0, 1])
+    whole = grammetry.open_study(STORED).document(1)
+    assert_same_geometry(study.document(1).geometry, whole.geometry)
+
+
+def test_what_another_config_left_behind_is_passed_over(copy):
+    remeasure(copy, "0-15.all.parquet", metric="cosine")
+    shutil.copy(copy / "tables/cid.csv", copy / "tables/classification.csv")
+    study, whole = grammetry.open_study(copy), grammetry.open_study(STORED)
+    assert_same_geometry(study.document(0).geometry, whole.document(0).geometry)
+    assert study.tables == ["cid"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "damaged"),
+        ("[1]", "damaged"),
+        ('{"format": "grammetry.index", "format_version": 1}', "damaged"),
+        ('{"format": "grammetry.index", "format_version": 99}', "Upgrade grammetry"),
+    ],
+)
+def test_an_unusable_index_is_named(copy, content, message):
+    (copy / "index.json").write_text(content)
+    with pytest.raises(grammetry.InputError, match=f"index.json .*{message}"):
+        grammetry.open_study(copy).table("cid")
 
 
 def test_states_follow_the_measured_words(copy):

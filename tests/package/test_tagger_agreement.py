@@ -7,6 +7,7 @@ import pytest
 
 import grammetry
 from grammetry.corpus.document import Document
+from grammetry.index import Index
 from grammetry.tables import write_csv
 from grammetry.words.table import read_sample, write_sample
 from studies import ROOT
@@ -29,6 +30,9 @@ def test_planted_errors_and_shifts_are_found(tmp_path, capsys):
         shutil.copytree(
             STORED / "geometry/main/prose.curves", tmp_path / f"geometry/main/{corpus}.curves"
         )
+    geometry = {"tiny": ["0-1.all.parquet"]}
+    taken = {name: {"sample": f"{name}.curves", "geometry": geometry} for name in ("gold", "spacy")}
+    Index(tables=["cid", "cii"], selections={"curves": taken}).write(tmp_path / "index.json")
     gold = grammetry.open_study(STORED).table("cid").assign(corpus="gold")
     cid = pd.concat([gold, gold.assign(corpus="spacy", mean=gold["mean"] - gold["layer"])])
     write_csv(cid, tmp_path / "tables/cid.csv")

@@ -14,6 +14,7 @@ if Path("fail").exists() and Path("fail").read_text() in call["label"]:
 if function == "extract.store":
     Path(arguments["folder"]).mkdir()
 outputs = {
+    "index.write": ["path"],
     "download_model.model": ["record"],
     "words.tag": ["documents", "words", "accounting"],
     "measure.block": ["geometry"],

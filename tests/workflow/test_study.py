@@ -83,6 +83,12 @@ def test_every_document_and_word_is_accounted_for(study):
     assert totals["minilm", "word"] == len(words)
 
 
+def test_the_index_lists_every_table(study):
+    folder = study.results / "tables"
+    made = [path.relative_to(folder).with_suffix("").as_posix() for path in folder.rglob("*.csv")]
+    assert grammetry.open_study(study.results).tables == sorted(made)
+
+
 def test_a_second_run_does_nothing(study):
     assert "Nothing to be done" in study.run()
 

@@ -69,3 +69,4 @@ use rule classification as record_provenance with:
 
 
 TARGETS += [*rules.claims.output, *rules.record_provenance.output]
+TARGETS += rules.sensitivity.output if STUDY.variants else []

@@ -145,5 +145,6 @@ for number in (1, 3, 4, 5, 6):
 
 
 if STUDY.classifiers.corpora:
+    TARGETS += [*rules.classification.output, *rules.count_confusions.output]
     TARGETS += rules.confusion.output
     TARGETS += [path for n in (1, 3, 4, 5, 6) for path in table_files(f"table{n}", "role")]

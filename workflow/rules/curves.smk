@@ -134,6 +134,8 @@ use rule figure1 as figure4 with:
 
 
 TARGETS += [
+    *rules.average_curves.output,
+    *rules.correlate_curves.output,
     *rules.figure1.output,
     *rules.figure4.output,
     *expand(rules.draw_grouping.output, grouping=OTHER_GROUPINGS),

@@ -45,6 +45,7 @@ rule check_study:
     input:
         also=rules.download.input,
         also_documents=map(documents_file, PLAN.samples),
+        also_index=INDEX,  # so that every target that measures anything writes it
     output:
         also_flag=touch(CHECKED),
     log:

@@ -139,4 +139,5 @@ use rule figure1 as table2 with:
 
 
 if STUDY.topics.corpora:
+    TARGETS += [*rules.topic_probe.output, *rules.correlate_topics.output]
     TARGETS += [*rules.figure2.output, *rules.figure3.output, *rules.table2.output]

@@ -22,7 +22,7 @@ except grammetry.InputError as error:
 PLAN = Plan(STUDY)
 OUT = f"results/{STUDY.study}"
 TITLES = {name: model.title or name for name, model in PLAN.models.items()}
-TARGETS = []  # each stage adds what the study asks of it
+TARGETS = []  # each stage adds the tables and figures that the study asks of it
 
 RUN = "{params.python} -m grammetry.jobs {log:q} <<< {params.call:q}"
 

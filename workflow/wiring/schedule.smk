@@ -12,6 +12,7 @@ include: "order.smk"
 
 
 CHECKED = f"{OUT}/.turns/checked"
+INDEX = f"{OUT}/index.json"
 SLOTS = slots(PLAN)
 
 

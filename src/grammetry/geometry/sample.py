@@ -24,7 +24,6 @@ class MeasuredSample:
         """For each document, how the model read it and which words were left out."""
         for path in geometry:
             metadata = DocumentReader(path, "geometry").notes
-            self.depth: int = metadata["provenance"]["layers"]
             self.notes |= {int(document): note for document, note in metadata["notes"].items()}
             for document in metadata["documents"]:
                 self._paths[document].append(path)
@@ -38,15 +37,32 @@ class MeasuredSample:
         return (self[document] for document in sorted(self._paths))
 
     def __getitem__(self, document: int) -> Measured:
-        paths = self._paths[document]
-        parts = [DocumentReader(path, "geometry").read(document) for path in paths]
-        rows = pd.concat(sorted(parts, key=lambda part: part["layer"].iloc[0]))
-        if rows["layer"].unique().tolist() != list(range(self.depth + 1)):
-            raise _gap(paths[0].parent, f"a layer of document {document}")
-        geometry, kept = from_rows(rows)
-        words = self._words.read(document)
-        check_words(paths[0], document, self.notes[document], words)
-        return Measured(document, keep_words(words, kept), geometry)
+        return read_measured(document, self._words, self._paths[document])
+
+
+def read_measured(document: int, words: DocumentReader, geometry: Sequence[Path]) -> Measured:
+    """One document, from the files that hold its layers."""
+    files = [DocumentReader(path, "geometry") for path in geometry]
+    tagged, provenance = words.read(document), files[0].notes["provenance"]
+    for file in files:
+        check_words(file.path, document, file.notes["notes"][str(document)], tagged)
+        if not made_alike(file.notes["provenance"], provenance):
+            raise InputError(
+                f"{file.path} and {files[0].path} were made with different settings. "
+                "Run the study to its end."
+            )
+    parts = [file.read(document) for file in files]
+    rows = pd.concat(sorted(parts, key=lambda part: part["layer"].iloc[0]))
+    if rows["layer"].unique().tolist() != list(range(provenance["layers"] + 1)):
+        raise _gap(geometry[0].parent, f"a layer of document {document}")
+    measured, kept = from_rows(rows)
+    return Measured(document, keep_words(tagged, kept), measured)
+
+
+def made_alike(provenance: dict[str, Any], other: dict[str, Any]) -> bool:
+    """Whether `other` has all of a provenance's settings. Versions and hardware may differ."""
+    settings = provenance.keys() - {"versions", "device"}
+    return all(other.get(key) == provenance[key] for key in settings)
 
 
 def _gap(folder: Path, what: str) -> InputError:
