@@ -83,7 +83,15 @@ def test_missing_values_are_skipped_and_a_rare_tag_is_left_out():
     row, _ = judged(
         "expand-earlier", replace(case, cid=case.cid.assign(cid=case.cid.cid.mask(gaps)))
     )
-    assert (row.statistic, row.verdict) == (4, "holds")
+    assert (row.statistic, row.verdict, row.note) == (4, "holds", "without ADP")
+
+
+@pytest.mark.parametrize(("documents", "verdict"), [(7, "inconclusive"), (10, "holds")])
+def test_a_claim_that_names_a_tag_rests_on_the_documents_that_have_it(documents, verdict):
+    case = evidence("encoder", to_first=by_class(RISE, RISE) | {"PROPN": RISE / 2})
+    cii = case.cii.query("group != 'PROPN' or layer != 3 or document < @documents")
+    row, _ = judged("propn-stable", replace(case, cii=cii))
+    assert (row.n_documents, row.verdict) == (documents, verdict)
 
 
 @pytest.mark.parametrize(

@@ -28,3 +28,11 @@ def test_relative_depth_puts_models_on_one_axis():
     lines = [line for axes in figure4(cid, layout).axes for line in axes.lines]
     depths = [list(line.get_xdata()) for line in lines if line.get_label() == "DET"]
     assert depths == [[0.5, 1], [0.25, 1]]
+
+
+def test_the_title_shows_that_a_rare_tag_rests_on_fewer_documents():
+    counts = {"DET": 12, "ADV": 2, "ADJ": 0}
+    rows = [f"c,upos,m,1,{tag},5,1,{n},0.5,0.1" for tag, n in counts.items()]
+    cid = table("\n".join([f"{CELL},mean,se,n_documents,normalised_mean,normalised_se", *rows]))
+    layout = Layout(titles={"m": "Model"}, corpora=["c"], classes=Classes())
+    assert figure4(cid, layout).axes[0].get_title() == "Model (2 to 12 documents)"

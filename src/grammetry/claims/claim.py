@@ -1,7 +1,7 @@
 """What a claim is made of, and how one is judged."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from grammetry.claims.curves import MIN_DOCUMENTS, Lacking
@@ -78,7 +78,8 @@ def judge(
     except Lacking as lack:
         return Finding("not run", claim.parts[0], notes=(str(lack),))
     verdicts = [rule(p.threshold, e) for p, e in zip(claim.parts, estimates, strict=True)]
-    return _decide(claim.parts, estimates, verdicts, n_documents)
+    finding = _decide(claim.parts, estimates, verdicts, n_documents)
+    return replace(finding, notes=(*_left_out(claim, resampled), *finding.notes))
 
 
 def _decide(
@@ -112,4 +113,16 @@ def _check(claim: Claim, resampled: Resampled) -> int | None:
             raise Lacking(f"the paper's model has {depth} layers, and this one {curves.depth}")
     if len({curves.depth for curves in read.values()}) > 1:
         raise Lacking("its curves cover different layers")
-    return int(min(curves.n_documents for curves in read.values()))
+    named = [curves.fewest.get(tag, 0) for curves in read.values() for tag in claim.tags]
+    return int(min(named + [curves.n_documents for curves in read.values()]))
+
+
+def _left_out(claim: Claim, resampled: Resampled) -> tuple[str, ...]:
+    """A note on the reported tags that have no curve, and so do not count towards their class."""
+    if claim.layers_of or claim.reads == ("classification",):
+        return ()
+    # The topic probe is read by tag only beside cID, and otherwise by class.
+    by_tag = [name for name in claim.reads if name != "accuracy" or "cid" in claim.reads]
+    read = [getattr(resampled, name).groups for name in by_tag]
+    tags = [tag for tag in resampled.classes.tags if not all(tag in groups for groups in read)]
+    return (f"without {', '.join(tags)}",) if tags else ()

@@ -28,6 +28,8 @@ class Curves:
 
     groups: Mapping[str, Floats] = field(default_factory=dict)
     n_documents: int = 0
+    fewest: Mapping[str, int] = field(default_factory=dict)
+    """For each group, the fewest documents that have a value at any one layer."""
 
     @property
     def depth(self) -> int:
@@ -85,12 +87,13 @@ class Resamples:
         known = document >= 0
         values[group[known], document[known], layer[known]] = table[column].to_numpy(float)[known]
         n_documents = int(np.isfinite(values).any(axis=(0, 2)).sum())
+        fewest = dict(zip(names, np.isfinite(values).sum(axis=1)[:, 1:].min(axis=1), strict=True))
         groups = {
             name: self._means(each)
             for name, each in zip(names, values, strict=True)
-            if is_covered(np.isfinite(each).sum(axis=0), n_documents)
+            if is_covered(fewest[name], n_documents)
         }
-        return Curves(groups, n_documents)
+        return Curves(groups, n_documents, fewest)
 
     def _means(self, values: Floats) -> Floats:
         """The rare draw that has no value at some layer takes the observed mean there."""
@@ -98,9 +101,9 @@ class Resamples:
         return np.where(np.isnan(means), means[0], means)
 
 
-def is_covered(counts: Floats, n_documents: int) -> bool:
-    """Whether a group has enough documents at every layer, given their count at states 0 to L."""
-    return bool((counts[1:] >= max(min(MIN_DOCUMENTS, n_documents / 2), 1)).all())
+def is_covered(fewest: int, n_documents: int) -> bool:
+    """Whether a group has enough documents at every layer."""
+    return bool(fewest >= max(min(MIN_DOCUMENTS, n_documents / 2), 1))
 
 
 def from_permutations(permuted: pd.DataFrame, measure: str) -> Curves:
@@ -109,10 +112,11 @@ def from_permutations(permuted: pd.DataFrame, measure: str) -> Curves:
     if rows.empty:
         return Curves()
     states, n_documents = range(rows.layer.max() + 1), int(rows.n_documents.max())
-    groups = {}
+    groups, fewest = {}, {}
     for group, cells in rows.groupby("group"):
         counts = cells.groupby("layer").n_documents.min().reindex(states, fill_value=0)
-        if is_covered(counts.to_numpy(), n_documents):
+        fewest[str(group)] = int(counts.iloc[1:].min())
+        if is_covered(fewest[str(group)], n_documents):
             means = cells.pivot(index="permutation", columns="layer", values="mean")
             groups[str(group)] = means.reindex(columns=states).to_numpy()
-    return Curves(groups, n_documents)
+    return Curves(groups, n_documents, fewest)

@@ -92,9 +92,6 @@ def _within_bands(
     finding = judge(claim, resampled, Threshold.against_null if permuted else Threshold.verdict)
     if finding.verdict == "not run":
         return Trial("not testable", finding, "")
-    kept = getattr(resampled, claim.reads[0]).groups
-    if left_out := [tag for tag in resampled.classes.tags if tag not in kept]:
-        finding = replace(finding, notes=(f"without {', '.join(left_out)}", *finding.notes))
     condition = f"{finding.part.threshold}{', against the null band' if permuted else ''}"
     return Trial(_OUTCOMES[finding.verdict], finding, condition)
 

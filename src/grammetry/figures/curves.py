@@ -66,7 +66,7 @@ def figure1(
         for axes, curves in zip(column, rows.values(), strict=False):
             _panel(axes, _rows(curves, key), groups, layout)
         _bars(column[3], _rows(correlations, key), groups)
-        column[0].set_title(_title(title, _rows(cii, key)))
+        column[0].set_title(_title(title, _rows(cid, key), groups))
     for axes, label in zip(grid[:, 0], [*rows, "(d) correlation with cID"], strict=True):
         axes.set_ylabel(label)
     _legend(figure, grid[0, 0])
@@ -74,18 +74,18 @@ def figure1(
         Patch(facecolor="0.35", label="Pearson"),
         Patch(facecolor="white", edgecolor="0.35", hatch="////", label="Spearman"),
     ]
-    note = _NOTE
-    figure.legend(handles=bars, loc="outside lower center", ncols=2, title=note, title_fontsize=8)
+    figure.legend(handles=bars, loc="outside lower center", ncols=2, title=_NOTE, title_fontsize=8)
     return figure
 
 
 def figure4(cid: pd.DataFrame, layout: Layout) -> Figure:
     """Each group's cID scaled to 0..1, so that the shapes of the curves can be compared."""
     scaled = cid.assign(mean=cid["normalised_mean"], se=cid["normalised_se"])
+    groups = layout.groups(cid)
     figure, grid = _grid(1, len(layout.columns), height=2.6)
     for axes, (title, key) in zip(grid[0], layout.columns.items(), strict=True):
-        _panel(axes, _rows(scaled, key), layout.groups(cid), layout)
-        axes.set(title=_title(title, _rows(cid, key)), ylim=(-0.02, 1.02))
+        _panel(axes, _rows(scaled, key), groups, layout)
+        axes.set(title=_title(title, _rows(cid, key), groups), ylim=(-0.02, 1.02))
     grid[0, 0].set_ylabel("normalised cID")
     _legend(figure, grid[0, 0])
     return figure
@@ -100,9 +100,11 @@ def _rows(table: pd.DataFrame, key: Mapping[str, str]) -> pd.DataFrame:
     return table[table[list(key)].eq(pd.Series(key)).all(axis=1)]
 
 
-def _title(title: str, curves: pd.DataFrame) -> str:
-    count = int(curves["n_documents"].max()) if len(curves) else 0
-    return f"{title} ({count} document{'' if count == 1 else 's'})"
+def _title(title: str, curves: pd.DataFrame, groups: Sequence[str]) -> str:
+    """With the fewest and the most documents behind a point that is drawn."""
+    counts = curves.loc[curves["group"].isin(groups) & (curves["n_documents"] > 0), "n_documents"]
+    span = " to ".join(map(str, sorted({min(counts, default=0), max(counts, default=0)})))
+    return f"{title} ({span} document{'' if span == '1' else 's'})"
 
 
 def _panel(axes: Axes, curves: pd.DataFrame, groups: Sequence[str], layout: Layout) -> None:
