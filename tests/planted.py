@@ -47,7 +47,7 @@ def predictions(accuracy, probe="default", documents=200):
 
 def differences(task, split="random", half_width=0.005, **means):
     """Paired rows of a classification table, such as shuffled=0.2 or gain=0.03."""
-    features = [name if name == "gain" else f"id+ii-{name}" for name in means]
+    features = [name if name == "gain" else f"gain_over_{name}" for name in means]
     mean = np.array(list(means.values()))
     figures = {"mean": mean, "low": mean - half_width, "high": mean + half_width}
     keys = {"task": task, "propn": "no", "split": split, "metric": "accuracy"}

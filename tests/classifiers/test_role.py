@@ -136,12 +136,12 @@ def test_permuted_labels_give_chance(task):
     np.testing.assert_allclose(
         rows(found, "roc_auc").loc[["id+ii", "id", "ii"], "mean"], 0.5, atol=0.04
     )
-    assert rows(found, "accuracy").low["id+ii-majority", "random"] <= 0
+    assert rows(found, "accuracy").low["gain_over_majority", "random"] <= 0
 
 
 def test_repetition_alone_passes_the_papers_test_but_shows_no_gain():
     prepared = prepare(effect=0.0)
-    assert rows(run(prepared), "accuracy").low["id+ii-majority", "random"] > 0.05
+    assert rows(run(prepared), "accuracy").low["gain_over_majority", "random"] > 0.05
     controls = run(prepared, "controls")
     for metric in ("accuracy", "roc_auc"):
         gain = rows(controls, metric).loc["gain"]

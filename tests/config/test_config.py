@@ -33,6 +33,8 @@ def study(text):
         ("models: modernbert", "models: expected a list, such as [modernbert]"),
         ("models: [gemma, gemma]", "listed twice"),
         ("study: ../up", "study: '../up' is not a name"),
+        ("models: [org/bert]", "add `define: {models: {mine: {id: org/bert}}}`"),
+        ("curves: {corpora: [a.csv]}", "add `define: {corpora: {mine: {path: a.csv}}}`"),
         ("study: reference", "reserved"),
         ("curves: {min_words: 2000}", "min_words (2000) is over max_words (1500)"),
         ("topics: {corpora: [news]}", "give 'news' a label_column"),

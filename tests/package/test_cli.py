@@ -124,6 +124,7 @@ def test_a_treebank_needs_no_tagger_and_force_replaces(tiny_model, capsys):
         ("a.txt --tagger ./none", "no spaCy pipeline"),
         ("a.txt --encoding klingon", "klingon"),
         ("a.txt --grouping tag", "no grouping 'tag'"),
+        ("prose.conllu --tagger gold --grouping misc.spaceafter", "Did you mean 'misc.SpaceAfter'"),
         ("a.txt --grouping file:absent.csv", "absent.csv"),
         ("a.txt --out a.txt/results", "a.txt is not a folder"),
         ("a.txt", "no model folder"),

@@ -37,6 +37,17 @@ def test_the_scorecard_is_put_in_words():
     assert summary.scopes[0].startswith("Not the paper's model")
 
 
+def test_the_scorecard_names_the_controls_that_a_claim_fails():
+    results = reports.results()
+    claims = results.tables["claims"].head(1).assign(verdict="holds", survives="does not survive")
+    trials = results.tables["controls/survival"].head(3)
+    trials = trials.assign(outcome=["does not survive", "survives", "does not survive"])
+    page = report_page(
+        with_tables(results, claims=claims, **{"controls/survival": trials}), text=True
+    )
+    assert "but does not survive count_matched and untrained<" in page
+
+
 def test_verdicts_on_several_corpora_are_counted_apart():
     (summary,) = scorecard.summaries(reports.results(corpora=("a", "b")))
     assert [sentence[:5] for sentence in summary.sentences] == ["On a,", "On b,"]

@@ -30,7 +30,7 @@ def _part(meaning: str, task: str, features: str, threshold: Threshold) -> Part:
 
 
 def _over_majority(task: str) -> Part:
-    return _part("Accuracy above that of the commonest class", task, "id+ii-majority", _MARGIN)
+    return _part("Accuracy above that of the commonest class", task, "gain_over_majority", _MARGIN)
 
 
 def _role(name: str, wording: str, task: str) -> Claim:
@@ -39,7 +39,7 @@ def _role(name: str, wording: str, task: str) -> Claim:
         wording=wording,
         reads=("classification",),
         parts=(
-            _part("Accuracy above that of shuffled features", task, "id+ii-shuffled", _MARGIN),
+            _part("Accuracy above that of shuffled features", task, "gain_over_shuffled", _MARGIN),
             _over_majority(task),
         ),
         controls=("surface", "document_split", "word_type_split", *NULL_MODELS),

@@ -68,8 +68,8 @@ def _function_minus_content(resampled: Resampled) -> Floats:
 def _absorption(model: str, window: range | None) -> Claim:
     return Claim(
         id="absorption",
-        wording="Near layer 19, function words abruptly come to tell the topic almost as well as "
-        "content words.",
+        wording="In the late layers (near 19 in the paper's encoders), function words abruptly "
+        "come to tell the topic almost as well as content words.",
         models=(model,),
         layers_of=model if window else None,
         reads=("accuracy",),

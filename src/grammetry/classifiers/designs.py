@@ -10,16 +10,18 @@ Design = Literal["paper", "controls"]
 
 DIFFERENCES: Mapping[str, tuple[FeatureSet, FeatureSet]] = {
     "gain": ("surface+id+ii", "surface"),
-    "id+ii-shuffled": ("id+ii", "shuffled"),
-    "id+ii-majority": ("id+ii", "majority"),
+    "gain_over_shuffled": ("id+ii", "shuffled"),
+    "gain_over_majority": ("id+ii", "majority"),
 }
 """Rows that hold the first set's score minus the second's, on the same held-out words."""
 
 _WITHOUT_GEOMETRY = ("majority", "count", "surface")
-_UNSEEN = ("id+ii", *_WITHOUT_GEOMETRY, "surface+id+ii", "gain", "id+ii-majority")
+_UNSEEN = ("id+ii", *_WITHOUT_GEOMETRY, "surface+id+ii", "gain", "gain_over_majority")
 
 ROWS: Mapping[Design, Mapping[Split, tuple[str, ...]]] = {
-    "paper": {"random": ("id+ii", "ii", "id", "shuffled", "id+ii-shuffled", "id+ii-majority")},
+    "paper": {
+        "random": ("id+ii", "ii", "id", "shuffled", "gain_over_shuffled", "gain_over_majority")
+    },
     "controls": {
         "random": (*_WITHOUT_GEOMETRY, "surface+id+ii", "log(id+ii)", "gain"),
         "document": _UNSEEN,

@@ -17,11 +17,11 @@ from grammetry.config.entries import ModelSource
 from grammetry.config.study import GROUPING, Figures
 from grammetry.curves.across import cid_curves, cii_curves
 from grammetry.curves.documents import per_document
-from grammetry.errors import InputError
+from grammetry.errors import InputError, suggest
 from grammetry.geometry.result import MIN_GROUP
 from grammetry.progress import log
 from grammetry.tables import keyed, write_csv
-from grammetry.words.groupings import grouping
+from grammetry.words.groupings import Grouping, grouping
 
 CORPUS = "files"
 """What the tables call the corpus."""
@@ -59,7 +59,7 @@ def measure(arguments: Arguments) -> None:
     tagged = with_words(documents, arguments.tagger)
     # `pieces` and `shared` are known only once the model has split the text.
     if arguments.grouping not in ("pieces", "shared"):
-        _check_groups([groups(words) for _, words in tagged], arguments.grouping)
+        _check_groups([words for _, words in tagged], groups, arguments.grouping)
 
     log.info("Loading %s", arguments.model)
     from grammetry.cli.run import checked_model, measure_all  # seconds, with torch
@@ -84,8 +84,14 @@ def _check_out(out: Path, *, force: bool) -> None:
             raise InputError(f"{path} exists. Choose another --out, or replace it with --force.")
 
 
-def _check_groups(labels: Sequence[pd.Series], name: str) -> None:
-    if not any((each.value_counts() >= MIN_GROUP).any() for each in labels):
+def _check_groups(tables: Sequence[pd.DataFrame], groups: Grouping, name: str) -> None:
+    column = name.partition(".")[0]
+    if column in ("feats", "misc"):
+        cells = {cell for words in tables for cell in words[column]}
+        known = {f"{column}.{key}" for cell in cells for key in re.findall(r"([^|=]+)=", cell)}
+        if known and name not in known:
+            raise InputError(f"No word has {name}. {suggest(name, known)}")
+    if not any((groups(words).value_counts() >= MIN_GROUP).any() for words in tables):
         raise InputError(
             f"No document has {MIN_GROUP} words in one group of {name}, which an estimate needs. "
             "Give longer texts, or another --grouping."

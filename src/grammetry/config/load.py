@@ -147,8 +147,17 @@ def _explain(error: Any) -> str:
         case "value_error":
             return f"{place}: {error['ctx']['error']}."
         case "string_pattern_mismatch" if error["ctx"]["pattern"].startswith("^[A-Za-z0-9]"):
-            return f"{place}: '{error['input']}' is not a name; use letters, digits, - and _."
+            return f"{place}: '{error['input']}' is not a name; {_name_cure(error)}."
     return f"{place}: {error['msg']}, not {error['input']!r}."
+
+
+def _name_cure(error: Any) -> str:
+    """A model's id or a corpus's path is easily put where the name of its entry belongs."""
+    kind, item = [None, *error["loc"]][-2:]
+    if not (isinstance(item, int) and kind in ("models", "corpora")):
+        return "use letters, digits, - and _"
+    entry = f"{'id' if kind == 'models' else 'path'}: {error['input']}"
+    return f"list `mine` here, and add `define: {{{kind}: {{mine: {{{entry}}}}}}}`"
 
 
 def _nearest_key(location: tuple[str | int, ...]) -> str:

@@ -52,7 +52,8 @@ def _words(results: Results) -> Iterator[str]:
 def _models(results: Results) -> Iterator[str]:
     study, records = results.study, results.provenance["models"]
     models = [
-        f"{title} ({records[name]['family']}, {counted(records[name]['layers'], 'layer')})"
+        f"{title} ({records[name]['id']}; {records[name]['family']}, "
+        f"{counted(records[name]['layers'], 'layer')})"
         for name, title in results.trained.items()
     ]
     yield (

@@ -9,6 +9,7 @@ import pandas as pd
 from grammetry.claims.catalogue import WORDING
 from grammetry.claims.curves import MIN_DOCUMENTS
 from grammetry.claims.page import EVIDENCE, evidence_cells, scope
+from grammetry.claims.scorecard import KEY
 from grammetry.report.phrases import counted, laid_out, listed
 from grammetry.report.results import Results
 from grammetry.typeset import Table
@@ -38,7 +39,7 @@ class Line:
     claim: str
     wording: str
     cells: list[list[Any]]
-    """For each model its rows of the claims table, one a corpus."""
+    """For each model its rows of the claims table, one a corpus, with the `deciding` controls."""
     several_corpora: bool
 
 
@@ -53,7 +54,10 @@ def summaries(results: Results) -> list[Summary]:
 
 def lines(results: Results) -> list[Line]:
     """The claims that apply to some model of the study."""
-    claims = results.tables["claims"]
+    claims, trials = results.tables["claims"], results.tables["controls/survival"]
+    deciding = trials.groupby([*KEY, "outcome"])["control"].agg(listed).to_dict()
+    keys = claims[[*KEY, "survives"]].itertuples(index=False)
+    claims = claims.assign(deciding=[deciding.get(tuple(key), "") for key in keys])
     return [
         Line(
             str(claim),
