@@ -1,7 +1,6 @@
 # The environment of every job under `--sdm conda`. The versions are those of requirements.txt.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip
