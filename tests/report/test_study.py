@@ -1,4 +1,4 @@
-"""The report of a real run, with documents of the demo's length, in a real browser."""
+"""The report of a real run over awkward text, in a real browser."""
 
 import csv
 
