@@ -18,7 +18,7 @@ def test_a_corpus_with_no_reported_tag_gives_empty_panels():
     correlations = table("corpus,grouping,model,group,direction,method,r,p,n_layers")
     layout = Layout(titles={"m": "Model"}, corpora=["c"], classes=Classes())
     for figure in (figure1(cid, cii, correlations, layout), figure4(cid, layout)):
-        assert figure.axes[0].get_title() == "Model (0 documents)"
+        assert figure.axes[0].get_title() == "Model\n0 documents"
 
 
 def test_relative_depth_puts_models_on_one_axis():
@@ -35,4 +35,4 @@ def test_the_title_shows_that_a_rare_tag_rests_on_fewer_documents():
     rows = [f"c,upos,m,1,{tag},5,1,{n},0.5,0.1" for tag, n in counts.items()]
     cid = table("\n".join([f"{CELL},mean,se,n_documents,normalised_mean,normalised_se", *rows]))
     layout = Layout(titles={"m": "Model"}, corpora=["c"], classes=Classes())
-    assert figure4(cid, layout).axes[0].get_title() == "Model (2 to 12 documents)"
+    assert figure4(cid, layout).axes[0].get_title() == "Model\n2 to 12 documents"

@@ -34,7 +34,7 @@ class Layout:
     def columns(self) -> dict[str, dict[str, str]]:
         """Each column's title, and the key of its rows."""
         return {
-            title if len(self.corpora) == 1 else f"{title}\n{corpus}": {
+            title if len(self.corpora) == 1 else f"{title}, {corpus}": {
                 "corpus": corpus,
                 "model": model,
                 "grouping": self.grouping,
@@ -65,6 +65,8 @@ def figure1(
     for column, (title, key) in zip(grid.T, columns.items(), strict=True):
         for axes, curves in zip(column, rows.values(), strict=False):
             _panel(axes, _rows(curves, key), groups, layout)
+        for axes in column[:2]:  # or a cII that stays at its floor looks like a course
+            axes.set_ylim(-0.03 * (top := axes.get_ylim()[1]), top)
         _bars(column[3], _rows(correlations, key), groups)
         column[0].set_title(_title(title, _rows(cid, key), groups))
     for axes, label in zip(grid[:, 0], [*rows, "(d) correlation with cID"], strict=True):
@@ -104,7 +106,7 @@ def _title(title: str, curves: pd.DataFrame, groups: Sequence[str]) -> str:
     """With the fewest and the most documents behind a point that is drawn."""
     counts = curves.loc[curves["group"].isin(groups) & (curves["n_documents"] > 0), "n_documents"]
     span = " to ".join(map(str, sorted({min(counts, default=0), max(counts, default=0)})))
-    return f"{title} ({span} document{'' if span == '1' else 's'})"
+    return f"{title}\n{span} document{'' if span == '1' else 's'}"
 
 
 def _panel(axes: Axes, curves: pd.DataFrame, groups: Sequence[str], layout: Layout) -> None:
