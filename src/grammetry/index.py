@@ -21,7 +21,8 @@ class Taken(BaseModel):
 
 
 class Index(BaseModel):
-    tables: list[str]
+    left_out: list[str]
+    """The workflow's tables that the config does not ask for."""
     selections: dict[str, dict[str, Taken]]
     """By selection, such as `curves`, and corpus. A selection with no corpus is absent."""
 
@@ -40,4 +41,4 @@ class Index(BaseModel):
         try:
             return cls.model_validate(content)
         except ValueError:
-            raise damaged(path, "it lacks the tables or the selections") from None
+            raise damaged(path, "it lacks a part") from None

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Integral
 from pathlib import Path
 
 import numpy as np
@@ -64,11 +65,13 @@ class StoredStudy:
     @property
     def tables(self) -> list[str]:
         """The names that `table` takes, such as `cid` and `controls/sensitivity`."""
-        return [name for name in self._index.tables if self._table_file(name).is_file()]
+        root = self.folder / "tables"
+        found = {p.relative_to(root).with_suffix("").as_posix() for p in root.rglob("[!.]*.csv")}
+        return sorted(found.difference(self._index.left_out))
 
     def table(self, name: str) -> pd.DataFrame:
-        name = self._choose("table", name, self._index.tables)
-        return read_csv(_made(self._table_file(name)))
+        name = self._choose("table", name, self.tables)
+        return read_csv(self.folder / "tables" / f"{name}.csv")
 
     def documents(self, *, corpus: str | None = None, selection: str = "curves") -> pd.DataFrame:
         """A row for each document: its number `document`, id, label, packed, n_words and text."""
@@ -83,9 +86,11 @@ class StoredStudy:
         selection: str = "curves",
     ) -> StoredDocument:
         """One document's words, geometry and states under the study's own `method`."""
+        if selection == "topics":
+            raise InputError("The topic probe's documents are not measured. Use documents().")
         taken = self._taken(corpus, selection)
         documents = self._reader(taken, "documents")
-        if number not in documents:
+        if not isinstance(number, Integral) or number not in documents:
             raise InputError(
                 f"{taken.sample} in {self.folder} has no document {number!r}. Give a number from 0 "
                 f"to {len(documents.documents) - 1}; documents() lists them with their ids."
@@ -115,9 +120,6 @@ class StoredStudy:
     def _index(self) -> Index:
         return Index.read(_made(self.folder / "index.json"))
 
-    def _table_file(self, name: str) -> Path:
-        return self.folder / "tables" / f"{name}.csv"
-
     def _taken(self, corpus: str | None, selection: str) -> Taken:
         selections = self._index.selections
         corpora = selections[self._choose("selection", selection, selections)]
@@ -129,7 +131,7 @@ class StoredStudy:
     def _choose(self, what: str, name: str | None, present: Collection[str]) -> str:
         """The name if it is present or, if none is given, the only one."""
         if not present:
-            raise InputError(f"{self.folder} has no {what} for these documents.")
+            raise InputError(f"{self.folder} holds no {what} yet. Run the whole study first.")
         if name is None and len(present) > 1:
             raise InputError(f"Name the {what}. {self.folder} has: {', '.join(sorted(present))}.")
         if name is not None and name not in present:
@@ -143,7 +145,7 @@ def open_study(folder: str | Path) -> StoredStudy:
     if not (path / "index.json").is_file():
         raise InputError(
             f"{path} holds no study's results: it has no index.json. Give the folder results/NAME, "
-            "where NAME is the config's `study`, once the study has run."
+            "where NAME is the config's `study`. `snakemake index_study` makes a lost index again."
         )
     return StoredStudy(path)
 

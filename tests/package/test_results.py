@@ -88,6 +88,8 @@ def test_a_stored_table_is_the_mean_of_the_stored_documents():
     [
         (lambda study: study.table("cdi"), "no table 'cdi'.*cid"),
         (lambda study: study.document(2), "no document 2.*0 to 1"),
+        (lambda study: study.document(1.0), "no document 1.0"),
+        (lambda study: study.document(0, selection="topics"), "not measured"),
         (lambda study: study.document(0, model="tinny"), "Did you mean 'tiny'"),
         (lambda study: study.documents(corpus="news"), "no corpus 'news'.*prose"),
         (lambda study: study.documents(selection="topics"), "no selection 'topics'"),
@@ -126,9 +128,10 @@ def test_blocks_of_layers_are_joined_once_all_are_made_alike(copy):
 def test_what_another_config_left_behind_is_passed_over(copy):
     remeasure(copy, "0-15.all.parquet", metric="cosine")
     shutil.copy(copy / "tables/cid.csv", copy / "tables/classification.csv")
+    shutil.copy(copy / "tables/cid.csv", copy / "tables/my_own.csv")
     study, whole = grammetry.open_study(copy), grammetry.open_study(STORED)
     assert_same_geometry(study.document(0).geometry, whole.document(0).geometry)
-    assert study.tables == ["cid"]
+    assert study.tables == ["cid", "my_own"]
 
 
 @pytest.mark.parametrize(

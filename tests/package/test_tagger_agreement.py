@@ -32,7 +32,7 @@ def test_planted_errors_and_shifts_are_found(tmp_path, capsys):
         )
     geometry = {"tiny": ["0-1.all.parquet"]}
     taken = {name: {"sample": f"{name}.curves", "geometry": geometry} for name in ("gold", "spacy")}
-    Index(tables=["cid", "cii"], selections={"curves": taken}).write(tmp_path / "index.json")
+    Index(left_out=[], selections={"curves": taken}).write(tmp_path / "index.json")
     gold = grammetry.open_study(STORED).table("cid").assign(corpus="gold")
     cid = pd.concat([gold, gold.assign(corpus="spacy", mean=gold["mean"] - gold["layer"])])
     write_csv(cid, tmp_path / "tables/cid.csv")

@@ -9,6 +9,7 @@ import pytest
 import tiny
 import yaml
 
+from grammetry.claims.catalogue import WORDING
 from grammetry.config.load import catalog
 from grammetry.tables import read_csv
 from studies import ROOT, Study
@@ -97,7 +98,8 @@ def test_abstracts_are_labelled_by_a_model_and_marked_so(study):
 
 def test_every_claim_is_judged_for_the_papers_models(study):
     claims = study.table("claims")
-    assert claims.claim.nunique() == 17 and claims.paper_model.all() and claims.paper_corpus.all()
+    assert set(claims.claim) == set(WORDING)
+    assert claims.paper_model.all() and claims.paper_corpus.all()
     on_two_documents = claims.query("corpus == 'pile'")
     assert set(on_two_documents.verdict) == {"inconclusive"}
     assert set(on_two_documents.model) == set(ARCHITECTURES)

@@ -11,6 +11,7 @@ import pytest
 import grammetry
 from grammetry.corpus.document import Document
 from grammetry.geometry.sample import MeasuredSample
+from grammetry.index import Index
 from grammetry.words.table import read_sample, write_sample
 from studies import ROOT, Study, job_counts
 
@@ -83,10 +84,12 @@ def test_every_document_and_word_is_accounted_for(study):
     assert totals["minilm", "word"] == len(words)
 
 
-def test_the_index_lists_every_table(study):
+def test_open_study_finds_every_table_and_knows_those_left_out(study):
     folder = study.results / "tables"
     made = [path.relative_to(folder).with_suffix("").as_posix() for path in folder.rglob("*.csv")]
     assert grammetry.open_study(study.results).tables == sorted(made)
+    left_out = Index.read(study.results / "index.json").left_out
+    assert {"classification", "table2", "controls/sensitivity"} <= set(left_out)
 
 
 def test_a_second_run_does_nothing(study):

@@ -24,6 +24,7 @@ OUT = f"results/{STUDY.study}"
 TITLES = {name: model.title or name for name, model in PLAN.models.items()}
 TARGETS = []  # each stage adds the tables and figures that the study asks of it
 
+TABLES = set()  # all that some study could ask for
 RUN = "{params.python} -m grammetry.jobs {log:q} <<< {params.call:q}"
 
 
@@ -113,10 +114,11 @@ def reported(path, caption):
 
 
 def figure_files(name):
-    return [f"{OUT}/figures/{name}.pdf", reported(f"figures/{name}.png", name.partition("_")[0])]
+    return [f"{OUT}/figures/{name}.pdf", reported(f"figures/{name}.png", name.partition("_{")[0])]
 
 
 def table_file(name, caption):
+    TABLES.add(name)
     return reported(f"tables/{name}.csv", caption)
 
 

@@ -10,10 +10,8 @@ def taken(purpose, corpus):
 
 
 def study_index():
-    folder = f"{OUT}/tables/"
-    tables = {path for path in TARGETS if path.startswith(folder) and path.endswith(".csv")}
     return {
-        "tables": sorted(path.removeprefix(folder).removesuffix(".csv") for path in tables),
+        "left_out": sorted(name for name in TABLES if f"{OUT}/tables/{name}.csv" not in TARGETS),
         "selections": {
             purpose: {corpus: taken(purpose, corpus) for corpus in corpora}
             for purpose in ("curves", "classifiers", "topics")
