@@ -109,7 +109,7 @@ def test_only_new_work_is_done(study):
     study.config["models"].append("second")
     study.config["define"]["models"]["second"] = {"like": "tiny", "control": "untrained"}
     (study.folder / "fail").write_text("check.study")
-    assert not run(study, fails=True)[0]
+    assert run(study, fails=True)[0] == {"index.write": 1}
     (study.folder / "fail").unlink()
     assert blocks(run(study)[0]) == (24, 24)
     assert not run(study)[0]
