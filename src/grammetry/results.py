@@ -145,7 +145,8 @@ def open_study(folder: str | Path) -> StoredStudy:
     if not (path / "index.json").is_file():
         raise InputError(
             f"{path} holds no study's results: it has no index.json. Give the folder results/NAME, "
-            "where NAME is the config's `study`. `snakemake index_study` makes a lost index again."
+            "where NAME is the config's `study`. If the index was lost, make it again with "
+            "`snakemake index_study --cores 1`."
         )
     return StoredStudy(path)
 
