@@ -23,8 +23,8 @@ PLAN = Plan(STUDY)
 OUT = f"results/{STUDY.study}"
 TITLES = {name: model.title or name for name, model in PLAN.models.items()}
 TARGETS = []  # each stage adds the tables and figures that the study asks of it
-
 TABLES = set()  # all that some study could ask for
+
 RUN = "{params.python} -m grammetry.jobs {log:q} <<< {params.call:q}"
 
 

@@ -32,12 +32,11 @@ def role_tables(results: Results, table: int) -> list[Table]:
     entries = results.study.define.models
     keys = {name: key for name in results.trained if (key := paper_model(entries[name]))}
     paper = results.tables["paper/classification"]
-    return [
-        classification_table(table, rows, paper, titles=results.trained, paper_keys=keys).of_corpus(
-            corpus
-        )
-        for corpus, rows in results.tables["classification"].groupby("corpus", sort=False)
-    ]
+    tables = []
+    for corpus, rows in results.tables["classification"].groupby("corpus", sort=False):
+        made = classification_table(table, rows, paper, titles=results.trained, paper_keys=keys)
+        tables.append(made.of_corpus(corpus))
+    return tables
 
 
 def label_tables(results: Results) -> list[Table]:
