@@ -13,7 +13,7 @@ import pytest
 from grammetry import InputError
 from grammetry.config.entries import CorpusSource, ModelSource
 from grammetry.downloads.corpora import fetch_corpus
-from grammetry.downloads.models import _own_folder, fetch_model
+from grammetry.downloads.models import _own_folder, _verified, fetch_model
 from grammetry.downloads.taggers import fetch_tagger
 
 DATA = b"text\nthe dog sleeps\n"
@@ -148,3 +148,14 @@ except InputError as error: print(error)"""
 def test_a_model_that_cannot_be_had_gets_one_message(status, code, message, server):
     server.reply = (status, b"{}", {"X-Error-Code": code})
     assert message in fetch_error(HF_ENDPOINT=server.url, HF_HUB_DISABLE_IMPLICIT_TOKEN="1")
+
+
+def test_a_blob_that_links_to_a_shared_one_is_held_to_its_own_name(tmp_path):
+    checksum, shared = hashlib.sha256(DATA).hexdigest(), tmp_path / ("f" * 64)
+    shared.write_bytes(DATA)
+    (tmp_path / checksum).symlink_to(shared)
+    (tmp_path / "model.safetensors").symlink_to(checksum)
+    assert _verified(tmp_path / "model.safetensors") == checksum
+    shared.write_bytes(b"other data")
+    with pytest.raises(InputError, match="published checksum"):
+        _verified(tmp_path / "model.safetensors")

@@ -90,8 +90,11 @@ def _weights(names: list[str], source: ModelSource) -> list[str]:
 
 
 def _verified(path: Path) -> str:
-    """The Hub's cache names each large file after its published SHA-256."""
-    actual, published = sha256(path), path.resolve().name
+    """A snapshot links each large file to a blob that is named after its published SHA-256.
+
+    That blob may in turn link to one that repositories share, whose name is another hash.
+    """
+    actual, published = sha256(path), path.readlink().name if path.is_symlink() else ""
     if re.fullmatch("[0-9a-f]{64}", published) and actual != published:
         raise InputError(
             f"{path.resolve()} does not match its published checksum. "
