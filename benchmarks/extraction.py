@@ -15,16 +15,16 @@ import numpy as np
 import torch
 import transformers
 
-from grammetry.activations.extractor import Extractor
-from grammetry.activations.settings import Settings
-from grammetry.activations.store import write_store
 from grammetry.config.entries import Model
 from grammetry.config.load import load_study
+from grammetry.corpus.fetch import fetch_corpus
+from grammetry.corpus.fetch_tagger import fetch_tagger
 from grammetry.corpus.read import read_documents
-from grammetry.downloads.corpora import fetch_corpus
-from grammetry.downloads.models import fetch_model
-from grammetry.downloads.taggers import fetch_tagger
-from grammetry.words.tagger import Tagger
+from grammetry.corpus.tagger import Tagger
+from grammetry.models.extractor import Extractor
+from grammetry.models.fetch import fetch_model
+from grammetry.models.settings import Settings
+from grammetry.store.states import write_store
 
 
 def fastest(steps: list[Callable[[], object]], repeats: int) -> np.ndarray:

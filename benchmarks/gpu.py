@@ -14,9 +14,9 @@ import torch
 import transformers
 
 import grammetry
-from grammetry.activations.alignment import Alignment, pool
-from grammetry.activations.attention import choose_attention
 from grammetry.geometry.plain import measure_plainly
+from grammetry.models.alignment import Alignment, pool
+from grammetry.models.attention import choose_attention
 
 PAPER_DOCUMENTS = 539
 SIZES = (

@@ -11,15 +11,15 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import binomtest
 
-from grammetry.activations.extractor import Extractor
-from grammetry.activations.settings import Settings
-from grammetry.classifiers.labeller import nearest_topics
 from grammetry.config.load import load_study
 from grammetry.config.study import Selection
 from grammetry.corpus.entry import read_entry
+from grammetry.corpus.fetch import fetch_corpus
 from grammetry.corpus.select import select
-from grammetry.downloads.corpora import fetch_corpus
-from grammetry.downloads.models import fetch_model
+from grammetry.models.extractor import Extractor
+from grammetry.models.fetch import fetch_model
+from grammetry.models.labeller import nearest_topics
+from grammetry.models.settings import Settings
 
 SPECIALTIES = {
     "neoplasms": "Oncology",

@@ -10,7 +10,7 @@ from argparse import ArgumentParser
 import pandas as pd
 
 import grammetry
-from grammetry.results import StoredStudy
+from grammetry.store.study import StoredStudy
 
 GOLD, TAGGED = "gold", "spacy"
 """The study's two corpora, which hold the same texts."""

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 import grammetry
-from grammetry.claims.evidence import Controls, Evidence
-from grammetry.claims.scorecard import scorecard
+from grammetry.analyses.claims.evidence import Controls, Evidence
+from grammetry.analyses.claims.scorecard import scorecard
 from grammetry.config.classes import Classes
 from grammetry.config.paper import MODELS
 from grammetry.geometry.measured import Measured

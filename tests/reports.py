@@ -10,8 +10,8 @@ import pandas as pd
 import planted
 from PIL import Image
 
-from grammetry.claims.evidence import Controls
-from grammetry.claims.scorecard import scorecard
+from grammetry.analyses.claims.evidence import Controls
+from grammetry.analyses.claims.scorecard import scorecard
 from grammetry.config.study import Study
 from grammetry.geometry.measured import Measured
 from grammetry.geometry.result import DIRECTIONS, Geometry

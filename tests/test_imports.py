@@ -6,15 +6,11 @@ from pathlib import Path
 PACKAGE = Path(__file__).parents[1] / "src" / "grammetry"
 
 ORDER = [
-    *("errors", "atomic", "progress", "startup", "stored", "tables", "typeset"),
-    *("folder", "config"),
-    *("downloads", "corpus", "words", "activations", "geometry", "curves", "classifiers"),
-    *("controls", "claims", "figures", "report"),
-    *("index", "results", "__init__", "jobs", "cli", "__main__"),
+    *("errors", "atomic", "progress", "startup", "downloads", "tables", "typeset"),
+    *("config", "corpus", "models", "geometry", "store", "__init__", "pipeline"),
+    *("analyses", "report", "cli", "__main__"),
 ]
 """A package or top-level module may import only those before it."""
-
-EXCEPTIONS = {("config.entries", "corpus.files"), ("config.sizes", "geometry.limits")}
 
 
 def imports():
@@ -32,11 +28,4 @@ def place(module):
 
 
 def test_imports_run_one_way():
-    assert {
-        (module, name) for module, name in imports() if place(name) > place(module)
-    } == EXCEPTIONS
-
-
-def test_what_is_imported_against_the_order_leads_no_further():
-    early = {name for _, name in EXCEPTIONS}
-    assert {name for module, name in imports() if module in early} <= {"errors"}
+    assert not {(module, name) for module, name in imports() if place(name) > place(module)}

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from grammetry.errors import InputError
 
 if TYPE_CHECKING:
-    from grammetry.activations.embed import embed
     from grammetry.geometry.measure import measure
-    from grammetry.results import open_study
+    from grammetry.models.embed import embed
+    from grammetry.store.study import open_study
 
 __all__ = ["WORKFLOW", "InputError", "embed", "measure", "open_study"]
 __version__ = "0.1.0"
@@ -24,9 +24,9 @@ WORKFLOW = (_SHARE if _SHARE.is_dir() else _SHARE.parents[2]) / "workflow" / "Sn
 
 # Loaded on first use: every cluster job imports this package, and a bare GPU machine lacks spaCy.
 _HOMES = {
-    "embed": "grammetry.activations.embed",
+    "embed": "grammetry.models.embed",
     "measure": "grammetry.geometry.measure",
-    "open_study": "grammetry.results",
+    "open_study": "grammetry.store.study",
 }
 
 

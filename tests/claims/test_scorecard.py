@@ -10,15 +10,21 @@ import pytest
 from planted import bumps, by_class, differences, evidence, judged, per_document, predictions
 from scipy import stats
 
-from grammetry.claims.catalogue import WORDING
-from grammetry.claims.curves import Resamples
-from grammetry.claims.evidence import Controls, Source
-from grammetry.claims.page import scorecard_page
-from grammetry.claims.rule import Estimate, Threshold
-from grammetry.claims.scorecard import CLAIM_COLUMNS, KEY, SURVIVAL_COLUMNS, Scorecard, scorecard
-from grammetry.claims.sensitivity import sensitivity
-from grammetry.claims.survival import CONTROLS
-from grammetry.curves.correlation import correlation
+from grammetry.analyses.claims.catalogue import WORDING
+from grammetry.analyses.claims.curves import Resamples
+from grammetry.analyses.claims.evidence import Controls, Source
+from grammetry.analyses.claims.page import scorecard_page
+from grammetry.analyses.claims.rule import Estimate, Threshold
+from grammetry.analyses.claims.scorecard import (
+    CLAIM_COLUMNS,
+    KEY,
+    SURVIVAL_COLUMNS,
+    Scorecard,
+    scorecard,
+)
+from grammetry.analyses.claims.sensitivity import sensitivity
+from grammetry.analyses.claims.survival import CONTROLS
+from grammetry.analyses.curves.correlation import correlation
 
 RISE = np.linspace(0.1, 0.8, 13)
 EARLY = by_class(bumps(12, 4), bumps(12, 8))

@@ -16,10 +16,10 @@ from planted import (
     predictions,
 )
 
-from grammetry.claims.rule import Estimate, Threshold
-from grammetry.claims.survival import overall
-from grammetry.controls.permutation import permuted_curves
-from grammetry.controls.repetition import repetition_tables
+from grammetry.analyses.claims.rule import Estimate, Threshold
+from grammetry.analyses.claims.survival import overall
+from grammetry.analyses.controls.permutation import permuted_curves
+from grammetry.analyses.controls.repetition import repetition_tables
 
 EARLY, SAME = by_class(bumps(12, 4), bumps(12, 8)), by_class(bumps(12, 8), bumps(12, 8))
 REPETITION = ["count_matched", "permuted_tags", "barred"]

@@ -3,8 +3,8 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from grammetry.classifiers import logistic
-from grammetry.classifiers.logistic import predict
+from grammetry.analyses.role import logistic
+from grammetry.analyses.role.logistic import predict
 
 
 def data(n_classes, n=400):

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from sklearn import metrics as peer
 
-from grammetry.classifiers.metrics import score
-from grammetry.classifiers.summary import summarise
-from grammetry.curves.resampling import document_weights
+from grammetry.analyses.curves.resampling import document_weights
+from grammetry.analyses.role.metrics import score
+from grammetry.analyses.role.summary import summarise
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])

@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from grammetry.classifiers.draw import draw_words
-from grammetry.classifiers.features import look_up
-from grammetry.classifiers.gather import gather_features
-from grammetry.classifiers.role import classify
-from grammetry.classifiers.splits import hold_out
+from grammetry.analyses.role.draw import draw_words
+from grammetry.analyses.role.features import look_up
+from grammetry.analyses.role.gather import gather_features
+from grammetry.analyses.role.role import classify
+from grammetry.analyses.role.splits import hold_out
 from grammetry.config.classes import Classes
 from grammetry.errors import InputError
 from grammetry.geometry.measured import Measured

@@ -6,8 +6,8 @@ from scipy.stats import pearsonr
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_validate
 
-from grammetry.classifiers.topic import probe
-from grammetry.classifiers.topic_tables import correlate_with_cid, count_labels
+from grammetry.analyses.topics.topic import probe
+from grammetry.analyses.topics.topic_tables import correlate_with_cid, count_labels
 from grammetry.errors import InputError
 
 GROUPS = ["content", "function"]

@@ -102,10 +102,8 @@ def test_blocks_cover_the_grid_once():
 
 
 def test_a_jobs_code_is_what_it_imports():
-    assert "geometry.measure" in closure("jobs.measure") - closure("jobs.extract")
-    assert "activations.extractor" in closure("jobs.extract") - closure("jobs.measure")
-    assert not any(name.startswith("figures") for name in closure("jobs.curves"))
-    assert "tables" not in closure("jobs.words") | closure("jobs.extract") | closure("jobs.measure")
+    drawing = closure("analyses.curves.draw")
+    assert "analyses.style" in drawing and "geometry.cpu.kernel" not in drawing
 
 
 @pytest.mark.parametrize("path", [ROOT / "config.yaml", *ROOT.glob("studies/*.yaml")], ids=str)

@@ -3,13 +3,13 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from grammetry.controls.correlations import (
+from grammetry.analyses.controls.correlations import (
     KEYS,
     VALUES,
     controlled_correlations,
     with_corrected_p,
 )
-from grammetry.controls.layer_order import ordered_p
+from grammetry.analyses.controls.layer_order import ordered_p
 
 TESTS = {"pearson": stats.pearsonr, "spearman": stats.spearmanr}
 

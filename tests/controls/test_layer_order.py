@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
-from grammetry.controls.layer_order import ordered_p
-from grammetry.curves.correlation import METHODS
+from grammetry.analyses.controls.layer_order import ordered_p
+from grammetry.analyses.curves.correlation import METHODS
 from grammetry.errors import InputError
 
 TRIALS = 1000

@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from grammetry.controls.neighbour_sums import VALUES
-from grammetry.controls.neighbours import neighbour_tables
+from grammetry.analyses.controls.neighbour_sums import VALUES
+from grammetry.analyses.controls.neighbours import neighbour_tables
 from grammetry.geometry.measured import Measured
 from grammetry.geometry.result import Geometry
 

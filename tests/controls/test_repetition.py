@@ -9,16 +9,20 @@ import pytest
 from planted import CLASSES, planted_document, planted_words
 
 import grammetry
-from grammetry.controls.bands import bands, mixed_counts, mixed_shares
-from grammetry.controls.matching import count_matched
-from grammetry.controls.permutation import (
+from grammetry.analyses.controls.bands import bands, mixed_counts, mixed_shares
+from grammetry.analyses.controls.matching import count_matched
+from grammetry.analyses.controls.permutation import (
     BAND_COLUMNS,
     PERMUTED_COLUMNS,
     null_band,
     permute_tags,
     permuted_curves,
 )
-from grammetry.controls.repetition import CURVE_COLUMNS, repetition_curves, repetition_tables
+from grammetry.analyses.controls.repetition import (
+    CURVE_COLUMNS,
+    repetition_curves,
+    repetition_tables,
+)
 from grammetry.geometry.measured import Measured
 
 

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from grammetry.corpus.files import corpus_files
+from grammetry.config.corpus_files import corpus_files
 from grammetry.corpus.read import read_documents
 from grammetry.errors import InputError
 
@@ -118,6 +118,6 @@ def test_settings_of_another_format_are_refused(tmp_path, settings):
 
 
 def test_listing_files_imports_nothing_heavy():
-    code = "import sys, grammetry.corpus.files; print(*sys.modules)"
+    code = "import sys, grammetry.config.corpus_files; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "pandas", "pyarrow"} & set(modules)

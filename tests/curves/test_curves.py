@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from grammetry.curves.across import cid_curves, cii_curves
-from grammetry.curves.coupling import correlations
+from grammetry.analyses.curves.across import cid_curves, cii_curves
+from grammetry.analyses.curves.coupling import correlations
 from grammetry.tables import read_csv, write_csv
 
 KEYS = {"corpus": "c", "grouping": "upos", "model": "m", "group": "DET"}

@@ -12,9 +12,9 @@ import pytest
 
 from grammetry import InputError
 from grammetry.config.entries import CorpusSource, ModelSource
-from grammetry.downloads.corpora import fetch_corpus
-from grammetry.downloads.models import _own_folder, _verified, fetch_model
-from grammetry.downloads.taggers import fetch_tagger
+from grammetry.corpus.fetch import fetch_corpus
+from grammetry.corpus.fetch_tagger import fetch_tagger
+from grammetry.models.fetch import _own_folder, _verified, fetch_model
 
 DATA = b"text\nthe dog sleeps\n"
 FILES = {"data/c.csv": hashlib.sha256(DATA).hexdigest()}
@@ -133,7 +133,7 @@ def test_cached_weights_that_have_changed_are_refused(tmp_path):
 def fetch_error(revision="main", **environment):
     """In a process of its own, since the Hub client reads its settings once."""
     code = f"""
-from grammetry.downloads.models import *
+from grammetry.models.fetch import *
 try: fetch_model(ModelSource(id="a/b", revision="{revision}"))
 except InputError as error: print(error)"""
     return subprocess.check_output(

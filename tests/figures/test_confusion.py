@@ -2,7 +2,7 @@ import io
 
 import pandas as pd
 
-from grammetry.figures.confusion import confusion_figure
+from grammetry.analyses.role.confusion import confusion_figure
 
 CELLS = pd.DataFrame(
     {

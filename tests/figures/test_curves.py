@@ -2,8 +2,8 @@ import io
 
 import pandas as pd
 
+from grammetry.analyses.curves.figures import Layout, figure1, figure4
 from grammetry.config.classes import Classes
-from grammetry.figures.curves import Layout, figure1, figure4
 
 CELL = "corpus,grouping,model,layer,group"
 

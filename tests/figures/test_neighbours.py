@@ -5,10 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from grammetry.analyses.controls.figures import neighbours_figure
+from grammetry.analyses.controls.neighbours import NeighbourTables, neighbour_tables
+from grammetry.analyses.style import paper_style
 from grammetry.config.classes import Classes
-from grammetry.controls.neighbours import NeighbourTables, neighbour_tables
-from grammetry.figures.neighbours import neighbours_figure
-from grammetry.figures.style import paper_style
 from grammetry.geometry.measured import Measured
 from grammetry.geometry.result import Geometry
 

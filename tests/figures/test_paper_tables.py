@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from grammetry.figures.paper_tables import classification_table, label_table
+from grammetry.analyses.role.paper_tables import classification_table, label_table
 
 PAPER = pd.read_csv(Path(__file__).parents[2] / "resources/paper/classification.csv")
 FOUR = {f"our-{key}": key for key in ("modernbert", "bigbird", "gemma", "llama")}

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from grammetry.analyses.style import paper_style
+from grammetry.analyses.topics.figures import figure2, figure3
 from grammetry.config.classes import Classes
-from grammetry.figures.style import paper_style
-from grammetry.figures.topics import figure2, figure3
 
 CLASSES = Classes()
 TITLES = {"a": "Costs $5^$", "b": "Second"}

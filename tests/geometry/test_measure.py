@@ -9,7 +9,7 @@ import pytest
 from clouds import assert_same, drifting
 
 from grammetry import InputError, measure
-from grammetry.geometry.limits import MAX_WORDS
+from grammetry.config.limits import MAX_WORDS
 from grammetry.geometry.plain import measure_plainly
 
 STATES = drifting(np.random.default_rng(0), states=4, words=60, width=6)

@@ -8,13 +8,13 @@ import torch
 import transformers
 
 import grammetry
-from grammetry.activations.loading import load_network
-from grammetry.activations.pieces import Splitter
 from grammetry.config.load import load_study
+from grammetry.corpus.fetch import fetch_corpus
 from grammetry.corpus.read import read_documents
-from grammetry.downloads.corpora import fetch_corpus
-from grammetry.downloads.models import fetch_model
 from grammetry.geometry.plain import measure_plainly
+from grammetry.models.fetch import fetch_model
+from grammetry.models.loading import load_network
+from grammetry.models.pieces import Splitter
 
 ENTRIES = load_study({"study": "test"}).define
 EXACT = [

@@ -19,7 +19,7 @@ import grammetry
 from grammetry.cli.main import main
 from grammetry.config.load import load_study
 from grammetry.corpus.entry import read_entry
-from grammetry.words.groupings import grouping
+from grammetry.corpus.groupings import grouping
 from studies import ROOT
 
 

@@ -10,14 +10,14 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 import grammetry
-from grammetry.activations.embed import Embedded
-from grammetry.claims.catalogue import WORDING
+from grammetry.analyses.claims.catalogue import WORDING
 from grammetry.cli.arguments import parser
 from grammetry.config.entries import Corpus, Labeller, Model
 from grammetry.config.load import catalog
 from grammetry.config.study import Study
 from grammetry.geometry.result import Geometry
-from grammetry.results import StoredDocument, StoredStudy
+from grammetry.models.embed import Embedded
+from grammetry.store.study import StoredDocument, StoredStudy
 from studies import ROOT
 
 PROMISED = set(Path(__file__).with_name("interface.txt").read_text().splitlines())

@@ -7,9 +7,9 @@ import pytest
 
 import grammetry
 from grammetry.corpus.document import Document
-from grammetry.index import Index
+from grammetry.store.index import Index
+from grammetry.store.words import read_sample, write_sample
 from grammetry.tables import write_csv
-from grammetry.words.table import read_sample, write_sample
 from studies import ROOT
 
 STORED = Path(__file__).with_name("format1")

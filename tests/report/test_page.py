@@ -10,7 +10,7 @@ import pytest
 import reports
 from reports import HOSTILE, decoded
 
-from grammetry.claims.sensitivity import sensitivity
+from grammetry.analyses.claims.sensitivity import sensitivity
 from grammetry.report import controls, scorecard
 from grammetry.report.curves import packed_curves
 from grammetry.report.examples import choose_document

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 call = json.load(sys.stdin)
-function, arguments = call["function"], call["arguments"]
+function, arguments = call["function"].removeprefix("pipeline."), call["arguments"]
 if Path("fail").exists() and Path("fail").read_text() in call["label"]:
     sys.exit(1)
 if function == "extract.store":

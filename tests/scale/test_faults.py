@@ -13,9 +13,9 @@ import pytest
 
 from grammetry.config.study import Estimator
 from grammetry.errors import InputError
-from grammetry.folder import lock_study
-from grammetry.geometry.sample import MeasuredSample
-from grammetry.jobs import measure
+from grammetry.pipeline import measure
+from grammetry.pipeline.folder import lock_study
+from grammetry.store.measured import MeasuredSample
 
 RUN = "main/prose.curves/tiny"
 STORE = f"activations/{RUN}/10-19"
@@ -80,9 +80,9 @@ def test_a_full_disk_under_geometry_is_named(clean, tmp_path, room):
     files = {"geometry": tmp_path / "out.parquet", "folder": clean.results / STORE}
     files["words"] = clean.results / WORDS
     arguments = files | {"layers": "all", "estimator": {}, "threads": 1}
-    call = {"function": "measure.block", "label": "measure", "arguments": arguments}
+    call = {"function": "pipeline.measure.block", "label": "measure", "arguments": arguments}
     done = subprocess.run(
-        [sys.executable, "-m", "grammetry.jobs", tmp_path / "log"],
+        [sys.executable, "-m", "grammetry.pipeline", tmp_path / "log"],
         input=json.dumps(call, default=str),
         capture_output=True,
         text=True,

@@ -8,7 +8,7 @@ import pytest
 
 HOLDER = """
 import logging, pathlib, sys
-from grammetry.activations.gpus import claim
+from grammetry.models.gpus import claim
 logging.basicConfig(stream=sys.stdout, level="INFO", format="%(message)s")
 with claim(["a", "b", "c"], int(sys.argv[1]), pathlib.Path(sys.argv[2])) as held:
     print(*held, flush=True)

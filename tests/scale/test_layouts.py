@@ -3,10 +3,10 @@
 import pandas as pd
 import pytest
 
-from grammetry.classifiers.draw import draw_words
+from grammetry.analyses.role import jobs as role
+from grammetry.analyses.role.draw import draw_words
 from grammetry.config.classes import Classes
-from grammetry.jobs import role
-from grammetry.stored import DocumentReader
+from grammetry.store.formats import DocumentReader
 
 
 def test_a_draw_made_block_by_block_is_the_draw_from_all_words(clean, tmp_path):

@@ -8,14 +8,13 @@ from grammetry import InputError
 from grammetry.config.classes import Classes
 from grammetry.config.entries import Reading
 from grammetry.config.study import Selection
-from grammetry.corpus.document import Document
+from grammetry.corpus.document import Document, keep_words, read_sample, write_sample
 from grammetry.corpus.entry import read_entry
+from grammetry.corpus.fetch_tagger import fetch_tagger
+from grammetry.corpus.groupings import grouping
 from grammetry.corpus.read import read_documents
-from grammetry.downloads.taggers import fetch_tagger
-from grammetry.words.groupings import grouping
-from grammetry.words.sample import Sampler
-from grammetry.words.table import keep_words, read_sample, write_sample
-from grammetry.words.tagger import Tagger
+from grammetry.corpus.sample import Sampler
+from grammetry.corpus.tagger import Tagger
 
 
 @pytest.fixture(scope="module")

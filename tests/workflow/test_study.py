@@ -10,9 +10,9 @@ import pytest
 
 import grammetry
 from grammetry.corpus.document import Document
-from grammetry.geometry.sample import MeasuredSample
-from grammetry.index import Index
-from grammetry.words.table import read_sample, write_sample
+from grammetry.store.index import Index
+from grammetry.store.measured import MeasuredSample
+from grammetry.store.words import read_sample, write_sample
 from studies import ROOT, Study, job_counts
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -113,7 +113,7 @@ def edited(study, module, tmp_path):
 
 def test_plot_settings_and_code_rerun_only_figures(study, tmp_path):
     assert changed(study, figures={"dpi": 72}) - LAST == FIGURES
-    assert edited(study, "figures/style.py", tmp_path) - LAST == FIGURES
+    assert edited(study, "analyses/style.py", tmp_path) - LAST == FIGURES
 
 
 def test_estimator_settings_and_code_rerun_geometry_from_kept_activations(study, tmp_path):

@@ -12,7 +12,7 @@ rule extract_activations:
     log:
         f"{OUT}/logs/extract_activations/{RUN_FOLDER}/{{block}}.log",
     params:
-        **model_job("extract.store"),
+        **model_job("pipeline.extract.store"),
     threads: 4
     resources:
         **model_resources(),

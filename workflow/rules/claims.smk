@@ -14,7 +14,7 @@ rule claims:
     log:
         f"{OUT}/logs/claims.log",
     params:
-        **job("claims.score", scoring(MAIN)),
+        **job("analyses.claims.jobs.score", scoring(MAIN)),
     threads: 1
     resources:
         **small_job(mem_mb=4000),
@@ -34,7 +34,7 @@ use rule claims as score_variant with:
     log:
         f"{OUT}/logs/score_variant/{{variant}}.log",
     params:
-        **job("claims.score", lambda w: scoring(w.variant)),
+        **job("analyses.claims.jobs.score", lambda w: scoring(w.variant)),
 
 
 use rule classification as sensitivity with:
@@ -48,7 +48,7 @@ use rule classification as sensitivity with:
     log:
         f"{OUT}/logs/sensitivity.log",
     params:
-        **job("claims.compare", {"variants": list(PLAN.methods)}),
+        **job("analyses.claims.jobs.compare", {"variants": list(PLAN.methods)}),
 
 
 use rule classification as record_provenance with:
@@ -63,7 +63,7 @@ use rule classification as record_provenance with:
         f"{OUT}/logs/record_provenance.log",
     params:
         **job(
-            "provenance.record",
+            "report.provenance.record",
             {"models": MODEL_RECORDS, "logs": f"{OUT}/logs", "config": recorded_config()},
         ),
 

@@ -14,7 +14,7 @@ rule draw_words:
         f"{OUT}/logs/draw_words/{{variant}}/{{corpus}}.log",
     params:
         **job(
-            "role.draw",
+            "analyses.role.jobs.draw",
             {
                 "n_models": len(PLAN.trained),
                 "classes": STUDY.classes,
@@ -41,7 +41,7 @@ rule gather_features:
     log:
         f"{OUT}/logs/gather_features/{{variant}}/{{corpus}}/{{model}}.log",
     params:
-        **job("role.gather"),
+        **job("analyses.role.jobs.gather"),
     threads: 1
     resources:
         **small_job(mem_mb=3000),
@@ -67,7 +67,7 @@ rule classify_words:
         f"{OUT}/logs/classify_words/{{variant}}/{{corpus}}/{{model}}.{{design}}.log",
     params:
         **job(
-            "role.fit",
+            "analyses.role.jobs.fit",
             lambda w: {"corpus": w.corpus, "model": w.model, "design": w.design}
             | {"classes": STUDY.classes, "seed": STUDY.seed},
         ),
@@ -88,7 +88,7 @@ rule classification:
     log:
         f"{OUT}/logs/classification.log",
     params:
-        **job("tables.stack"),
+        **job("analyses.stacking.stack"),
     threads: 1
     resources:
         **small_job(),
@@ -115,7 +115,7 @@ use rule figure1 as confusion with:
     log:
         f"{OUT}/logs/confusion.log",
     params:
-        **job("draw_classifiers.confusion", {"titles": TRAINED_TITLES, "dpi": STUDY.figures.dpi}),
+        **job("analyses.topics.draw.confusion", {"titles": TRAINED_TITLES, "dpi": STUDY.figures.dpi}),
 
 
 for number in (1, 3, 4, 5, 6):
@@ -132,7 +132,7 @@ for number in (1, 3, 4, 5, 6):
             f"{OUT}/logs/table{number}.log",
         params:
             **job(
-                "draw_classifiers.role_table",
+                "analyses.topics.draw.role_table",
                 {"number": number, "titles": TRAINED_TITLES, "paper_keys": PAPER_KEYS},
             ),
         threads: 1

@@ -15,7 +15,7 @@ rule run_controls:
     log:
         f"{OUT}/logs/run_controls/{RUN_FOLDER}.log",
     params:
-        **job("controls.run", control_settings),
+        **job("analyses.controls.jobs.run", control_settings),
     threads: 1
     resources:
         **small_job(mem_mb=3000, runtime=per_sample(3)),
@@ -33,7 +33,7 @@ use rule classification as collect_controls with:
     log:
         f"{OUT}/logs/collect_controls.log",
     params:
-        **job("controls.collect"),
+        **job("analyses.controls.jobs.collect"),
 
 
 use rule classification as standardised_probe with:
@@ -53,7 +53,7 @@ use rule figure1 as draw_neighbours with:
     log:
         f"{OUT}/logs/draw_neighbours/{{corpus}}.log",
     params:
-        **job("draw_controls.neighbours", lambda w: PROBE_DRAWING | {"corpus": w.corpus}),
+        **job("analyses.controls.draw.neighbours", lambda w: PROBE_DRAWING | {"corpus": w.corpus}),
 
 
 if STUDY.controls:

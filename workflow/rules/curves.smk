@@ -15,7 +15,7 @@ rule group_words:
     log:
         f"{OUT}/logs/group_words/{RUN_FOLDER}.log",
     params:
-        **job("curves.group", group_settings),
+        **job("analyses.curves.jobs.group", group_settings),
     threads: 1
     resources:
         **small_job(runtime=per_sample(len(GROUPINGS))),
@@ -35,7 +35,7 @@ rule average_curves:
     log:
         f"{OUT}/logs/average_curves.log",
     params:
-        **job("curves.average"),
+        **job("analyses.curves.jobs.average"),
     threads: 1
     resources:
         **small_job(),
@@ -54,7 +54,7 @@ rule correlate_curves:
     log:
         f"{OUT}/logs/correlate_curves.log",
     params:
-        **job("curves.correlate", {"records": MODEL_RECORDS}),
+        **job("analyses.curves.jobs.correlate", {"records": MODEL_RECORDS}),
     threads: 1
     resources:
         **small_job(),
@@ -72,7 +72,7 @@ rule account_for_losses:
     log:
         f"{OUT}/logs/account_for_losses.log",
     params:
-        **job("tables.stack", {"keys": [keys for _, keys in ACCOUNTING]}),
+        **job("analyses.stacking.stack", {"keys": [keys for _, keys in ACCOUNTING]}),
     threads: 1
     resources:
         **small_job(),
@@ -91,7 +91,7 @@ use rule account_for_losses as count_words with:
     log:
         f"{OUT}/logs/count_words.log",
     params:
-        **job("counts.count", {"corpora": PAPER_CORPORA, "classes": STUDY.classes}),
+        **job("analyses.curves.counts.count", {"corpora": PAPER_CORPORA, "classes": STUDY.classes}),
 
 
 rule figure1:
@@ -103,7 +103,7 @@ rule figure1:
     log:
         f"{OUT}/logs/figure1.log",
     params:
-        **job("draw_curves.figure1", drawing()),
+        **job("analyses.curves.draw.figure1", drawing()),
     threads: 1
     resources:
         **small_job(),
@@ -119,7 +119,7 @@ use rule figure1 as draw_grouping with:
     log:
         f"{OUT}/logs/draw_grouping/{{grouping}}.log",
     params:
-        **job("draw_curves.figure1", lambda w: drawing(OTHER_GROUPINGS[w.grouping])),
+        **job("analyses.curves.draw.figure1", lambda w: drawing(OTHER_GROUPINGS[w.grouping])),
 
 
 use rule figure1 as figure4 with:
@@ -130,7 +130,7 @@ use rule figure1 as figure4 with:
     log:
         f"{OUT}/logs/figure4.log",
     params:
-        **job("draw_curves.figure4", drawing()),
+        **job("analyses.curves.draw.figure4", drawing()),
 
 
 TARGETS += [

@@ -10,7 +10,7 @@ rule download_corpus:
     log:
         f"{OUT}/logs/download_corpus/{{corpus}}.log",
     params:
-        **job("download.corpus", lambda w: {"source": CORPORA[w.corpus].source}, untracked=LOCAL),
+        **job("pipeline.download.corpus", lambda w: {"source": CORPORA[w.corpus].source}, untracked=LOCAL),
     localrule: True
     threads: 1
     resources:
@@ -29,7 +29,7 @@ rule download_tagger:
     log:
         f"{OUT}/logs/download_tagger/{{tagger}}.log",
     params:
-        **job("download.tagger", lambda w: {"name": TAGGERS[w.tagger]}, untracked=LOCAL),
+        **job("pipeline.download.tagger", lambda w: {"name": TAGGERS[w.tagger]}, untracked=LOCAL),
     localrule: True
     threads: 1
     resources:
@@ -49,7 +49,7 @@ rule download_model:
         f"{OUT}/logs/download_model/{{model}}.log",
     params:
         **job(
-            "download_model.model",
+            "pipeline.download_model.model",
             lambda w: {"source": STUDY.define.models[w.model].source},
             untracked=LOCAL,
         ),

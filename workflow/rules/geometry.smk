@@ -14,7 +14,7 @@ if STUDY.activations.mode == "stream":
         log:
             f"{OUT}/logs/stream_geometry/{RUN_FOLDER}/{{block}}.{{layers}}.log",
         params:
-            **model_job("stream.block", estimator_of),
+            **model_job("pipeline.stream.block", estimator_of),
         threads: 4
         resources:
             **model_resources(measuring=True),
@@ -34,9 +34,9 @@ else:
         log:
             f"{OUT}/logs/measure_geometry/{RUN_FOLDER}/{{block}}.{{layers}}.log",
         params:
-            **job("measure.block", lambda w: estimator_of(w) | {"layers": w.layers}, threaded=True),
+            **job("pipeline.measure.block", lambda w: estimator_of(w) | {"layers": w.layers}, threaded=True),
             # A deleted store cannot say that it was made with other settings.
-            extraction=model_job("extract.store")["tracked"],
+            extraction=model_job("pipeline.extract.store")["tracked"],
         priority: 10
         threads: 4
         resources:

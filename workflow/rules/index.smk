@@ -10,7 +10,7 @@ rule index_study:
     log:
         f"{OUT}/logs/index_study.log",
     params:
-        **job("index.write", {"index": study_index()}),
+        **job("pipeline.index.write", {"index": study_index()}),
     localrule: True
     threads: 1
     resources:

@@ -17,7 +17,7 @@ rule report:
     log:
         f"{OUT}/logs/report.log",
     params:
-        **job("report.write", {"text": STUDY.report.text}, untracked=REPORTED),
+        **job("report.jobs.write", {"text": STUDY.report.text}, untracked=REPORTED),
     threads: 1
     resources:
         **small_job(mem_mb=3000),

@@ -51,7 +51,7 @@ rule check_study:
     log:
         f"{OUT}/logs/check_study.log",
     params:
-        **job("check.study", check_settings),
+        **job("pipeline.check.study", check_settings),
     threads: 1
     resources:
         **small_job(),

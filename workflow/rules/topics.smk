@@ -12,7 +12,7 @@ rule extract_means:
     log:
         f"{OUT}/logs/extract_means/{RUN_FOLDER}/{{block}}.log",
     params:
-        **model_job("means.block", lambda w: {"classes": STUDY.classes}),
+        **model_job("pipeline.means.block", lambda w: {"classes": STUDY.classes}),
     threads: 4
     resources:
         **model_resources(),
@@ -32,7 +32,7 @@ rule label_documents:
         f"{OUT}/logs/label_documents/{{corpus}}.log",
     params:
         **job(
-            "label.documents",
+            "pipeline.label.documents",
             labelling,
             untracked={"device": STUDY.extraction.device},
             threaded=True,
@@ -57,7 +57,7 @@ rule probe_topics:
     log:
         f"{OUT}/logs/probe_topics/{{corpus}}/{{model}}.{{kind}}.log",
     params:
-        **job("topics.probe", lambda w: dict(w.items()) | {"seed": STUDY.seed}),
+        **job("analyses.topics.jobs.probe", lambda w: dict(w.items()) | {"seed": STUDY.seed}),
     threads: 1
     resources:
         **small_job(runtime=60),
@@ -84,7 +84,7 @@ use rule classification as count_labels with:
     log:
         f"{OUT}/logs/count_labels.log",
     params:
-        **job("topics.count", {"sources": {name: label_source(name) for name in STUDY.topics.corpora}}),
+        **job("analyses.topics.jobs.count", {"sources": {name: label_source(name) for name in STUDY.topics.corpora}}),
 
 
 use rule classification as correlate_topics with:
@@ -96,7 +96,7 @@ use rule classification as correlate_topics with:
     log:
         f"{OUT}/logs/correlate_topics.log",
     params:
-        **job("topics.correlate", {"curves_corpus": CURVES_CORPUS}),
+        **job("analyses.topics.jobs.correlate", {"curves_corpus": CURVES_CORPUS}),
 
 
 use rule figure1 as figure2 with:
@@ -107,7 +107,7 @@ use rule figure1 as figure2 with:
     log:
         f"{OUT}/logs/figure2.log",
     params:
-        **job("draw_classifiers.figure2", PROBE_DRAWING),
+        **job("analyses.topics.draw.figure2", PROBE_DRAWING),
 
 
 use rule figure1 as figure3 with:
@@ -120,7 +120,7 @@ use rule figure1 as figure3 with:
     log:
         f"{OUT}/logs/figure3.log",
     params:
-        **job("draw_classifiers.figure3", PROBE_DRAWING | {"curves_corpus": CURVES_CORPUS}),
+        **job("analyses.topics.draw.figure3", PROBE_DRAWING | {"curves_corpus": CURVES_CORPUS}),
 
 
 use rule figure1 as table2 with:
@@ -133,7 +133,7 @@ use rule figure1 as table2 with:
         f"{OUT}/logs/table2.log",
     params:
         **job(
-            "draw_classifiers.topic_table",
+            "analyses.topics.draw.topic_table",
             {"paper_corpora": [name for name in STUDY.topics.corpora if is_paper_corpus(CORPORA[name])]},
         ),
 

@@ -15,7 +15,7 @@ rule tag_words:
     log:
         f"{OUT}/logs/tag_words/{{sample}}.log",
     params:
-        **job("words.tag", sample_settings),
+        **job("pipeline.words.tag", sample_settings),
     threads: 1
     resources:
         **small_job(

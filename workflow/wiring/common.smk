@@ -25,7 +25,7 @@ TITLES = {name: model.title or name for name, model in PLAN.models.items()}
 TARGETS = []  # each stage adds the tables and figures that the study asks of it
 TABLES = set()  # all that some study could ask for
 
-RUN = "{params.python} -m grammetry.jobs {log:q} <<< {params.call:q}"
+RUN = "{params.python} -m grammetry.pipeline {log:q} <<< {params.call:q}"
 
 
 wildcard_constraints:
@@ -38,7 +38,7 @@ wildcard_constraints:
 
 
 def job(function, settings=None, *, untracked=None, threaded=False):
-    """The params of a rule that calls grammetry.jobs.<function>.
+    """The params of a rule that calls grammetry.pipeline.<function>.
 
     The function is given the rule's named inputs and outputs, and the `settings` and `untracked`
     dicts, either of which may be a function of the wildcards. A file whose name starts with
@@ -50,7 +50,7 @@ def job(function, settings=None, *, untracked=None, threaded=False):
         return to_jsonable_python((values(wildcards) if callable(values) else values) or {})
 
     def tracked(wildcards):
-        code = fingerprint(f"jobs.{function.rpartition('.')[0]}")
+        code = fingerprint(function.rpartition(".")[0])
         return json.dumps({"code": code, **resolved(settings, wildcards)})
 
     def call(wildcards, input, output, threads):
@@ -61,7 +61,7 @@ def job(function, settings=None, *, untracked=None, threaded=False):
         }
         arguments = files | resolved(settings, wildcards) | resolved(untracked, wildcards)
         arguments |= {"threads": threads} if threaded else {}
-        label = " ".join([function, *wildcards])
+        label = " ".join([".".join(function.split(".")[-2:]), *wildcards])
         return json.dumps({"function": function, "label": label, "arguments": arguments})
 
     # Snakemake does not track a param that depends on `threads`.

@@ -5,7 +5,7 @@ from collections import defaultdict
 from grammetry.config.budget import slots, waits
 from grammetry.config.estimate import estimate
 from grammetry.config.sizes import Shape
-from grammetry.folder import clear_activations, lock_study
+from grammetry.pipeline.folder import clear_activations, lock_study
 
 
 include: "order.smk"

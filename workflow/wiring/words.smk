@@ -1,6 +1,6 @@
 """The files and settings of the rules in rules/words.smk."""
 
-from grammetry.corpus.files import corpus_files
+from grammetry.config.corpus_files import corpus_files
 
 
 def corpus_path(name):

@@ -9,12 +9,12 @@ from pathlib import Path
 import pandas as pd
 
 from grammetry.config.entries import DEFAULT_TAGGER
+from grammetry.config.limits import MAX_WORDS, MIN_WORDS
 from grammetry.config.study import Selection
 from grammetry.corpus.document import Document
 from grammetry.corpus.read import read_documents
 from grammetry.corpus.select import KEPT, select
 from grammetry.errors import InputError
-from grammetry.geometry.limits import MAX_WORDS, MIN_WORDS
 from grammetry.progress import log
 
 _EVERY = Selection(min_words=1, max_words=sys.maxsize, max_documents=sys.maxsize)
@@ -68,8 +68,8 @@ def _words(documents: Sequence[Document], name: str | None) -> Iterator[pd.DataF
             )
         if tagger is None:
             log.info("Tagging with %s", name or DEFAULT_TAGGER)
-            from grammetry.downloads.taggers import fetch_tagger
-            from grammetry.words.tagger import Tagger  # seconds, which a treebank is spared
+            from grammetry.corpus.fetch_tagger import fetch_tagger
+            from grammetry.corpus.tagger import Tagger  # seconds, which a treebank is spared
 
             tagger = Tagger(fetch_tagger(name or DEFAULT_TAGGER))
         _check_length(document, len(tagger.word_starts(document.text)))

@@ -9,19 +9,19 @@ from textwrap import shorten
 
 import pandas as pd
 
-from grammetry.activations.settings import Settings
+from grammetry.analyses.curves.across import cid_curves, cii_curves
+from grammetry.analyses.curves.documents import per_document
 from grammetry.cli.documents import read_files, with_words
 from grammetry.cli.folders import check_writable
 from grammetry.config.classes import Classes
 from grammetry.config.entries import ModelSource
 from grammetry.config.study import GROUPING, Figures
-from grammetry.curves.across import cid_curves, cii_curves
-from grammetry.curves.documents import per_document
+from grammetry.corpus.groupings import Grouping, grouping
 from grammetry.errors import InputError, suggest
 from grammetry.geometry.result import MIN_GROUP
+from grammetry.models.settings import Settings
 from grammetry.progress import log
 from grammetry.tables import keyed, write_csv
-from grammetry.words.groupings import Grouping, grouping
 
 CORPUS = "files"
 """What the tables call the corpus."""
@@ -99,9 +99,9 @@ def _check_groups(tables: Sequence[pd.DataFrame], groups: Grouping, name: str) -
 
 
 def _write(cid: pd.DataFrame, cii: pd.DataFrame, family: str, arguments: Arguments) -> None:
-    from grammetry.curves.coupling import correlations
-    from grammetry.figures.curves import Layout, figure1
-    from grammetry.figures.style import paper_style, save
+    from grammetry.analyses.curves.coupling import correlations
+    from grammetry.analyses.curves.figures import Layout, figure1
+    from grammetry.analyses.style import paper_style, save
 
     tables = cid, cii, correlations(cid, cii, {arguments.model: family})
     paths = [arguments.out / name for name in _FILES]

@@ -6,20 +6,19 @@ from pathlib import Path
 import pandas as pd
 import torch
 
-from grammetry.activations.card import Card, read_card
-from grammetry.activations.extractor import Extractor
-from grammetry.activations.gpus import own_gpus
-from grammetry.activations.pieces import Splitter
-from grammetry.activations.settings import Settings
 from grammetry.config.entries import ModelSource
 from grammetry.config.study import Estimator
-from grammetry.corpus.document import Document
-from grammetry.downloads.models import fetch_model
-from grammetry.geometry.document import measure_document
+from grammetry.corpus.document import Document, keep_words
 from grammetry.geometry.measured import Measured
-from grammetry.geometry.table import from_rows
+from grammetry.models.card import Card, read_card
+from grammetry.models.extractor import Extractor
+from grammetry.models.fetch import fetch_model
+from grammetry.models.gpus import own_gpus
+from grammetry.models.pieces import Splitter
+from grammetry.models.settings import Settings
+from grammetry.pipeline.document import measure_document
 from grammetry.progress import log
-from grammetry.words.table import keep_words
+from grammetry.store.geometry import from_rows
 
 Tagged = Sequence[tuple[Document, pd.DataFrame]]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^\s*from grammetry\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
-_NEUTRAL = ("config", "atomic", "errors", "progress", "startup", "stored", "activations.gpus")
+_NEUTRAL = ("config", "atomic", "errors", "progress", "startup", "store.formats", "models.gpus")
 """Code that decides no result. The values of settings are tracked by the workflow itself."""
 
 

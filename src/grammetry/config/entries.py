@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, PositiveFloat, PositiveInt, StringConstraints, model_validator
 
 from grammetry.config.base import Name, Section
-from grammetry.corpus.files import is_treebank
+from grammetry.config.corpus_files import is_treebank
 
 DEFAULT_TAGGER = "en_core_web_sm"
 

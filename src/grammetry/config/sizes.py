@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from grammetry.config.entries import Model
+from grammetry.config.limits import MAX_WORDS
 from grammetry.config.plan import Plan, span
-from grammetry.geometry.limits import MAX_WORDS
 
 WORDS_PER_LENGTH = 1.5
 """A generous number of tagger words to a whitespace word. Prose has 1.2."""

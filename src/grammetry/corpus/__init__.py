@@ -1,1 +1,1 @@
-"""From files to selected documents."""
+"""From files to selected documents and their tagged words."""

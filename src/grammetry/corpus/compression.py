@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from grammetry.corpus.files import zip_member
+from grammetry.config.corpus_files import zip_member
 from grammetry.errors import InputError
 
 

@@ -10,9 +10,9 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from grammetry.config.corpus_files import COMPRESSIONS
 from grammetry.corpus.columns import Columns, Record
 from grammetry.corpus.compression import open_bytes
-from grammetry.corpus.files import COMPRESSIONS
 from grammetry.errors import InputError
 
 

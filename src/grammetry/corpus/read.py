@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from grammetry.config.corpus_files import corpus_files, file_format, relative_name
 from grammetry.corpus.columns import Columns
 from grammetry.corpus.document import Document
-from grammetry.corpus.files import corpus_files, file_format, relative_name
 from grammetry.corpus.lines import read_lines
 from grammetry.corpus.rows import Row, read_rows
 from grammetry.corpus.treebank import read_treebank

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from grammetry.config.corpus_files import file_format
 from grammetry.corpus.columns import Columns, Record
 from grammetry.corpus.delimited import read_delimited
-from grammetry.corpus.files import file_format
 from grammetry.corpus.json_lines import read_json_lines
 from grammetry.errors import InputError
 

@@ -7,9 +7,9 @@ from typing import Any, get_args
 
 import numpy as np
 
+from grammetry.config.limits import MAX_WORDS, MIN_WORDS
 from grammetry.errors import InputError, suggest
 from grammetry.geometry.constants import Metric
-from grammetry.geometry.limits import MAX_WORDS, MIN_WORDS
 from grammetry.geometry.result import Floats, Ints, per_word
 
 

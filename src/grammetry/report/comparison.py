@@ -1,7 +1,7 @@
 """The paper's counts and tables, with this study's values beside its own."""
 
+from grammetry.analyses.role.paper_tables import classification_table, label_table
 from grammetry.config.paper import COUNTS, is_paper_corpus, paper_model
-from grammetry.figures.paper_tables import classification_table, label_table
 from grammetry.report.phrases import laid_out, number
 from grammetry.report.results import Results
 from grammetry.typeset import Table

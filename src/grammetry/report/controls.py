@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from grammetry.claims.page import EVIDENCE, evidence_cells
-from grammetry.claims.survival import CONTROLS
+from grammetry.analyses.claims.page import EVIDENCE, evidence_cells
+from grammetry.analyses.claims.survival import CONTROLS
 from grammetry.report.phrases import interval, laid_out, listed, number
 from grammetry.report.results import Results
 from grammetry.typeset import Table

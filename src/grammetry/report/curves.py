@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from grammetry.analyses.style import colours, line_style
 from grammetry.config.classes import Classes
-from grammetry.figures.style import colours, line_style
 from grammetry.report.packing import pack_json, rounded
 from grammetry.report.results import Results
 from grammetry.tables import concat

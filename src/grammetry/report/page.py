@@ -11,7 +11,7 @@ import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from grammetry.claims.page import VERDICT_RULE
+from grammetry.analyses.claims.page import VERDICT_RULE
 from grammetry.report import comparison, controls, losses, scorecard
 from grammetry.report.absent import absent_parts
 from grammetry.report.curves import packed_curves

@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from grammetry.claims.catalogue import WORDING
-from grammetry.claims.curves import MIN_DOCUMENTS
-from grammetry.claims.page import EVIDENCE, evidence_cells, scope
-from grammetry.claims.scorecard import KEY
+from grammetry.analyses.claims.catalogue import WORDING
+from grammetry.analyses.claims.curves import MIN_DOCUMENTS
+from grammetry.analyses.claims.page import EVIDENCE, evidence_cells, scope
+from grammetry.analyses.claims.scorecard import KEY
 from grammetry.report.phrases import counted, laid_out, listed
 from grammetry.report.results import Results
 from grammetry.typeset import Table

@@ -1,1 +1,0 @@
-"""From words to their vectors at every state of a model."""

@@ -1,0 +1,86 @@
+"""Jobs that judge the paper's claims."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from grammetry.analyses.claims import sensitivity
+from grammetry.analyses.claims.evidence import Controls, Evidence, Source
+from grammetry.analyses.claims.page import scorecard_page
+from grammetry.analyses.claims.scorecard import scorecard
+from grammetry.atomic import atomic
+from grammetry.config.classes import Classes
+from grammetry.config.load import MAIN
+from grammetry.store.records import ModelRecord
+from grammetry.tables import concat, read_csv, write_csv
+
+
+@dataclass(frozen=True)
+class Experiment:
+    source: Source
+    files: list[Path]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    """The files on which one model's verdicts rest."""
+
+    model: str
+    record: Path
+    paper_model: str | None
+    curves: Experiment
+    """The per-document cID and cII."""
+    role: Experiment | None = None
+    topic: Experiment | None = None
+    controls: Path | None = None
+    nulls: dict[str, "Case"] = field(default_factory=dict)
+    """By the kind of null model."""
+
+
+def score(
+    claims: Path, survival: Path, page: Path, cases: list[Case], classes: Classes, seed: int
+) -> None:
+    card = scorecard(((_evidence(c, classes), _controls(c, classes)) for c in cases), seed=seed)
+    write_csv(card.claims, claims)
+    write_csv(card.survival, survival)
+    with atomic(page) as scratch:
+        scratch.write_text(scorecard_page(card), encoding="utf-8")
+
+
+def compare(table: Path, claims: list[Path], variants: list[str]) -> None:
+    tables = dict(zip(variants, map(read_csv, claims), strict=True))
+    write_csv(sensitivity.sensitivity(tables, baseline=MAIN), table)
+
+
+def _evidence(case: Case, classes: Classes) -> Evidence:
+    cid, cii = (pd.read_parquet(path).query("grouping == 'upos'") for path in case.curves.files)
+    more: dict[str, Any] = {}
+    if case.role:
+        scores = concat(map(read_csv, case.role.files))
+        more |= {"classification": scores, "role_source": case.role.source}
+        more |= {"role_documents": int(scores["n_documents"].min())}
+    if case.topic:
+        predictions = concat(map(pd.read_parquet, case.topic.files))
+        more |= {"topic": predictions, "topic_source": case.topic.source}
+    return Evidence(
+        corpus=case.curves.source.corpus,
+        paper_corpus=case.curves.source.paper_corpus,
+        model=case.model,
+        family=ModelRecord.read(case.record).family,
+        paper_model=case.paper_model,
+        classes=classes,
+        cid=cid,
+        cii=cii,
+        **more,
+    )
+
+
+def _controls(case: Case, classes: Classes) -> Controls:
+    nulls: dict[str, Any] = {kind: _evidence(null, classes) for kind, null in case.nulls.items()}
+    tables: dict[str, Any] = {}
+    if case.controls:
+        names = ("matched", "barred", "shares", "permuted")
+        tables = {name: pd.read_parquet(case.controls / f"{name}.parquet") for name in names}
+    return Controls(**tables, **nulls)

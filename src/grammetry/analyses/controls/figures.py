@@ -1,0 +1,142 @@
+"""Where one tag's nearest neighbours lie, beside the other tags and chance."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from grammetry.analyses.controls.neighbours import NeighbourTables
+from grammetry.analyses.style import colours, draw_curves
+from grammetry.config.classes import Classes
+
+RELATIONS = {
+    "same_form": ("same form", "#222222", "o"),
+    "adjacent": ("adjacent", "#44AA99", "s"),
+    "head": ("head", "#332288", "^"),
+    "dependent": ("dependent", "#999933", "v"),
+}
+"""Each relation's label, colour and marker."""
+
+GREY = "#BBBBBB"
+
+
+def neighbours_figure(
+    tables: NeighbourTables, *, titles: Mapping[str, str], classes: Classes, group: str, layer: int
+) -> Figure:
+    """A row of panels for each model in `titles`, from one corpus's tables with a `model` column.
+
+    The panels follow `group` through the layers, set it beside the other tags at `layer` (or at
+    the last layer of a shallower model), and give every tag's head advantage.
+    """
+    groups = list(dict.fromkeys([*classes.tags, group]))
+    figure = Figure(figsize=(11, 0.5 + 2.6 * len(titles)), layout="constrained")
+    rows = figure.subplots(len(titles), 4, squeeze=False, width_ratios=[1, 1.45, 0.9, 1])
+    for row, (model, title) in zip(rows, titles.items(), strict=True):
+        relations, tags, heads = (table[table.model == model] for table in vars(tables).values())
+        shown = min(layer, max(relations.layer, default=layer))
+        _draw_course(row[0], relations[relations.group == group])
+        _draw_relations(row[1], relations[relations.layer == shown], groups)
+        _draw_tags(row[2], tags[tags.layer == shown], groups, group)
+        _draw_advantage(row[3], heads, groups, group, classes)
+        for axes in filter(Axes.has_data, [row[0], row[3]]):
+            axes.axvline(shown, color=GREY, linewidth=0.8, zorder=0)
+            axes.xaxis.set_major_locator(MaxNLocator(nbins=6, integer=True, steps=[1, 2, 5, 10]))
+            axes.set_xlabel("Layer")
+        row[0].set(title=f"The neighbour of {group}", ylabel=f"{title}\nShare of words")
+        row[1].set_title(f"Neighbour's relation at layer {shown}")
+        row[2].set_title(f"Neighbour's tag at layer {shown}")
+        row[3].set_title("Head advantage, barred")
+    _add_legends(figure, rows[0][0], groups, group)
+    return figure
+
+
+def _draw_course(axes: Axes, table: pd.DataFrame) -> None:
+    """Each relation's share by layer, for the plain neighbour, over its chance level."""
+    for relation, (label, colour, marker) in RELATIONS.items():
+        curve = table[(table.neighbour == "plain") & (table.relation == relation)]
+        curve = curve.sort_values("layer")
+        mean, se = curve["mean"], curve.se
+        axes.plot(curve.layer, mean, color=colour, marker=marker, markersize=2.5, label=label)
+        axes.fill_between(curve.layer, mean - se, mean + se, color=colour, alpha=0.18, linewidth=0)
+        axes.plot(curve.layer, curve.chance, ":", color=colour, linewidth=0.9)
+    _share_axis(axes)
+
+
+def _draw_relations(axes: Axes, table: pd.DataFrame, groups: Sequence[str]) -> None:
+    """For each relation a bar a tag, with a ring for the barred neighbour and a dash for chance."""
+    cells = table.set_index(["neighbour", "relation", "group"])
+    width = 0.84 / len(groups)
+    for place, relation in enumerate(RELATIONS):
+        x = place + width * (np.arange(len(groups)) - (len(groups) - 1) / 2)
+        plain, barred = (
+            cells.reindex([(neighbour, relation, group) for group in groups])
+            for neighbour in ("plain", "barred")
+        )
+        axes.bar(x, plain["mean"], width, color=list(colours(groups).values()), linewidth=0.3)
+        axes.plot(x, plain.chance, "_", color="black", markersize=4, markeredgewidth=1)
+        if relation != "same_form":
+            axes.plot(x, barred["mean"], "ok", markersize=2.8, mfc="white", markeredgewidth=0.6)
+    axes.set_xticks(range(len(RELATIONS)), [label for label, *_ in RELATIONS.values()])
+    axes.set_xlim(-0.5, len(RELATIONS) - 0.5)
+    _share_axis(axes)
+
+
+def _draw_tags(axes: Axes, table: pd.DataFrame, groups: Sequence[str], group: str) -> None:
+    """Stacked shares of the neighbour's tag: each group, then `group` barred, then its chance."""
+    bars = {name: ("plain", name, "mean") for name in groups}
+    bars[f"{group}, barred"] = "barred", group, "mean"
+    bars[f"{group}, chance"] = "plain", group, "chance"
+    places = [*range(len(groups)), len(groups) + 0.5, len(groups) + 1.5]
+    palette = [*colours(groups).values(), GREY]
+    for place, (neighbour, name, column) in zip(places, bars.values(), strict=True):
+        shares = table[(table.neighbour == neighbour) & (table.group == name)].set_index("tag")
+        named = shares[column].reindex(groups).fillna(0)
+        widths = np.array([*named, shares[column].sum() - named.sum()])
+        axes.barh(place, widths, left=widths.cumsum() - widths, color=palette, linewidth=0.3)
+    axes.set_yticks(places, list(bars))
+    axes.get_yticklabels()[groups.index(group)].set_fontweight("bold")
+    axes.set(xlim=(0, 1), ylim=(places[-1] + 0.6, -0.6), xlabel="Share of words")
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _draw_advantage(
+    axes: Axes, table: pd.DataFrame, groups: Sequence[str], group: str, classes: Classes
+) -> None:
+    """Every tag's curve against non-heads at the same offset; crosses match on their tag too."""
+    barred = table[table.neighbour == "barred"].sort_values("layer")
+    if barred.excess.isna().all():
+        axes.text(0.5, 0.5, "No heads to compare", ha="center", transform=axes.transAxes)
+        axes.set_axis_off()
+        return
+    curves = barred.assign(mean=barred.excess, se=barred.excess_se)
+    draw_curves(axes, curves[curves.matched == "offset"], groups, classes)
+    strict = curves[(curves.matched == "offset+tag") & (curves.group == group)]
+    colour = colours(groups)[group]
+    axes.plot(strict.layer, strict["mean"], "x", color=colour, markersize=3.5, markeredgewidth=0.8)
+    axes.axhline(0, color="black", linewidth=0.6, zorder=0)
+    axes.set_ylabel("Heads minus non-heads\nat the same offset (points)")
+    axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}")
+
+
+def _share_axis(axes: Axes) -> None:
+    axes.set_ylim(-0.02, 1.02)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _add_legends(figure: Figure, course: Axes, groups: Sequence[str], group: str) -> None:
+    palette = colours(groups) | {"other": GREY}
+    marks = [
+        Line2D([], [], color="black", linestyle=":", label="chance"),
+        Line2D([], [], color="black", ls="", marker="_", label="chance, on bars"),
+        Line2D([], [], color="black", ls="", marker="o", mfc="white", label="same form barred"),
+        Line2D([], [], color=palette[group], ls="", marker="x", label="heads matched on tag too"),
+    ]
+    tags = [Patch(color=colour, label=tag) for tag, colour in palette.items()]
+    relations = course.get_legend_handles_labels()[0]
+    figure.legend(handles=[*relations, *marks], loc="outside lower left", ncols=4)
+    figure.legend(handles=tags, loc="outside lower right", ncols=(len(tags) + 1) // 2)

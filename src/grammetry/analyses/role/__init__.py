@@ -1,0 +1,1 @@
+"""Grammatical role from geometry: Tables 1 and 3-6."""

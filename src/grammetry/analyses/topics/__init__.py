@@ -1,0 +1,1 @@
+"""The topic probe: which words carry a document's topic."""

@@ -1,1 +1,0 @@
-"""What geometry says of a word's role, and what vectors say of a document's topic."""

@@ -1,1 +1,0 @@
-"""Fetching corpora, taggers and weights. No other package uses the network."""

@@ -1,1 +1,0 @@
-"""What each workflow rule runs: files in, files out, and the library in between."""

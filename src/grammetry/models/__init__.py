@@ -1,0 +1,1 @@
+"""Fetching, inspecting and running a model: from words to their states."""

@@ -1,0 +1,1 @@
+"""The costly stages, from a corpus to its measured words, as jobs."""

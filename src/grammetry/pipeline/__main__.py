@@ -1,0 +1,102 @@
+"""Runs one job: `python -m grammetry.pipeline LOG`, with the call as JSON on standard input."""
+
+import ctypes
+import errno
+import json
+import logging
+import os
+import resource
+import sys
+import time
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from pydantic import validate_call
+
+from grammetry.errors import InputError
+from grammetry.progress import log
+from grammetry.startup import importing
+
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def main() -> int:
+    log_path, call = Path(sys.argv[1]), json.load(sys.stdin)
+    start = time.monotonic()
+    try:
+        _direct_output(log_path, call["label"])
+        _reuse_memory()
+        _run(call["function"], call["arguments"])
+        print("done:", json.dumps(_cost(start)), flush=True)
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        if (message := _explain(error, log_path)) is None:
+            raise
+        log.error("Error: %s", message)
+        return 1
+    return 0
+
+
+def _explain(error: BaseException | None, log_path: Path) -> str | None:
+    """What to tell the user, if the fault is one that they can cure. Libraries may wrap it."""
+    if error is None:
+        return None
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, OSError) and error.errno in _FULL:
+        return (
+            f"There is no room to write {error.filename or log_path}: {os.strerror(error.errno)}. "
+            "Free some space and run the same command again; finished blocks are kept."
+        )
+    if isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError":
+        return (
+            "The job ran out of memory. Run fewer at once (--cores) or lower max_words. On a GPU, "
+            "set `extraction: {dtype: bfloat16}`, or raise `gpus` in the model's entry."
+        )
+    return _explain(error.__cause__ or error.__context__, log_path)
+
+
+def _cost(start: float) -> dict[str, float]:
+    usage = resource.getrusage(resource.RUSAGE_SELF)
+    return {
+        "seconds": round(time.monotonic() - start, 1),
+        "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 1),
+        "peak_mb": round(usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)),
+    }
+
+
+def _run(function: str, arguments: dict[str, Any]) -> None:
+    """Call a job's function; its annotations turn the JSON into paths and settings."""
+    module, name = function.rsplit(".", 1)
+    with importing():
+        job = getattr(import_module(f"grammetry.{module}"), name)
+    validate_call(job)(**arguments)
+
+
+def _direct_output(log_path: Path, label: str) -> None:
+    """Send all output to the log, and our own progress and errors to the terminal as well."""
+    logging.raiseExceptions = False  # a full disk must not bury its own message
+    terminal = logging.StreamHandler(os.fdopen(os.dup(sys.stderr.fileno()), "w"))
+    terminal.setFormatter(logging.Formatter("[%(label)s] %(message)s", defaults={"label": label}))
+    log.addHandler(terminal)
+    log.setLevel(logging.INFO)
+    with log_path.open("w") as file:
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(file.fileno(), stream.fileno())
+    log.addHandler(logging.StreamHandler(sys.stderr))
+
+
+def _reuse_memory() -> None:
+    """Have glibc keep freed arrays, or every layer pays again to map its scratch memory."""
+    trim_threshold, mmap_threshold = -1, -3
+    with suppress(OSError, AttributeError):
+        mallopt = ctypes.CDLL("libc.so.6").mallopt
+        mallopt(mmap_threshold, 32 << 20)
+        mallopt(trim_threshold, 1 << 30)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,76 @@
+"""The job that writes report.html."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from grammetry.atomic import atomic
+from grammetry.report.examples import choose_document
+from grammetry.report.page import report_page
+from grammetry.report.results import Example, Picture, Results
+from grammetry.store.formats import DocumentReader
+from grammetry.store.measured import MeasuredSample
+from grammetry.tables import read_csv
+
+
+@dataclass(frozen=True)
+class SampleFiles:
+    """The files of one corpus of the curves."""
+
+    corpus: str
+    documents: Path
+    words: Path
+    geometry: dict[str, list[Path]]
+    """By model."""
+
+
+@dataclass(frozen=True)
+class FigureFiles:
+    kind: str
+    path: Path
+    caption: Path
+    subject: str = ""
+
+
+def write(
+    page: Path,
+    provenance: Path,
+    tables: dict[str, Path],
+    figures: list[FigureFiles],
+    samples: list[SampleFiles],
+    text: bool,
+) -> None:
+    results = Results(
+        provenance=json.loads(provenance.read_bytes()),
+        tables={name: read_csv(path) for name, path in tables.items()},
+        pictures=[_picture(figure) for figure in figures],
+        examples=[example for sample in samples for example in _examples(sample)] if text else (),
+        treeless=[sample.corpus for sample in samples if not _has_trees(sample)],
+    )
+    with atomic(page) as scratch:
+        scratch.write_text(report_page(results, text=text), encoding="utf-8", newline="\n")
+
+
+def _picture(figure: FigureFiles) -> Picture:
+    caption = " ".join(figure.caption.read_text(encoding="utf-8").split())
+    return Picture(kind=figure.kind, path=figure.path, caption=caption, subject=figure.subject)
+
+
+def _examples(sample: SampleFiles) -> Iterator[Example]:
+    """One document, as each model measured it. It is the same for all that measured it."""
+    documents = DocumentReader(sample.documents, "documents")
+    lengths = documents.read_all(["document", "n_words"]).set_index("document")["n_words"]
+    for model, files in sample.geometry.items():
+        measured = MeasuredSample(sample.words, files)
+        usable = [n for n, note in measured.notes.items() if "too_few_words" not in note]
+        if usable:
+            number = choose_document({n: lengths[n] for n in usable})
+            id_, text = documents.read(number).loc[0, ["id", "text"]]
+            yield Example(
+                corpus=sample.corpus, model=model, id=id_, text=text, measured=measured[number]
+            )
+
+
+def _has_trees(sample: SampleFiles) -> bool:
+    return bool((DocumentReader(sample.words, "words").read_all(["head"])["head"] >= 0).any())

@@ -1,0 +1,69 @@
+"""The job that records how a study's results were made."""
+
+import json
+import os
+import platform
+from collections import Counter, defaultdict
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from grammetry import __version__
+from grammetry.atomic import atomic
+from grammetry.store.formats import DocumentReader
+from grammetry.store.records import ModelRecord, TaggerRecord
+
+_PACKAGES = (
+    *("snakemake", "torch", "transformers", "tokenizers", "spacy", "numpy"),
+    *("scipy", "numba", "pandas", "scikit-learn", "zarr"),
+)
+
+
+def record(
+    provenance: Path,
+    models: dict[str, Path],
+    taggers: list[Path],
+    geometry: list[Path],
+    logs: Path,
+    config: dict[str, Any],
+) -> None:
+    devices = {DocumentReader(path, "geometry").notes["provenance"]["device"] for path in geometry}
+    content = {
+        "finished": datetime.now(UTC).isoformat(timespec="minutes"),
+        "versions": {"python": platform.python_version(), "grammetry": __version__}
+        | {n: version(n) for n in _PACKAGES},
+        "models": {
+            n: ModelRecord.read(p).model_dump(exclude={"folder"}) for n, p in models.items()
+        },
+        "taggers": [TaggerRecord.read(path).model_dump(exclude={"folder"}) for path in taggers],
+        "hardware": {
+            "processor": _processor(),
+            "cores": os.cpu_count(),
+            "devices": sorted(devices - {None}),
+        },
+        "cost": _cost(logs),
+        "config": config,
+    }
+    with atomic(provenance) as scratch:
+        scratch.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+
+
+def _processor() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return f"{next(names, platform.processor())} ({platform.machine()})"
+
+
+def _cost(logs: Path) -> dict[str, dict[str, float]]:
+    """By rule: its jobs, the sums of their times and the largest memory, from their logs."""
+    rules: dict[str, Any] = defaultdict(Counter)
+    for path in sorted(logs.rglob("*.log")):
+        _, done, figures = path.read_text(errors="replace").rpartition("done: ")
+        if done and figures.startswith("{"):
+            cost = json.loads(figures.splitlines()[0])
+            rule = rules[path.relative_to(logs).parts[0].removesuffix(".log")]
+            rule["peak_mb"] = max(rule["peak_mb"], cost.pop("peak_mb"))
+            rule.update(jobs=1, **cost)
+    return {name: {key: round(n) for key, n in rule.items()} for name, rule in rules.items()}

@@ -1,0 +1,44 @@
+"""index.json: which of the files in a study's folder belong to the config that it last ran with.
+
+An edited config leaves files behind, such as the blocks of another `max_documents`.
+"""
+
+import json
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from grammetry.atomic import atomic
+from grammetry.store.formats import check_stamp, damaged, stamp
+
+
+class Taken(BaseModel):
+    """What one selection took from one corpus."""
+
+    sample: str
+    geometry: dict[str, list[str]]
+    """By model, the names of its files under the study's own method."""
+
+
+class Index(BaseModel):
+    left_out: list[str]
+    """The workflow's tables that the config does not ask for."""
+    selections: dict[str, dict[str, Taken]]
+    """By selection, such as `curves`, and corpus. A selection with no corpus is absent."""
+
+    def write(self, path: Path) -> None:
+        with atomic(path) as scratch:
+            content = json.dumps(stamp("index") | self.model_dump(), indent=2)
+            scratch.write_text(content + "\n", encoding="utf-8")
+
+    @classmethod
+    def read(cls, path: Path) -> "Index":
+        try:
+            content = dict(json.loads(path.read_bytes()))
+        except (TypeError, ValueError):
+            raise damaged(path, "it is not a JSON object") from None
+        check_stamp(path, content, "index")
+        try:
+            return cls.model_validate(content)
+        except ValueError:
+            raise damaged(path, "it lacks a part") from None

@@ -1,0 +1,161 @@
+"""A study's stored results, opened from Python."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+from numbers import Integral
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from grammetry.config.load import MAIN
+from grammetry.config.plan import span
+from grammetry.errors import InputError, suggest
+from grammetry.geometry.result import Geometry
+from grammetry.store.formats import DocumentReader
+from grammetry.store.index import Index, Taken
+from grammetry.store.measured import made_alike, read_measured
+from grammetry.tables import read_csv
+
+
+@dataclass(frozen=True, eq=False)
+class StoredDocument:
+    """A document as one model saw it. Row i of `words` is column i of `geometry` and `states`."""
+
+    id: str
+    text: str = field(repr=False)
+    words: pd.DataFrame = field(repr=False)
+    """The measured words, with the columns that `embed` gives."""
+    geometry: Geometry
+    _number: int = field(repr=False)
+    _activations: Path = field(repr=False)
+    _provenance: dict = field(repr=False)
+
+    @cached_property
+    def states(self) -> NDArray[np.float32]:
+        """(states, words, width), if the study kept its activations."""
+        from grammetry.store.states import Store  # only states need Zarr
+
+        store = Store(self._activations) if self._activations.is_dir() else None
+        if store and made_alike(store.attributes["provenance"], self._provenance):
+            for vectors in (vectors for number, vectors in store if number == self._number):
+                rows = pd.Index(vectors.words["word"]).get_indexer(self.words["word"])
+                if rows.min() >= 0:
+                    states = vectors.states
+                    return np.stack([states[i][rows] for i in range(states.shape[0])])
+        raise InputError(
+            f"{self._activations} does not hold the states from which document {self._number} was "
+            "measured. Only a study run with `activations: {mode: keep}` keeps them; "
+            "grammetry.embed makes them anew."
+        )
+
+
+@dataclass(frozen=True)
+class StoredStudy:
+    """A study as its config last was. Nothing is read until asked for, and nothing is written.
+
+    `corpus` and `model` are the config's keys, needed only where the study has several.
+    `selection` says whose documents are meant: those of `curves`, `classifiers` or `topics`.
+    """
+
+    folder: Path
+
+    @property
+    def tables(self) -> list[str]:
+        """The names that `table` takes, such as `cid` and `controls/sensitivity`."""
+        root = self.folder / "tables"
+        found = {p.relative_to(root).with_suffix("").as_posix() for p in root.rglob("[!.]*.csv")}
+        return sorted(found.difference(self._index.left_out))
+
+    def table(self, name: str) -> pd.DataFrame:
+        name = self._choose("table", name, self.tables)
+        return read_csv(self.folder / "tables" / f"{name}.csv")
+
+    def documents(self, *, corpus: str | None = None, selection: str = "curves") -> pd.DataFrame:
+        """A row for each document: its number `document`, id, label, packed, n_words and text."""
+        return self._reader(self._taken(corpus, selection), "documents").read_all()
+
+    def document(
+        self,
+        number: int,
+        *,
+        model: str | None = None,
+        corpus: str | None = None,
+        selection: str = "curves",
+    ) -> StoredDocument:
+        """One document's words, geometry and states under the study's own `method`."""
+        if selection == "topics":
+            raise InputError("The topic probe's documents are not measured. Use documents().")
+        taken = self._taken(corpus, selection)
+        documents = self._reader(taken, "documents")
+        if not isinstance(number, Integral) or number not in documents:
+            raise InputError(
+                f"{taken.sample} in {self.folder} has no document {number!r}. Give a number from 0 "
+                f"to {len(documents.documents) - 1}; documents() lists them with their ids."
+            )
+        model = self._choose("measured model", model, taken.geometry)
+        run = Path(MAIN, taken.sample, model)
+        names = [name for name in taken.geometry[model] if number in span(_block(name))]
+        paths = [_made(self.folder / "geometry" / run / name) for name in names]
+        if not paths or number not in (first := DocumentReader(paths[0], "geometry")):
+            raise InputError(
+                f"Document {number} of {taken.sample} was not measured: it has too few words, or "
+                "the study is unfinished."
+            )
+        measured = read_measured(number, self._reader(taken, "words"), paths)
+        about = documents.read(number).iloc[0]
+        return StoredDocument(
+            about["id"],
+            about["text"],
+            measured.words,
+            measured.geometry,
+            number,
+            self.folder / "activations" / run / _block(names[0]),
+            first.notes["provenance"],
+        )
+
+    @property
+    def _index(self) -> Index:
+        return Index.read(_made(self.folder / "index.json"))
+
+    def _taken(self, corpus: str | None, selection: str) -> Taken:
+        selections = self._index.selections
+        corpora = selections[self._choose("selection", selection, selections)]
+        return corpora[self._choose("corpus", corpus, corpora)]
+
+    def _reader(self, taken: Taken, kind: str) -> DocumentReader:
+        return DocumentReader(_made(self.folder / "words" / taken.sample / f"{kind}.parquet"), kind)
+
+    def _choose(self, what: str, name: str | None, present: Collection[str]) -> str:
+        """The name if it is present or, if none is given, the only one."""
+        if not present:
+            raise InputError(f"{self.folder} holds no {what} yet. Run the whole study first.")
+        if name is None and len(present) > 1:
+            raise InputError(f"Name the {what}. {self.folder} has: {', '.join(sorted(present))}.")
+        if name is not None and name not in present:
+            raise InputError(f"{self.folder} has no {what} {name!r}. {suggest(str(name), present)}")
+        return name or next(iter(present))
+
+
+def open_study(folder: str | Path) -> StoredStudy:
+    """Open a study's results, such as `results/demo`."""
+    path = Path(folder).expanduser().absolute()
+    if not (path / "index.json").is_file():
+        raise InputError(
+            f"{path} holds no study's results: it has no index.json. Give the folder results/NAME, "
+            "where NAME is the config's `study`. If the index was lost, make it again with "
+            "`snakemake index_study --cores 1`."
+        )
+    return StoredStudy(path)
+
+
+def _block(geometry_file: str) -> str:
+    return geometry_file.partition(".")[0]
+
+
+def _made(path: Path) -> Path:
+    if not path.is_file():
+        raise InputError(f"{path} is not there: the last run did not make it. Run the study again.")
+    return path

@@ -1,0 +1,57 @@
+"""The stored documents and words of a sample."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from grammetry.corpus.document import Document
+from grammetry.store.formats import DocumentReader, write_documents
+
+_DOCUMENTS = {
+    "id": "string",
+    "label": "string",
+    "packed": "bool",
+    "n_words": "int32",
+    "text": "string",
+}
+_WORDS = {
+    "word": "int32",
+    "form": "string",
+    "upos": "string",
+    "start": "int32",
+    "end": "int32",
+    "sentence": "int32",
+    "head": "int32",
+    "deprel": "string",
+    "feats": "string",
+    "misc": "string",
+}
+
+
+def write_sample(
+    documents_path: Path, words_path: Path, tagged: Iterable[tuple[Document, pd.DataFrame]]
+) -> None:
+    """Number the documents from 0, and write them and their words."""
+    with (
+        write_documents(documents_path, "documents", _DOCUMENTS) as documents,
+        write_documents(words_path, "words", _WORDS) as all_words,
+    ):
+        for number, (document, words) in enumerate(tagged):
+            row = {"id": document.id, "label": document.label, "packed": document.packed}
+            documents.write(
+                number, pd.DataFrame([row | {"n_words": len(words), "text": document.text}])
+            )
+            all_words.write(number, words.assign(word=np.arange(len(words))))
+
+
+def read_sample(
+    documents_path: Path, words_path: Path, block: range | None = None
+) -> Iterator[tuple[int, str, pd.DataFrame]]:
+    """The number, text and words of each document, or of those in a block."""
+    documents = DocumentReader(documents_path, "documents")
+    words = DocumentReader(words_path, "words")
+    for number in documents.documents:
+        if block is None or number in block:
+            yield number, documents.read(number)["text"].item(), words.read(number)

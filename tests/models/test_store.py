@@ -1,0 +1,66 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+import zarr
+
+from grammetry import InputError
+from grammetry.config.classes import Classes
+from grammetry.models.vectors import Vectors
+from grammetry.store.means import Means, group_means, mean_groups, write_means
+from grammetry.store.states import Store, write_store
+
+STATES = torch.randn(4, 5, 3, generator=torch.Generator().manual_seed(0)) * 42_000
+STATES[2] = 0
+
+
+@pytest.fixture
+def folder(tmp_path):
+    words = pd.DataFrame({"word": [0, 1, 3, 4, 5], "pieces": 1, "shared": False})
+    nothing = Vectors(STATES[:, :0], words[:0], {})
+    write_store(tmp_path / "block", [(7, Vectors(STATES, words, {})), (8, nothing)], {"id": "m"})
+    return tmp_path / "block"
+
+
+def test_plain_zarr_reads_a_store_without_a_warning(folder, recwarn):
+    (folder / ".snakemake_timestamp").touch()
+    root = zarr.open(folder / "states.zarr", mode="r")
+    assert sorted(root.keys()) == ["7", "8"] and not recwarn.list
+    assert root["7"].dtype == np.float32 and root["7"].chunks == (1, 5, 3)
+    np.testing.assert_array_equal(root["7"][:], STATES)
+    assert (root.attrs["format_version"], root.attrs["provenance"]) == (1, {"id": "m"})
+    assert len([path for path in (folder / "states.zarr/7").rglob("*") if path.is_file()]) == 2
+
+
+def test_a_store_gives_back_its_documents(folder):
+    documents = dict(Store(folder))
+    assert documents[7].words.word.tolist() == [0, 1, 3, 4, 5]
+    assert documents[8].states.shape == (4, 0, 3)
+    for state in range(4):
+        np.testing.assert_array_equal(documents[7].states[state], STATES[state])
+
+
+def test_a_newer_format_is_refused(folder):
+    path = folder / "states.zarr/zarr.json"
+    metadata = json.loads(path.read_text())
+    metadata["attributes"]["format_version"] = 99
+    path.write_text(json.dumps(metadata))
+    with pytest.raises(InputError, match=r"format version 99.*Upgrade"):
+        Store(folder)
+
+
+def test_means_are_by_group_and_read_across_blocks(tmp_path):
+    states, classes = STATES.numpy(), Classes()
+    means = group_means(states, ["DET", "NOUN", "PUNCT", "VERB", "ADP"], classes)
+    by_name = dict(zip(mean_groups(classes), means.swapaxes(0, 1), strict=True))
+    for group, rows in {"all": range(5), "content": [1, 3], "function": [0, 4], "DET": [0]}.items():
+        np.testing.assert_allclose(by_name[group], states[:, rows].mean(axis=1), rtol=1e-5)
+    assert np.isnan(by_name["PROPN"]).all()
+
+    for name, documents in {"a": [(0, means), (1, 2 * means)], "b": [], "c": [(5, -means)]}.items():
+        write_means(tmp_path / name, documents, mean_groups(classes), {})
+    read = Means([tmp_path / name for name in "abc"])
+    assert read.documents == [0, 1, 5] and read.shape == (3, 4, 11, 3)
+    np.testing.assert_array_equal(read[:, 1], [means[1], 2 * means[1], -means[1]])

@@ -1,0 +1,168 @@
+"""Hard text, with the real tokenizers of the default study and of other kinds."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import tiny
+import transformers
+from huggingface_hub import snapshot_download
+from tokenizers import processors
+
+import grammetry
+from grammetry.analyses.curves.accounting import Tally, count_notes, count_values
+from grammetry.analyses.curves.documents import per_document
+from grammetry.corpus.fetch_tagger import fetch_tagger
+from grammetry.corpus.tagger import Tagger
+from grammetry.geometry.measured import Measured
+from grammetry.models.alignment import align
+from grammetry.models.pieces import Splitter
+
+WORDPIECE = "sentence-transformers/all-MiniLM-L6-v2"
+TOKENIZERS = [
+    "answerdotai/ModernBERT-base",
+    "HuggingFaceTB/SmolLM2-135M",
+    "FacebookAI/xlm-roberta-base",
+    WORDPIECE,
+]
+
+
+@cache
+def splitter(model):
+    return Splitter(Path(snapshot_download(model, allow_patterns=["*.json", "*.txt"])))
+
+
+@pytest.fixture(scope="module")
+def tag():
+    return Tagger(fetch_tagger("en_core_web_sm")).tag
+
+
+def covered(text, words, split):
+    """The characters that each word's pieces cover, by word."""
+    pieces = split(text)
+    alignment = align(pieces, words.start, words.end)
+    spans = pd.DataFrame({"word": alignment.word, "piece": alignment.piece}).groupby("word").piece
+    return {
+        word: text[pieces.start[rows.min()] : pieces.end[rows.max()]].strip()
+        for word, rows in spans
+    }
+
+
+@pytest.mark.parametrize("model", TOKENIZERS)
+def test_every_word_of_a_contraction_has_a_piece(model, tag):
+    text = 'We don\'t know, and cannot say ("why").'
+    words = tag(text)
+    found = covered(text, words, splitter(model))
+    assert list(found) == list(range(len(words)))
+    assert all(form in found[i] for i, form in enumerate(words.form))
+
+
+def test_words_in_one_piece_are_flagged(tag):
+    text = 'We cannot say ("why").'
+    words = tag(text)
+    alignment = align(splitter(TOKENIZERS[0])(text), words.start, words.end)
+    assert words.form[alignment.shared].tolist() == ["can", "not", "(", '"', '"', ")", "."]
+
+
+@pytest.mark.parametrize("model", TOKENIZERS)
+def test_offsets_stay_true_to_the_text(model, tag):
+    text = "Karadžić met 司马 😀 at the cafe\u0301 today\r\n\r\nthen\tleft \x07 for good"
+    words = tag(text)
+    assert [text[a:b] for a, b in zip(words.start, words.end, strict=True)] == words.form.tolist()
+    assert not words.form.str.isspace().any()
+    found = covered(text, words, splitter(model))
+    for i, form in enumerate(words.form):
+        if form != "\x07":  # normalisers drop the bell, and may drop an accent
+            assert found[i].rstrip("\u0301") == form.rstrip("\u0301")
+
+
+def test_a_word_that_the_normaliser_drops_shifts_no_other():
+    text = "the old \u200b dog sleeps here"
+    doc = grammetry.embed(text, WORDPIECE)
+    clean = grammetry.embed(text.replace("\u200b ", ""), WORDPIECE)
+    assert doc.dropped.form.tolist() == ["\u200b"]
+    assert doc.words.form.tolist() == clean.words.form.tolist()
+    assert doc.words.word.tolist() == [0, 1, 3, 4, 5]
+    np.testing.assert_array_equal(doc.states, clean.states)
+
+
+@pytest.mark.parametrize("model", TOKENIZERS)
+def test_special_tokens_in_the_text_are_ordinary_text(model, tag):
+    text = "Type [SEP] or <s> and </s> or <|endoftext|> to end"
+    split, words = splitter(model), tag(text)
+    folder = snapshot_download(model, allow_patterns=["*.json", "*.txt"])
+    special = transformers.AutoTokenizer.from_pretrained(folder).all_special_ids
+    assert not set(split(text).ids) & set(special)
+    assert len(covered(text, words, split)) == len(words)
+
+
+def reporting(tiny_model, change):
+    """A splitter whose tokenizer reports other offsets."""
+    split = Splitter(tiny_model())
+    tokenizer = split._tokenizer
+
+    class Faulty(type(tokenizer)):
+        def __call__(self, *arguments, **options):
+            encoding = super().__call__(*arguments, **options)
+            encoding["offset_mapping"] = [change(*pair) for pair in encoding["offset_mapping"]]
+            return encoding
+
+    tokenizer.__class__ = Faulty
+    return split
+
+
+def test_zero_width_offsets_are_mended(tiny_model, tag):
+    text = "the old dog  met Karadžić 😀 near the river."
+    words = tag(text)
+    true, mended = (
+        align(split(text), words.start, words.end)
+        for split in (
+            Splitter(tiny_model()),
+            reporting(tiny_model, lambda start, _: (start, start)),
+        )
+    )
+    np.testing.assert_array_equal(mended.word, true.word)
+    np.testing.assert_array_equal(mended.piece, true.piece)
+
+
+def test_offsets_that_say_nothing_are_refused(tiny_model):
+    with pytest.raises(grammetry.InputError, match=r"tokenizer in .*modernbert.* no true offsets"):
+        reporting(tiny_model, lambda *_: (0, 0))("the old dog")
+
+
+def test_a_tokenizer_without_offsets_is_refused(tmp_path):
+    transformers.ByT5Tokenizer().save_pretrained(tmp_path)
+    with pytest.raises(grammetry.InputError, match=r"ByT5Tokenizer.*no character offsets"):
+        Splitter(tmp_path)
+
+
+def test_a_saved_truncation_does_not_truncate(tmp_path):
+    tokenizer = tiny.tokenizer()
+    tokenizer.backend_tokenizer.enable_truncation(8)
+    tokenizer.backend_tokenizer.post_processor = processors.ByteLevel()
+    tokenizer.save_pretrained(tmp_path)
+    assert len(Splitter(tmp_path)("the dog " * 50).ids) >= 100
+
+
+ODD_DOCUMENTS = {
+    "code": "".join(f"int f{i}(int x) {{\n\treturn x->y[{i}] << 2; }}\n" for i in range(20)),
+    "latex": r"Let $\sum_{i=1}^{n} \frac{a_i}{b_i} \le 1$ hold for the \emph{set}. " * 12,
+    "numbers": "\n".join(f"{i}\t{i * 0.37:.2f}\t{i**2}" for i in range(60)),
+    "repeated": "The dog sleeps in the sun.\n" * 200,
+}
+
+
+@pytest.mark.parametrize("kind", ODD_DOCUMENTS)
+def test_odd_documents_finish_with_every_gap_explained(kind, tiny_model):
+    doc = grammetry.embed(ODD_DOCUMENTS[kind], tiny_model("llama", layers=2))
+    geometry = grammetry.measure(doc.states, forms=doc.words.form)
+    cid, cii = per_document([Measured(0, doc.words, geometry)], {"upos": lambda words: words.upos})
+    tally = Tally()
+    count_values(cid, cii, tally)
+    count_notes({0: {"no_piece": len(doc.dropped)}}, tally)
+    assert tally["cid", "kept"] == np.isfinite(cid.cid).sum()
+    assert sum(n for (unit, _), n in tally.items() if unit == "cid") == len(cid)
+    assert tally["cii", "kept"] == np.isfinite(cii.to_first).sum() > 0
+    assert (cid.cid.dropna() > 0).all()
