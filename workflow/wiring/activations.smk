@@ -52,3 +52,13 @@ def model_resources(*, measuring=False):
 
 
 STORE = directory(f"{OUT}/activations/{RUN_FOLDER}/{{block}}")
+
+
+def topic_documents(wildcards):
+    return documents_file(PLAN.sample("topics", wildcards.corpus).name)
+
+
+def labelling(wildcards):
+    labeller = LABELLERS[wildcards.corpus]
+    model = STUDY.define.models[labeller.model]
+    return {"topics": labeller.topics, "allow_pickle": model.allow_pickle}

@@ -5,20 +5,10 @@ CURVES_CORPUS = STUDY.curves.corpora[0]  # its cID and cII are set beside the pr
 PROBE_DRAWING = {"titles": TRAINED_TITLES, "classes": STUDY.classes, "dpi": STUDY.figures.dpi}
 
 
-def topic_documents(wildcards):
-    return documents_file(PLAN.sample("topics", wildcards.corpus).name)
-
-
 def labels_file(corpus):
     if corpus in LABELLERS:
         return f"{OUT}/topics/{corpus}/labels.csv"
     return documents_file(PLAN.sample("topics", corpus).name)
-
-
-def labelling(wildcards):
-    labeller = LABELLERS[wildcards.corpus]
-    model = STUDY.define.models[labeller.model]
-    return {"topics": labeller.topics, "allow_pickle": model.allow_pickle}
 
 
 def label_source(corpus):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from grammetry.config.entries import Model
+from grammetry.config.entries import Corpus, Model
 from grammetry.config.load import MAIN
 from grammetry.config.study import Analysis, Length, Method, Selection, Study
 
@@ -30,6 +30,10 @@ class Run:
     sample: str
     model: str
 
+    @property
+    def folder(self) -> str:
+        return f"{self.variant}/{self.sample}/{self.model}"
+
 
 class Plan:
     """Work that two analyses or two variants have in common is planned once."""
@@ -44,6 +48,9 @@ class Plan:
             self._add_samples(variant, "curves", study.curves)
             self._add_samples(variant, "classifiers", study.classifiers)
         self._add_samples(MAIN, "topics", study.topics)
+        self.corpora: dict[str, Corpus] = {
+            sample.corpus: study.define.corpora[sample.corpus] for sample in self.samples.values()
+        }
 
     def _add_samples(self, variant: str, purpose: Purpose, analysis: Analysis) -> None:
         length, selection = self.methods[variant].length, analysis.selection
