@@ -14,7 +14,7 @@ from grammetry import InputError
 from grammetry.config.entries import CorpusSource, ModelSource
 from grammetry.corpus.fetch import fetch_corpus
 from grammetry.corpus.fetch_tagger import fetch_tagger
-from grammetry.models.fetch import _own_folder, _verified, fetch_model
+from grammetry.models.fetch import _verified, fetch_model, own_folder
 
 DATA = b"text\nthe dog sleeps\n"
 FILES = {"data/c.csv": hashlib.sha256(DATA).hexdigest()}
@@ -102,7 +102,7 @@ def test_a_local_model_never_stands_in_for_another_publishers_or_revision(tmp_pa
         (tmp_path / name).mkdir(parents=True)
         (tmp_path / name / "config.json").touch()
     found = {
-        (model, revision): _own_folder(ModelSource(id=model, revision=revision), tmp_path)
+        (model, revision): own_folder(ModelSource(id=model, revision=revision), tmp_path)
         for model, revision in [
             ("me/model", "main"),
             ("org/model", "step1"),

@@ -9,6 +9,7 @@ import zipfile
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
+import httpx2
 import requests
 from huggingface_hub import hf_hub_download
 
@@ -16,7 +17,6 @@ from grammetry.atomic import atomic
 from grammetry.config.entries import CorpusSource
 from grammetry.downloads import cache_folder, look_locally, sha256, verify
 from grammetry.errors import InputError
-from grammetry.models.fetch import HUB_ERRORS
 
 
 def fetch_corpus(source: CorpusSource, folder: Path, local_folder: Path | None = None) -> None:
@@ -54,7 +54,7 @@ def _fetch(source: CorpusSource, name: str, checksum: str | None, local: Path | 
             return fresh.replace(kept)
     except InputError:
         raise
-    except (*HUB_ERRORS, KeyError, zipfile.BadZipFile) as error:
+    except (OSError, ValueError, httpx2.HTTPError, KeyError, zipfile.BadZipFile) as error:
         raise InputError(
             f"Cannot fetch {origin} ({str(error).strip().splitlines()[0]}). Check the network and "
             f"run again, or put {base} in the folder that the config key local_folder names."

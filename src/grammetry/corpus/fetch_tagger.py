@@ -9,9 +9,6 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from rattler import Client, Gateway
-from rattler.package_streaming import download_and_extract
-
 from grammetry.downloads import cache_folder, look_locally
 from grammetry.errors import InputError
 
@@ -21,16 +18,9 @@ VERSION = "3.8.0"
 
 def fetch_tagger(name: str, local_folder: Path | None = None) -> Path:
     """The folder that holds the pipeline's config.cfg."""
-    path, is_package = Path(name).expanduser(), bool(re.fullmatch(r"\w+", name))
-    places = [path, *look_locally(local_folder, f"{glob.escape(path.name)}*")]
-    if is_package and (installed := find_spec(name)) and installed.origin:
-        places.append(Path(installed.origin).parent)
     kept = cache_folder() / "taggers" / f"{name}-{VERSION}"
-    for place in [*places, kept]:
-        if pipeline := _pipeline_in(place):
-            return pipeline
-    if not is_package:
-        raise InputError(f"There is no spaCy pipeline (no config.cfg) in {path}. Correct the path.")
+    if pipeline := own_tagger(name, local_folder) or _pipeline_in(kept):
+        return pipeline
     try:
         # In a thread of its own, since a notebook already runs an event loop.
         with ThreadPoolExecutor(1) as thread:
@@ -44,12 +34,27 @@ def fetch_tagger(name: str, local_folder: Path | None = None) -> Path:
     return kept.resolve()
 
 
+def own_tagger(name: str, local_folder: Path | None = None) -> Path | None:
+    """The pipeline's folder if it is the user's or installed, or None if it is ours to download."""
+    path, is_package = Path(name).expanduser(), bool(re.fullmatch(r"\w+", name))
+    places = [path, *look_locally(local_folder, f"{glob.escape(path.name)}*")]
+    if is_package and (installed := find_spec(name)) and installed.origin:
+        places.append(Path(installed.origin).parent)
+    pipeline = next(filter(None, map(_pipeline_in, places)), None)
+    if not (pipeline or is_package):
+        raise InputError(f"There is no spaCy pipeline (no config.cfg) in {path}. Correct the path.")
+    return pipeline
+
+
 def _pipeline_in(folder: Path) -> Path | None:
     configs = [folder / "config.cfg", *sorted(folder.glob("*/config.cfg"))]
     return next((config.parent.resolve() for config in configs if config.is_file()), None)
 
 
 async def _download(name: str, folder: Path) -> None:
+    from rattler import Client, Gateway
+    from rattler.package_streaming import download_and_extract
+
     spec = f"spacy-model-{name.lower()}=={VERSION}"
     found = await Gateway().query(["conda-forge"], ["noarch"], [spec], recursive=False)
     records = [record for channel in found for record in channel]

@@ -6,16 +6,10 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 
-import httpx2
-from huggingface_hub import HfApi, snapshot_download, try_to_load_from_cache
-from huggingface_hub.errors import GatedRepoError, HfHubHTTPError
-
 from grammetry.config.entries import ModelSource
 from grammetry.config.load import catalog
 from grammetry.downloads import look_locally, sha256
 from grammetry.errors import InputError
-
-HUB_ERRORS = (OSError, ValueError, httpx2.HTTPError)
 
 _SMALL = ("*.json", "*.txt", "*.model", "*.spm")
 _SAFE, _PICKLED = "model*.safetensors", "pytorch_model*.bin"
@@ -31,21 +25,25 @@ class Fetched:
 
 
 def fetch_model(source: ModelSource, local_folder: Path | None = None) -> Fetched:
-    if own := _own_folder(source, local_folder):
+    if own := own_folder(source, local_folder):
         names = _weights([path.name for path in own.iterdir()], source)
         return Fetched(own.resolve(), None, {name: sha256(own / name) for name in names})
-    try:
-        folder = _snapshot(source)
-    except InputError:
-        raise
-    except HUB_ERRORS as error:
-        raise InputError(_explain(source, error)) from None
+    folder = _from_hub(source, weights=True)
     names = _weights([path.name for path in folder.iterdir()], source)
     return Fetched(folder, folder.name, {name: _verified(folder / name) for name in names})
 
 
-def _own_folder(source: ModelSource, local_folder: Path | None) -> Path | None:
-    """A folder cannot say which revision it holds, so for a special one its name must."""
+def fetch_tokenizer(source: ModelSource, local_folder: Path | None = None) -> Path:
+    """A folder with the source's tokenizer. No weights are needed, and none are downloaded."""
+    own = own_folder(source, local_folder)
+    return own.resolve() if own else _from_hub(source, weights=False)
+
+
+def own_folder(source: ModelSource, local_folder: Path | None = None) -> Path | None:
+    """The user's folder for this source, or None if it has to come from the Hub.
+
+    A folder cannot say which revision it holds, so for a special one its name must.
+    """
     path = Path(source.id).expanduser()
     if path.is_dir():
         return path
@@ -53,26 +51,41 @@ def _own_folder(source: ModelSource, local_folder: Path | None) -> Path | None:
         raise InputError(f"There is no model folder {path}. Correct the path.")
     pins = [entry.get("revision") for entry in catalog()["models"].values()]
     for suffix in (f"@{source.revision}", *([""] if source.revision in ("main", *pins) else [])):
-        found = look_locally(local_folder, f"{glob.escape(source.id + suffix)}/config.json")
+        found = look_locally(local_folder, f"{glob.escape(source.id + suffix)}/*config.json")
         if local_folder is not None:  # deeper down, a bare name may be another publisher's model
-            found.append(local_folder.expanduser() / (path.name + suffix) / "config.json")
+            found += (local_folder.expanduser() / (path.name + suffix)).glob("*config.json")
         if config := next(filter(Path.is_file, found), None):
             return config.parent
     return None
 
 
-def _snapshot(source: ModelSource) -> Path:
+def _from_hub(source: ModelSource, *, weights: bool) -> Path:
+    import httpx2
+
+    try:
+        return _snapshot(source, weights)
+    except InputError:
+        raise
+    except (OSError, ValueError, httpx2.HTTPError) as error:
+        raise InputError(_explain(source, error)) from None
+
+
+def _snapshot(source: ModelSource, weights: bool) -> Path:
     """Only the files that are needed. Where the Hub cannot be reached, the cached revision."""
+    import httpx2
+    from huggingface_hub import HfApi, snapshot_download, try_to_load_from_cache
+    from huggingface_hub.errors import HfHubHTTPError
+
     try:
         info = HfApi().model_info(source.id, revision=source.revision, timeout=30)
-    except HUB_ERRORS as error:
+    except (OSError, ValueError, httpx2.HTTPError) as error:
         cached = try_to_load_from_cache(source.id, "config.json", revision=source.revision)
         if isinstance(error, HfHubHTTPError) or not isinstance(cached, str):
             raise
         return Path(cached).parent
     names = [file.rfilename for file in info.siblings or [] if "/" not in file.rfilename]
     small = [name for name in names if any(fnmatch(name, pattern) for pattern in _SMALL)]
-    wanted = [*small, *_weights(names, source)]
+    wanted = [*small, *(_weights(names, source) if weights else [])]
     return Path(snapshot_download(source.id, revision=source.revision, allow_patterns=wanted))
 
 
@@ -104,6 +117,8 @@ def _verified(path: Path) -> str:
 
 
 def _explain(source: ModelSource, error: Exception) -> str:
+    from huggingface_hub.errors import GatedRepoError, HfHubHTTPError
+
     gated = (
         f"accept its licence at https://huggingface.co/{source.id} and log in with `hf auth login`"
     )
