@@ -6,6 +6,7 @@ python benchmarks/labeller.py [--documents N] [--local-folder FOLDER]
 import argparse
 import tempfile
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +14,10 @@ from scipy.stats import binomtest
 
 from grammetry.config.load import load_study
 from grammetry.config.study import Selection
-from grammetry.corpus.entry import read_entry
 from grammetry.corpus.fetch import fetch_corpus
-from grammetry.corpus.select import select
+from grammetry.corpus.fetch_tagger import fetch_tagger
+from grammetry.corpus.selection import select_documents
+from grammetry.corpus.tagger import Tagger
 from grammetry.models.extractor import Extractor
 from grammetry.models.fetch import fetch_model
 from grammetry.models.labeller import nearest_topics
@@ -39,15 +41,9 @@ def main() -> None:
     selection = Selection(min_words=1, max_words=1000, max_documents=arguments.documents)
     with tempfile.TemporaryDirectory() as scratch:
         fetch_corpus(corpus.source, folder := Path(scratch, "corpus"), arguments.local_folder)
-        read = read_entry(folder, corpus.reading, labelled=True, tally=Counter())
+        tagger = partial(Tagger, fetch_tagger(corpus.tagger))
         documents = list(
-            select(
-                read,
-                selection,
-                length=lambda d: len(d.text.split()),
-                tally=Counter(),
-                labelled=True,
-            )
+            select_documents(folder, corpus.reading, selection, "whitespace", True, tagger)
         )
     weights = fetch_model(entries.models[labeller.model].source).folder
     extract = Extractor(weights, Settings(windows=True))

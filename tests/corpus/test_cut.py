@@ -4,8 +4,7 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grammetry.corpus.cut import cut
-from grammetry.corpus.document import Document
+from grammetry.corpus.document import Document, cut
 
 
 def cut_at_stops(document, max_words, word=r"\S+"):

@@ -7,7 +7,6 @@ import re
 import shutil
 import subprocess
 import sys
-from collections import Counter
 from pathlib import Path
 
 import prose
@@ -18,8 +17,9 @@ from prose_tagger import save_tagger
 import grammetry
 from grammetry.cli.main import main
 from grammetry.config.load import load_study
-from grammetry.corpus.entry import read_entry
+from grammetry.config.study import Selection
 from grammetry.corpus.groupings import grouping
+from grammetry.corpus.selection import select_documents
 from studies import ROOT
 
 
@@ -113,8 +113,9 @@ def test_own_corpus_s_further_entries_and_groups(tmp_path, monkeypatch):
     _, entries, groups = (yaml.safe_load(c) for kind, c in blocks("own-corpus") if kind == "yaml")
     study = load_study({"study": "mine", **entries, **groups})
     corpora = {name: study.define.corpora[name] for name in entries["define"]["corpora"]}
+    settings = Selection(min_words=1), "whitespace", False, pytest.fail
     read = {
-        name: list(read_entry(Path(entry.path), entry.reading, labelled=False, tally=Counter()))
+        name: list(select_documents(Path(entry.path), entry.reading, *settings))
         for name, entry in corpora.items()
     }
     assert [(d.id, d.text, d.label) for d in read["articles"]] == [("u1", "A text.", "sport")]

@@ -1,4 +1,4 @@
-from collections import Counter
+import json
 
 import pandas as pd
 import prose
@@ -6,15 +6,14 @@ import pytest
 
 from grammetry import InputError
 from grammetry.config.classes import Classes
-from grammetry.config.entries import Reading
+from grammetry.config.entries import ReadingOptions
 from grammetry.config.study import Selection
-from grammetry.corpus.document import Document, keep_words, read_sample, write_sample
-from grammetry.corpus.entry import read_entry
+from grammetry.corpus.document import keep_words
 from grammetry.corpus.fetch_tagger import fetch_tagger
 from grammetry.corpus.groupings import grouping
-from grammetry.corpus.read import read_documents
-from grammetry.corpus.sample import Sampler
+from grammetry.corpus.selection import select_documents
 from grammetry.corpus.tagger import Tagger
+from grammetry.store.words import read_sample, write_sample
 
 
 @pytest.fixture(scope="module")
@@ -22,64 +21,87 @@ def tagger():
     return Tagger(fetch_tagger("en_core_web_sm"))
 
 
-def take(documents, tagger, bounds, length="whitespace", **options):
+def unused():
+    pytest.fail("the tagger was loaded")
+
+
+def table(folder, texts):
+    (folder / "a.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in texts))
+    return folder / "a.jsonl"
+
+
+def take(path, bounds=(1, 9, 9), length="whitespace", labelled=False, tagger=unused, **options):
     selection = Selection(min_words=bounds[0], max_words=bounds[1], max_documents=bounds[2])
-    tally = Counter()
-    sampler = Sampler(selection=selection, length=length, tagger=tagger, **options)
-    return list(sampler(documents, tally)), dict(tally)
+    reading = ReadingOptions(**options)
+    selected = select_documents(path, reading, selection, length, labelled, tagger)
+    return list(selected), selected
 
 
-def test_every_document_is_kept_or_counted_by_reason(tagger):
+def test_every_document_is_kept_or_named_with_its_reason(tmp_path):
     texts = ["a b", "a b c", " ", "a  b\nc", "a b c d e", "a b c d", "d c b", ""]
-    kept, tally = take((Document(str(i), t) for i, t in enumerate(texts)), tagger, (3, 4, 2))
-    assert [document.id for document, _ in kept] == ["1", "5"]
+    kept, selected = take(table(tmp_path, texts), (3, 4, 2))
+    assert [document.id for document in kept] == ["2", "6"]
+    selected.write(tmp_path / "accounting.csv", tmp_path / "left_out.csv")
+    assert (tmp_path / "left_out.csv").read_text().split() == [
+        *("id,reason,repeats", "1,too_short,", "3,empty,", "4,repeated,2", "5,too_long,"),
+        *("7,over_max_documents,", "8,empty,"),
+    ]
+    counts = pd.read_csv(tmp_path / "accounting.csv").set_index("reason")["count"].to_dict()
     reasons = {"empty": 2, "repeated": 1, "too_short": 1, "too_long": 1, "over_max_documents": 1}
-    assert tally == reasons | {"kept": 2}
+    assert counts == reasons | {"kept": 2}
 
 
-def test_length_can_be_counted_in_the_taggers_words(tagger):
-    document = [Document("1", "Don't, please.")]
-    assert take(document, tagger, (5, 5, 1))[1] == {"too_short": 1}
-    assert take(document, tagger, (5, 5, 1), "tagger")[1] == {"kept": 1}
+def test_the_id_of_a_left_out_document_is_no_formula(tmp_path):
+    (tmp_path / "a.csv").write_text("id,text\n=1+1,same\n@b,same\n")
+    take(tmp_path / "a.csv")[1].write(tmp_path / "accounting.csv", tmp_path / "left_out.csv")
+    assert (tmp_path / "left_out.csv").read_text().split()[1] == "'@b,repeated,'=1+1"
 
 
-def test_a_long_text_is_cut_at_sentence_ends(tagger):
+def test_length_can_be_counted_in_the_taggers_words(tmp_path, tagger):
+    path = table(tmp_path, ["Don't, please."])
+    with pytest.raises(InputError, match="1 too_short; their lengths run from 2 to 2"):
+        take(path, (5, 5, 1))
+    assert take(path, (5, 5, 1), "tagger", tagger=lambda: tagger)[1].tally == {"kept": 1}
+
+
+def test_a_long_text_is_cut_at_sentence_ends(tmp_path, tagger):
     text = prose.text(0, 40)
-    parts, _ = take([Document("long", text)], tagger, (1, 60, 99), cut=True)
-    assert " ".join(part.text.strip() for part, _ in parts) == text
-    assert all(len(part.text.split()) <= 60 and words.form.iloc[-1] == "." for part, words in parts)
+    parts, _ = take(table(tmp_path, [text]), (1, 60, 99), tagger=lambda: tagger, cut=True)
+    assert " ".join(part.text for part in parts) == text
+    assert all(len(part.text.split()) <= 60 and part.text.endswith(".") for part in parts)
 
 
-def test_gold_tags_need_a_treebank():
-    with pytest.raises(InputError, match="'plain' has no gold tags"):
-        take([Document("plain", "a b c")], None, (1, 9, 1))
+def test_gold_tags_need_a_treebank(tmp_path):
+    with pytest.raises(InputError, match="document 1 has no gold tags"):
+        take(table(tmp_path, ["a b c"]), tagger=None)
 
 
 def test_labels_are_matched_named_and_filtered(tmp_path):
     path = tmp_path / "corpus.csv"
     rows = ["one,x/1/,a", "two,x/2/,a", "both,x/1/,a", "both,x/2/,a", "odd,x/9/,a", "far,x/1/,b"]
     path.write_text("\n".join(["text,link,set", *rows]))
-    reading = Reading(
+    kept, selected = take(
+        path,
+        labelled=True,
         label_column="link",
         label_pattern=r"/(\d)/",
         label_names={"1": "first", "2": "second"},
         where={"set": "a"},
     )
-    tally = Counter()
-    found = [(d.text, d.label) for d in read_entry(path, reading, labelled=True, tally=tally)]
-    assert found == [("one", "first"), ("two", "second"), ("odd", None)]
-    assert tally == {"several_labels": 2, "filtered_out": 1}
+    assert [(d.text, d.label) for d in kept] == [("one", "first"), ("two", "second")]
+    assert [row[:2] for row in selected.left_out] == [
+        *(("3", "several_labels"), ("4", "several_labels")),
+        *(("5", "unlabelled"), ("6", "filtered_out")),
+    ]
 
     (tmp_path / "labels.csv").write_text("id,label\n2,mine\n")
-    reading = Reading(labels_file=str(tmp_path / "labels.csv"))
-    labels = [d.label for d in read_entry(path, reading, labelled=True, tally=Counter())]
-    assert labels == [None, "mine", None, None, None, None]
+    kept, _ = take(path, labelled=True, labels_file=str(tmp_path / "labels.csv"))
+    assert [(d.id, d.label) for d in kept] == [("2", "mine")]
 
 
 def test_a_sample_reads_back_by_block(tmp_path):
-    tagged, _ = take(
-        read_documents(prose.write_treebank(tmp_path / "t.conllu", 3)), None, (1, 999, 9)
-    )
+    kept, _ = take(prose.write_treebank(tmp_path / "t.conllu", 3), (1, 999, 9), tagger=None)
+    tagged = [(document, document.words) for document in kept]
     write_sample(tmp_path / "d.parquet", tmp_path / "w.parquet", tagged)
     [(number, text, words)] = read_sample(
         tmp_path / "d.parquet", tmp_path / "w.parquet", range(2, 8)

@@ -12,6 +12,7 @@ rule tag_words:
         documents=documents_file("{sample}"),
         words=words_file("{sample}"),
         accounting=f"{OUT}/words/{{sample}}/accounting.csv",
+        left_out=f"{OUT}/words/{{sample}}/left_out.csv",
     log:
         f"{OUT}/logs/tag_words/{{sample}}.log",
     params:

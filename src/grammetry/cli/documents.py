@@ -1,7 +1,6 @@
 """The documents in the files that a command is given, and their words."""
 
 import sys
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,9 +10,10 @@ import pandas as pd
 from grammetry.config.entries import DEFAULT_TAGGER
 from grammetry.config.limits import MAX_WORDS, MIN_WORDS
 from grammetry.config.study import Selection
-from grammetry.corpus.document import Document
+from grammetry.corpus.document import Document, gold_words
 from grammetry.corpus.read import read_documents
-from grammetry.corpus.select import KEPT, select
+from grammetry.corpus.selection import LeftOut, sift
+from grammetry.corpus.tagger import Tagger
 from grammetry.errors import InputError
 from grammetry.progress import log
 
@@ -32,10 +32,11 @@ def read_files(
         for document in documents:
             name = str(path) if document.id == path.name else f"{path} ({document.id})"
             found.append(replace(document, id=name))
-    tally: Counter[str] = Counter()
-    kept = list(select(found, _EVERY, length=lambda d: len(d.text.split()), tally=tally))
-    for reason in sorted(tally.keys() - {KEPT}):
-        log.warning("Warning: documents left out as %s: %d.", reason, tally[reason])
+    left_out: list[LeftOut] = []
+    kept = list(sift(found, _EVERY, left_out))
+    for row in left_out:
+        reason = f"it repeats {row.repeats}" if row.repeats else f"it is {row.reason}"
+        log.warning("Warning: %s is left out: %s.", row.id, reason)
     return kept
 
 
@@ -57,19 +58,13 @@ def with_words(
 def _words(documents: Sequence[Document], name: str | None) -> Iterator[pd.DataFrame]:
     tagger = None
     for document in documents:
-        if name in (None, "gold") and document.words is not None:
-            _check_length(document, len(document.words))
-            yield document.words
+        if name == "gold" or (name is None and document.words is not None):
+            _check_length(document, len(gold_words(document)))
+            yield gold_words(document)
             continue
-        if name == "gold":
-            raise InputError(
-                f"{document.id} has no gold tags, which only CoNLL-U files carry. "
-                "Give --tagger a spaCy pipeline."
-            )
         if tagger is None:
             log.info("Tagging with %s", name or DEFAULT_TAGGER)
             from grammetry.corpus.fetch_tagger import fetch_tagger
-            from grammetry.corpus.tagger import Tagger  # seconds, which a treebank is spared
 
             tagger = Tagger(fetch_tagger(name or DEFAULT_TAGGER))
         _check_length(document, len(tagger.word_starts(document.text)))

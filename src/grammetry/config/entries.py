@@ -93,7 +93,7 @@ class CorpusSource(Section):
         return self
 
 
-class Reading(Section):
+class ReadingOptions(Section):
     """How a corpus's files become documents."""
 
     text_column: str | None = None
@@ -127,10 +127,10 @@ class Reading(Section):
         return self
 
     @property
-    def without_labels(self) -> "Reading":
+    def without_labels(self) -> "ReadingOptions":
         """For documents whose labels decide nothing, so that relabelling does not rerun them."""
         labels = {"label_column", "label_pattern", "label_names", "labels_file"}
-        return Reading(**self.model_dump(include=set(Reading.model_fields) - labels))
+        return ReadingOptions(**self.model_dump(include=set(ReadingOptions.model_fields) - labels))
 
 
 class Labeller(Section):
@@ -142,7 +142,7 @@ class Labeller(Section):
     """Each label, with a sentence that describes it."""
 
 
-class Corpus(CorpusSource, Reading):
+class Corpus(CorpusSource, ReadingOptions):
     """A corpus entry."""
 
     tagger: str = DEFAULT_TAGGER
@@ -166,8 +166,8 @@ class Corpus(CorpusSource, Reading):
         return CorpusSource(**self.model_dump(include=set(CorpusSource.model_fields)))
 
     @property
-    def reading(self) -> Reading:
-        return Reading(**self.model_dump(include=set(Reading.model_fields)))
+    def reading(self) -> ReadingOptions:
+        return ReadingOptions(**self.model_dump(include=set(ReadingOptions.model_fields)))
 
     @property
     def model_labelled(self) -> bool:

@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import spacy
-from spacy.pipeline import Sentencizer
 
 from grammetry.corpus.document import WORD_COLUMNS
 from grammetry.errors import InputError
@@ -16,6 +14,8 @@ class Tagger:
     """A word is a spaCy token that is not whitespace."""
 
     def __init__(self, folder: Path) -> None:
+        import spacy  # takes seconds, which a job that tags nothing is spared
+
         self._folder = folder
         try:
             self._nlp = spacy.load(folder, exclude=["ner", "lemmatizer"])
@@ -28,6 +28,8 @@ class Tagger:
 
     def sentence_ends(self, text: str) -> list[int]:
         """Where each sentence ends, by punctuation, which works on a text of any length."""
+        from spacy.pipeline import Sentencizer
+
         return [span.end_char for span in Sentencizer()(self._nlp.tokenizer(text)).sents]
 
     def tag(self, text: str) -> pd.DataFrame:
