@@ -2,21 +2,20 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import pandas as pd
+from tabulate import tabulate
 
+# The libraries lay a table out, but the escapes are ours. In Markdown, tabulate 0.10 escapes
+# nothing. In LaTeX, both it and pandas 3.1 leave | and the minus sign alone, and also a [ or *
+# at the start of a row, which LaTeX reads as part of the line break before it.
 _MARKDOWN = {c: "\\" + c for c in "\\`*[]|"} | {c: f"&#{ord(c)};" for c in "&<>~$"}
 _LATEX = {c: "\\" + c for c in "&%$#_{}"} | {c: "{" + c + "}" for c in "[]*"}
 _LATEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-_LATEX |= {
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "±": r"$\pm$",
-    "−": "$-$",
-}
+_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+_LATEX |= {"±": r"$\pm$", "−": "$-$"}
 
 
 @dataclass(frozen=True)
@@ -27,9 +26,9 @@ class Table:
     """The same, laid out for reading, as plain text."""
     caption: str
 
-    def of_corpus(self, corpus: object) -> "Table":
+    def of_corpus(self, corpus: object) -> Self:
         """The same table, with its corpus named in the caption."""
-        return Table(self.data, self.cells, f"{self.caption} Corpus: {corpus}.")
+        return replace(self, caption=f"{self.caption} Corpus: {corpus}.")
 
     def markdown(self) -> str:
         table = markdown_table(list(self.cells.columns), self.cells.to_numpy().tolist())
@@ -37,28 +36,30 @@ class Table:
 
     def latex(self) -> str:
         """A float that shrinks to fit the page. It needs `booktabs` and `graphicx`."""
-        rows = [list(self.cells.columns), *self.cells.to_numpy().tolist()]
-        header, *body = (" & ".join(_escape(c, _LATEX) for c in row) + r" \\" for row in rows)
+        cells = self.cells.map(_latex_text).rename(columns=_latex_text)
         lines = [
             r"\begin{table*}\centering\small\setlength{\tabcolsep}{4pt}",
-            r"\caption{" + _escape(self.caption, _LATEX) + r"}\smallskip",
+            r"\caption{" + _latex_text(self.caption) + r"}\smallskip",
             r"\resizebox*{!}{\ifdim\totalheight>.9\textheight.9\textheight\else\totalheight\fi}{%",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            r"\begin{tabular}{" + "l" * self.cells.shape[1] + "}",
-            *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
-            *(r"\end{tabular}}}", r"\end{table*}", ""),
+            cells.style.hide().to_latex(hrules=True).rstrip() + "}}",
+            r"\end{table*}",
         ]
-        return "\n".join(lines)
+        return "\n".join(lines) + "\n"
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
-    head, *body = (f"| {' | '.join(map(markdown_text, row))} |" for row in (header, *rows))
-    return "\n".join([head, "|---" * len(header) + "|", *body])
+    head, *body = ([markdown_text(cell) for cell in row] for row in (header, *rows))
+    return tabulate(body, head, tablefmt="github", disable_numparse=True)
 
 
 def markdown_text(value: Any) -> str:
     """A value as one line that Markdown leaves alone. An underscore inside a word is no markup."""
     return re.sub(r"(?<![^\W_])_|_(?![^\W_])", r"\\_", _escape(value, _MARKDOWN))
+
+
+def _latex_text(value: Any) -> str:
+    return _escape(value, _LATEX)
 
 
 def _escape(value: Any, escapes: Mapping[str, str]) -> str:

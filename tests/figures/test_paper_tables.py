@@ -1,3 +1,4 @@
+import re
 import subprocess
 from pathlib import Path
 
@@ -19,6 +20,11 @@ OURS = PAPER.assign(
 SCORES = pd.concat([OURS, OURS.assign(split="document", mean=0.0)]).drop(columns="table")
 
 
+def markdown(table):
+    """Without the spaces that align its columns."""
+    return re.sub(" +", " ", table.markdown())
+
+
 def table(number, models=FOUR, keys=FOUR, scores=SCORES):
     titles = {model: model.upper() for model in models}
     return classification_table(number, scores, PAPER, titles=titles, paper_keys=keys)
@@ -34,9 +40,8 @@ def test_each_table_has_the_papers_rows_beside_ours(number):
 def test_table_1_shows_all_models_together_and_says_what_was_drawn():
     found = table(1)
     assert set(found.data.model) == {"all"}
-    assert (
-        "| Function against content words | ID + II | this study | 0.858 ± 0.008 |"
-        in found.markdown()
+    assert "| Function against content words | ID + II | this study | 0.858 ± 0.008 |" in markdown(
+        found
     )
     assert r" &  & paper & 0.529 $\pm$ 0.010 &" in found.latex()
     assert "difference & $-$0.020" in found.latex()
@@ -47,7 +52,7 @@ def test_other_models_and_other_sets_of_models_are_not_compared():
     data = table(3, keys={"our-modernbert": "modernbert"}).data
     assert set(data.dropna().model) == {"our-modernbert"}
     assert table(1, models=[*FOUR, "fifth"]).data.paper_mean.isna().all()
-    assert "| paper |" not in table(1, models=list(FOUR)[:3]).markdown()
+    assert "| paper |" not in markdown(table(1, models=list(FOUR)[:3]))
 
 
 def test_table_1_of_one_model_is_that_models():
@@ -58,7 +63,7 @@ def test_table_1_of_one_model_is_that_models():
 def test_no_scores_give_a_table_with_a_header_alone():
     found = table(4, scores=SCORES[:0])
     assert list(found.data) == list(table(4).data)
-    assert found.markdown().count("\n|") == 2
+    assert markdown(found).count("\n|") == 2
 
 
 def test_table_2_keeps_the_labels_of_both_sides():
@@ -75,7 +80,7 @@ def test_table_2_keeps_the_labels_of_both_sides():
 def test_labels_stay_text():
     counts = pd.DataFrame({"label": ["[a|b]\n<i>_\\input{x}&5%"], "n_documents": [1]})
     found = label_table(counts, None, source="50%")
-    assert r"| \[a\|b\] &#60;i&#62;\_\\input{x}&#38;5% | 1 |" in found.markdown()
+    assert r"| \[a\|b\] &#60;i&#62;\_\\input{x}&#38;5% | 1 |" in markdown(found)
     latex = r"{[}a\textbar{}b{]} \textless{}i\textgreater{}\_\textbackslash{}input\{x\}\&5\% & 1 \\"
     assert latex in found.latex()
     assert r"(50\%)" in found.latex()
