@@ -23,7 +23,7 @@ from grammetry.corpus.read import read_documents
 from grammetry.corpus.tagger import Tagger
 from grammetry.models.extractor import Extractor
 from grammetry.models.fetch import fetch_model
-from grammetry.models.settings import Settings
+from grammetry.models.vectors import Settings
 from grammetry.store.states import write_store
 
 

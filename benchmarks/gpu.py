@@ -16,7 +16,7 @@ import transformers
 import grammetry
 from grammetry.geometry.plain import measure_plainly
 from grammetry.models.alignment import Alignment, pool
-from grammetry.models.attention import choose_attention
+from grammetry.models.network import choose_attention
 
 PAPER_DOCUMENTS = 539
 SIZES = (

@@ -21,7 +21,7 @@ from grammetry.corpus.tagger import Tagger
 from grammetry.models.extractor import Extractor
 from grammetry.models.fetch import fetch_model
 from grammetry.models.labeller import nearest_topics
-from grammetry.models.settings import Settings
+from grammetry.models.vectors import Settings
 
 SPECIALTIES = {
     "neoplasms": "Oncology",

@@ -13,7 +13,7 @@ from grammetry.corpus.fetch import fetch_corpus
 from grammetry.corpus.read import read_documents
 from grammetry.geometry.plain import measure_plainly
 from grammetry.models.fetch import fetch_model
-from grammetry.models.loading import load_network
+from grammetry.models.network import Network
 from grammetry.models.pieces import Splitter
 
 ENTRIES = load_study({"study": "test"}).define
@@ -56,7 +56,7 @@ def test_banded_attention_gives_modernberts_own_states(article):
     ids = torch.tensor([[*pieces.prefix, *pieces.ids, *pieces.suffix]])
     ours, stock = (
         torch.cat(network(ids, output_hidden_states=True).hidden_states)
-        for network in (load_network(folder), transformers.AutoModel.from_pretrained(folder))
+        for network in (Network(folder).module, transformers.AutoModel.from_pretrained(folder))
     )
     error = (ours - stock).norm(dim=2) / stock.norm(dim=2)
     assert error.median() < 1e-5 and error.max() < 1e-3

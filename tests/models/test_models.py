@@ -14,10 +14,9 @@ from safetensors.torch import load_file, save_file
 
 import grammetry
 from grammetry.corpus.document import WORD_COLUMNS
-from grammetry.models.card import read_card
-from grammetry.models.extractor import Extractor
-from grammetry.models.settings import Settings
-from grammetry.models.windows import windows
+from grammetry.models.extractor import Extractor, windows
+from grammetry.models.inspection import inspect_model
+from grammetry.models.vectors import Settings
 
 TEXT = prose.text(1)
 
@@ -54,7 +53,7 @@ def test_vectors_are_the_stock_models(architecture, tiny_model):
     folder = tiny_model(architecture)
     expected = stock_vectors(folder, TEXT, attn_implementation="eager")
     torch.testing.assert_close(extract(folder).states, expected, rtol=1e-4, atol=1e-4)
-    card = read_card(folder)
+    card = inspect_model(folder)
     assert (card.layers, card.width) == (6, 32)
     assert card.family == ("decoder" if architecture in ("gemma2", "llama", "gpt2") else "encoder")
 
@@ -86,7 +85,7 @@ def test_bigbird_is_not_changed_by_a_short_document(tiny_model):
 
 def test_roberta_takes_two_pieces_fewer_than_it_declares(tiny_model):
     folder = tiny_model("roberta", max_position_embeddings=66, pad_token_id=1)
-    assert read_card(folder).context == 64
+    assert inspect_model(folder).context == 64
     assert extract(folder, "the" + " the" * 60).states.shape[1] == 61
     with pytest.raises(grammetry.InputError, match="65 pieces, and the model takes 64"):
         extract(folder, " the" * 63)
@@ -160,7 +159,7 @@ def test_a_models_own_code_is_never_run(tmp_path):
     )
     (tmp_path / "custom.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     with pytest.raises(grammetry.InputError, match="own code"):
-        read_card(tmp_path)
+        inspect_model(tmp_path)
     assert not (tmp_path / "ran").exists()
 
 

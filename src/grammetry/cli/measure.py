@@ -19,7 +19,7 @@ from grammetry.config.study import GROUPING, Figures
 from grammetry.corpus.groupings import Grouping, grouping
 from grammetry.errors import InputError, suggest
 from grammetry.geometry.result import MIN_GROUP
-from grammetry.models.settings import Settings
+from grammetry.models.vectors import Settings
 from grammetry.progress import log
 from grammetry.tables import keyed, write_csv
 
@@ -69,7 +69,7 @@ def measure(arguments: Arguments) -> None:
     )
     folder, card = checked_model(source, tagged, windows=arguments.windows)
     settings = Settings(windows=arguments.windows, allow_pickle=arguments.allow_pickle)
-    measured = measure_all(tagged, folder, settings, arguments.device)
+    measured = measure_all(tagged, folder, card, settings, arguments.device)
     cid, cii = per_document(measured, {arguments.grouping: groups})
     keys = {"corpus": CORPUS, "model": arguments.model}
     _write(cid_curves(keyed(cid, **keys)), cii_curves(keyed(cii, **keys)), card.family, arguments)

@@ -10,12 +10,12 @@ from grammetry.config.entries import ModelSource
 from grammetry.config.study import Estimator
 from grammetry.corpus.document import Document, keep_words
 from grammetry.geometry.measured import Measured
-from grammetry.models.card import Card, read_card
 from grammetry.models.extractor import Extractor
 from grammetry.models.fetch import fetch_model
 from grammetry.models.gpus import own_gpus
+from grammetry.models.inspection import inspect_model
 from grammetry.models.pieces import Splitter
-from grammetry.models.settings import Settings
+from grammetry.models.vectors import Card, Settings
 from grammetry.pipeline.document import measure_document
 from grammetry.progress import log
 from grammetry.store.geometry import from_rows
@@ -26,7 +26,7 @@ Tagged = Sequence[tuple[Document, pd.DataFrame]]
 def checked_model(source: ModelSource, tagged: Tagged, *, windows: bool) -> tuple[Path, Card]:
     """Fetch the model, and make sure that it can read every document."""
     folder = fetch_model(source).folder
-    card, split = read_card(folder), Splitter(folder)
+    card, split = inspect_model(folder, allow_pickle=source.allow_pickle), Splitter(folder)
     for document, _ in tagged:
         pieces = split(document.text)
         if not windows:
@@ -36,10 +36,10 @@ def checked_model(source: ModelSource, tagged: Tagged, *, windows: bool) -> tupl
 
 
 def measure_all(
-    tagged: Tagged, folder: Path, settings: Settings, device: str
+    tagged: Tagged, folder: Path, card: Card, settings: Settings, device: str
 ) -> Iterator[Measured]:
     with own_gpus(device) as gpus:
-        extract = Extractor(folder, settings, gpus)
+        extract = Extractor(folder, settings, gpus, card=card)
         for number, (document, words) in enumerate(tagged):
             log.info("[%d/%d] %s: %d words", number + 1, len(tagged), document.id, len(words))
             rows, notes = measure_document(

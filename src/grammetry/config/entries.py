@@ -8,6 +8,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, StringConstraints, model
 
 from grammetry.config.base import Name, Section
 from grammetry.config.corpus_files import is_treebank
+from grammetry.errors import InputError
 
 DEFAULT_TAGGER = "en_core_web_sm"
 
@@ -42,6 +43,8 @@ class Model(ModelSource):
     """Start from this other entry."""
     control: Control | None = None
     """Make it a null model of the entry that it is `like`."""
+    tokenizer: str | None = None
+    """Take the tokenizer of this other entry, or from this folder. Checkpoints often lack one."""
     title: str | None = None
     """Its name in figures; by default the key."""
     layers: PositiveInt | None = None
@@ -179,3 +182,17 @@ class Entries(Section):
 
     models: dict[Name, Model] = {}
     corpora: dict[Name, Corpus] = {}
+
+    def tokenizer_source(self, name: str) -> ModelSource | None:
+        """Where a model's tokenizer comes from; None if it lies with the model's weights."""
+        seen = [name]
+        while (lender := self.models[seen[-1]].tokenizer) and lender != seen[-1]:
+            if lender in seen:
+                raise InputError(
+                    f"define.models.{name}.tokenizer: {' and '.join(seen)} take their tokenizers "
+                    "from each other. Name an entry or a folder that has one."
+                )
+            if lender not in self.models:
+                return ModelSource(id=lender)
+            seen.append(lender)
+        return None if seen == [name] else self.models[seen[-1]].source

@@ -105,6 +105,12 @@ def _broken_references(study: Study) -> Iterator[str]:
                 yield f"{place}: '{name}' is not an entry under `define`. {suggest(name, known)}"
             if names.count(name) > 1:
                 yield f"{place}: '{name}' is listed twice."
+    for name, model in models.items():
+        study.define.tokenizer_source(name)  # refuses a circle
+        lender = model.tokenizer or name
+        if lender not in models and "/" not in lender and not Path(lender).is_dir():
+            place = f"define.models.{name}.tokenizer"
+            yield f"{place}: '{lender}' is neither an entry nor a folder. {suggest(lender, models)}"
     for name in set(study.topics.corpora) & set(corpora):
         if not (corpora[name].label_column or corpora[name].labels_file or corpora[name].labeller):
             yield f"topics.corpora: give '{name}' a label_column, a labels_file or a labeller."

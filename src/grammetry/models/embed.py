@@ -18,7 +18,7 @@ from grammetry.corpus.tagger import Tagger
 from grammetry.errors import InputError, suggest
 from grammetry.models.extractor import Extractor
 from grammetry.models.fetch import fetch_model
-from grammetry.models.settings import Settings
+from grammetry.models.vectors import Settings
 
 
 @dataclass(frozen=True, repr=False)

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,29 +12,37 @@ import torch
 
 from grammetry.errors import InputError
 from grammetry.models.alignment import Alignment, align, pool, shuffled_order
-from grammetry.models.attention import reset_attention
-from grammetry.models.card import read_card
-from grammetry.models.loading import load_network
+from grammetry.models.inspection import inspect_model
+from grammetry.models.network import Network
 from grammetry.models.pieces import Pieces, Splitter
-from grammetry.models.settings import Settings
-from grammetry.models.vectors import Vectors
-from grammetry.models.windows import windows
+from grammetry.models.vectors import Card, Settings, Vectors
 
 
 class Extractor:
     """A loaded model. Documents go through one at a time, so padding never touches a state."""
 
-    def __init__(self, folder: Path, settings: Settings, gpus: Sequence[int] = ()) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        settings: Settings,
+        gpus: Sequence[int] = (),
+        *,
+        card: Card | None = None,
+        tokenizer: Path | None = None,
+    ) -> None:
+        """`card` is what `inspect_model` gave for these files; without it they are inspected."""
         self.folder, self.settings = folder, settings
-        self.card, self.split = read_card(folder), Splitter(folder)
-        self.network = load_network(
+        self.card = card or inspect_model(
+            folder, tokenizer=tokenizer, allow_pickle=settings.allow_pickle
+        )
+        self.split = Splitter(tokenizer or folder)
+        self.network = Network(
             folder,
             gpus=gpus,
             dtype=settings.dtype,
             allow_pickle=settings.allow_pickle,
             untrained_seed=settings.seed if settings.control == "untrained" else None,
         )
-        self._attention = getattr(self.network, "attention_type", None)
 
     @torch.inference_mode()
     def __call__(self, text: str, words: pd.DataFrame) -> Vectors:
@@ -45,8 +54,9 @@ class Extractor:
         kept = pd.DataFrame(
             {"word": alignment.kept, "pieces": alignment.counts, "shared": alignment.shared}
         )
+        counts = {"pieces": len(pieces.ids), "unknown_pieces": pieces.unknown}
         if kept.empty:
-            return Vectors(torch.empty(self.card.layers + 1, 0, self.card.width), kept, {})
+            return Vectors(torch.empty(self.card.layers + 1, 0, self.card.width), kept, counts)
         ids = pieces.ids
         if self.settings.control == "shuffled_words":
             rng = np.random.default_rng([self.settings.seed, zlib.crc32(text.encode())])
@@ -59,30 +69,31 @@ class Extractor:
                 f"The model in {self.folder} gave NaN or infinity in {self.settings.dtype}. "
                 "Run it in float32."
             )
-        return Vectors(pooled, kept, notes)
+        return Vectors(pooled, kept, notes | counts)
 
     def _piece_states(self, ids: list[int], pieces: Pieces) -> tuple[list[Any], dict[str, Any]]:
         room = (self.card.context or pieces.length) - (pieces.length - len(ids))
         parts = []
         for read, keep in windows(len(ids), room, causal=self.card.family == "decoder"):
-            states = self._forward([*pieces.prefix, *ids[read], *pieces.suffix])
+            states = self.network.states(pieces.framed(ids[read]), self.card.stack)
             parts.append([state[len(pieces.prefix) :][keep] for state in states])
-        notes = {"windows": len(parts), "attention": getattr(self.network, "attention_type", None)}
+        notes = {"windows": len(parts), "attention": self.network.attention}
         if len(parts) == 1:
             return parts[0], notes
         return [torch.cat(state) for state in zip(*parts, strict=True)], notes
 
-    def _forward(self, ids: list[int]) -> list[torch.Tensor]:
-        reset_attention(self.network, self._attention)
-        input_ids = torch.tensor([ids], device=self.network.device)
-        options = {"use_cache": False} if self.card.family == "decoder" else {}
-        output = self.network(input_ids=input_ids, output_hidden_states=True, **options)
-        # BigBird pads its inner states at the end.
-        states = [state[0, : len(ids)] for state in output.hidden_states]
-        shapes = {tuple(state.shape) for state in states}
-        if len(states) != self.card.layers + 1 or shapes != {(len(ids), self.card.width)}:
-            raise InputError(
-                f"The model in {self.folder} changes the length or width of its states between "
-                "layers, so a word cannot be followed through it. Choose another model."
-            )
-        return states
+
+def windows(n_pieces: int, room: int, *, causal: bool) -> list[tuple[slice, slice]]:
+    """For each window, the pieces that it reads and, counted within it, those that it keeps.
+
+    Windows overlap by at least half. A piece is kept from the window in which it is most
+    central or, for a causal model, in which it has most before it.
+    """
+    if n_pieces <= room:
+        return [(slice(0, n_pieces), slice(0, n_pieces))]
+    starts = [*range(0, n_pieces - room, max(room // 2, 1)), n_pieces - room]
+    cuts = [a + room if causal else (a + room + b) // 2 for a, b in pairwise(starts)]
+    return [
+        (slice(start, start + room), slice(first - start, stop - start))
+        for start, (first, stop) in zip(starts, pairwise([0, *cuts, n_pieces]), strict=True)
+    ]

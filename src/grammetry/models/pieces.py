@@ -9,7 +9,8 @@ import transformers
 from numpy.typing import NDArray
 
 from grammetry.errors import InputError
-from grammetry.models.card import first_line
+from grammetry.models.files import refuse_own_code
+from grammetry.models.network import first_line
 
 
 @dataclass(frozen=True)
@@ -22,11 +23,16 @@ class Pieces:
     """Equal to `start` for a piece that is only whitespace, so that it overlaps no word."""
     prefix: list[int]
     suffix: list[int]
+    unknown: int
+    """How many of the pieces stand for text that the vocabulary lacks."""
 
     @property
     def length(self) -> int:
         """What the model is given, special tokens included."""
         return len(self.prefix) + len(self.ids) + len(self.suffix)
+
+    def framed(self, ids: list[int]) -> list[int]:
+        return [*self.prefix, *ids, *self.suffix]
 
     def check_fits(self, context: int | None, what: str, cure: str) -> None:
         if context is not None and self.length > context:
@@ -41,6 +47,7 @@ class Splitter:
 
     def __init__(self, folder: Path) -> None:
         self._name = f"The tokenizer in {folder}"
+        refuse_own_code(folder / "tokenizer_config.json")
         try:
             tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         except Exception as error:  # the tokenizers library raises plain Exception
@@ -57,6 +64,12 @@ class Splitter:
             raise InputError(f"{self._name} has no vocabulary. Save the tokenizer there too.")
         self._surfaces: dict[int, str] = {}
 
+    @property
+    def highest_piece(self) -> int:
+        """Leaving out tokens that were added by hand, which a text seldom holds."""
+        added = self._tokenizer.added_tokens_decoder
+        return max(set(self._tokenizer.get_vocab().values()) - set(added), default=0)
+
     def __call__(self, text: str) -> Pieces:
         encoding = self._tokenizer(
             text, return_offsets_mapping=True, split_special_tokens=True, verbose=False
@@ -68,7 +81,8 @@ class Splitter:
         blank = np.array([not self._surface(piece) for piece in body.tolist()], dtype=bool)
         end = self._widened(text, body, start, end, hollow=(end <= start) & ~blank)
         prefix, suffix = (ids[: own[0]], ids[own[-1] + 1 :]) if own else (ids, [])
-        return Pieces(body, start, np.where(blank, start, end), prefix, suffix)
+        unknown = body.tolist().count(self._tokenizer.unk_token_id)
+        return Pieces(body, start, np.where(blank, start, end), prefix, suffix, unknown)
 
     def _ordinary(self, piece: int, start: int, end: int) -> list[tuple[int, int, int]]:
         """Spell out a special token that the vocabulary matched in the text, as XLM-R's does."""

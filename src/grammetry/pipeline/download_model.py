@@ -5,8 +5,8 @@ from pathlib import Path
 
 from grammetry.config.entries import ModelSource
 from grammetry.errors import InputError
-from grammetry.models.card import read_card
 from grammetry.models.fetch import fetch_model
+from grammetry.models.inspection import inspect_model
 from grammetry.store.records import ModelRecord
 
 
@@ -17,4 +17,5 @@ def model(record: Path, source: ModelSource, local_folder: Path | None) -> None:
         raise InputError(
             f"{error} To go on without it, take it out of the study's `models`."
         ) from None
-    ModelRecord(id=source.id, **asdict(fetched), **asdict(read_card(fetched.folder))).write(record)
+    card = inspect_model(fetched.folder, allow_pickle=source.allow_pickle)
+    ModelRecord(id=source.id, **asdict(fetched), **asdict(card)).write(record)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from grammetry.models.settings import Settings
+from grammetry.models.vectors import Settings
 from grammetry.pipeline.forward import Place, forward_pass
 from grammetry.store.states import write_store
 

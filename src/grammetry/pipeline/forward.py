@@ -11,8 +11,7 @@ import pandas as pd
 
 from grammetry import __version__
 from grammetry.config.plan import span
-from grammetry.models.settings import Settings
-from grammetry.models.vectors import Vectors
+from grammetry.models.vectors import Settings, Vectors
 from grammetry.progress import progress
 from grammetry.startup import importing
 from grammetry.store.records import ModelRecord
@@ -60,7 +59,7 @@ def forward_pass(
 
     torch.set_num_threads(threads)
     with own_gpus(place.device, place.gpus) as gpus:
-        extract = Extractor(record.present(), settings, gpus)
+        extract = Extractor(record.present(), settings, gpus, card=record.card)
         yield Pass(
             (
                 (n, tagged, extract(text, tagged))

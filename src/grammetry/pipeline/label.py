@@ -7,7 +7,7 @@ import torch
 from grammetry.models.extractor import Extractor
 from grammetry.models.gpus import own_gpus
 from grammetry.models.labeller import nearest_topics
-from grammetry.models.settings import Settings
+from grammetry.models.vectors import Settings
 from grammetry.progress import progress
 from grammetry.store.formats import DocumentReader
 from grammetry.store.records import ModelRecord

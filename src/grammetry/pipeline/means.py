@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from grammetry.config.classes import Classes
-from grammetry.models.settings import Settings
+from grammetry.models.vectors import Settings
 from grammetry.pipeline.forward import Place, forward_pass
 from grammetry.store.means import group_means, mean_groups, write_means
 from grammetry.store.records import ModelRecord

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from grammetry.config.study import Estimator
-from grammetry.models.settings import Settings
+from grammetry.models.vectors import Settings
 from grammetry.pipeline.document import measure_document
 from grammetry.pipeline.forward import Place, forward_pass
 from grammetry.store.geometry import write_geometry

@@ -1,5 +1,6 @@
 """The small JSON files in which download jobs tell later jobs what they found."""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import Literal, Self
 
@@ -7,6 +8,7 @@ from pydantic import BaseModel, PrivateAttr
 
 from grammetry.atomic import atomic
 from grammetry.errors import InputError
+from grammetry.models.vectors import Card
 
 
 class Record(BaseModel):
@@ -47,3 +49,8 @@ class ModelRecord(Record):
     width: int
     parameters: float
     context: int | None
+    stack: str
+
+    @property
+    def card(self) -> Card:
+        return Card(**{field.name: getattr(self, field.name) for field in fields(Card)})
