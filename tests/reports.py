@@ -12,10 +12,10 @@ from PIL import Image
 
 from grammetry.analyses.claims.evidence import Controls
 from grammetry.analyses.claims.scorecard import scorecard
+from grammetry.analyses.reporting import Example, Results
 from grammetry.config.study import Study
 from grammetry.geometry.measured import Measured
 from grammetry.geometry.result import DIRECTIONS, Geometry
-from grammetry.report.results import Example, Picture, Results
 
 HOSTILE = ["</script><script>alert(1)</script>", "<img/src=x/onerror=alert(2)>", "=1+1", "<b>&amp;"]
 
@@ -47,12 +47,12 @@ def example(corpus="c", model="m", n=120, depth=6, forms=("one", "two"), id="fir
     return Example(corpus=corpus, model=model, id=id, text=" ".join(form), measured=measured)
 
 
-def picture(folder, kind, subject="", size=(300, 200)):
-    """An image of noise."""
-    path = folder / f"{kind}.png"
+def figures(folder, *names, size=(300, 200)):
+    """An image of noise for each name."""
     noise = np.random.default_rng(0).integers(0, 256, (*size[::-1], 3), dtype=np.uint8)
-    Image.fromarray(noise).save(path, dpi=(200, 200), compress_level=0)
-    return Picture(kind=kind, path=path, caption=f"Title of {kind}. More.", subject=subject)
+    for name in names:
+        Image.fromarray(noise).save(folder / f"{name}.png", dpi=(200, 200), compress_level=0)
+    return {name: folder / f"{name}.png" for name in names}
 
 
 def results(family="encoder", models=("m",), corpora=("c",), groups=None, labels=(), **config):

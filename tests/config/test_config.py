@@ -102,7 +102,7 @@ def test_blocks_cover_the_grid_once():
 
 
 def test_a_jobs_code_is_what_it_imports():
-    drawing = closure("analyses.curves.draw")
+    drawing = closure("analyses.curves.figures")
     assert "analyses.style" in drawing and "geometry.cpu.kernel" not in drawing
 
 

@@ -2,7 +2,8 @@ import io
 
 import pandas as pd
 
-from grammetry.analyses.curves.figures import Layout, figure1, figure4
+from grammetry.analyses.curves.figures import figure1, figure4
+from grammetry.analyses.style import Layout
 from grammetry.config.classes import Classes
 
 CELL = "corpus,grouping,model,layer,group"

@@ -10,10 +10,10 @@ import pytest
 import reports
 from reports import HOSTILE, decoded
 
+from grammetry.analyses.claims import section as scorecard
 from grammetry.analyses.claims.sensitivity import sensitivity
-from grammetry.report import controls, scorecard
-from grammetry.report.curves import packed_curves
-from grammetry.report.examples import choose_document
+from grammetry.analyses.curves.section import packed_curves
+from grammetry.report.jobs import choose_document
 from grammetry.report.methods import methods
 from grammetry.report.page import report_page
 
@@ -77,7 +77,10 @@ def test_without_text_nothing_of_the_corpus_is_left(tmp_path):
     results = replace(
         reports.results(groups=groups | {"deprel": ["nsubj"]}, labels=["secret-label", "other"]),
         examples=[reports.example(forms=["secret-word"], id="secret-id")],
-        pictures=[reports.picture(tmp_path, "groups", name) for name in (*groups, "deprel")],
+        figures=reports.figures(
+            tmp_path,
+            *(f"groups_{name}" for name in ("form", "misc_Lemma", "file_private_groups", "deprel")),
+        ),
     )
     full, private = (decoded(report_page(results, text=text)) for text in (True, False))
     for name in ("form", "misc", "file", "label", "word", "id"):
@@ -99,11 +102,11 @@ def test_a_study_with_few_parts_says_which_are_absent(tmp_path):
     assert "no syntactic trees in c" in page
     assert "The controls were switched off" in page
 
-    figures = [reports.picture(tmp_path, "figure2")]
+    figures = reports.figures(tmp_path, "figure2")
     for family, probed in (("encoder", True), ("decoder", False)):
-        results = replace(reports.results(family, labels=["a", "b"]), pictures=figures)
+        results = replace(reports.results(family, labels=["a", "b"]), figures=figures)
         page = report_page(results, text=True)
-        assert ("Title of figure2" in page, "no encoder" in page) == (probed, not probed)
+        assert ("Figure 2. How well" in page, "no encoder" in page) == (probed, not probed)
         assert "no topic corpus" not in page
         assert "no syntactic trees" not in page
 
@@ -147,7 +150,7 @@ def test_the_verdicts_that_a_variant_changes_are_shown():
     changed = main.assign(verdict=main.verdict.mask(main.claim == "expand-earlier", "inconclusive"))
     table = sensitivity({"main": main, "angles": changed}, baseline="main")
     results = with_tables(results, **{"controls/sensitivity": table})
-    (row,) = controls.change_table(results).cells.to_numpy().tolist()
+    (row,) = scorecard.change_table(results).cells.to_numpy().tolist()
     assert row[:6] == ["angles", "expand-earlier", "m", "c", "holds", "inconclusive"]
     assert "metric: cosine" in report_page(results, text=True)
 
@@ -166,7 +169,7 @@ def test_a_large_study_stays_under_10_mb(tmp_path):
     results = replace(
         reports.results(models=models, corpora=corpora, groups=groups),
         examples=[reports.example(c, m, n=1800, depth=28) for c in corpora for m in models],
-        pictures=[reports.picture(tmp_path, k, size=(3000, 1800)) for k in ("figure1", "figure4")],
+        figures=reports.figures(tmp_path, "figure1", "figure4", size=(3000, 1800)),
     )
     page = report_page(results, text=True)
     assert len(page.encode()) < 10_000_000

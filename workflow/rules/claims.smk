@@ -1,20 +1,29 @@
-"""The scorecard, its sensitivity to the method's open choices, and the study's provenance."""
+"""The scorecard, and its sensitivity to the method's open choices."""
 
+from grammetry.analyses.claims.cases import Cases
 
-include: "../wiring/claims.smk"
+# Which files each model's verdicts rest on.
+CASES = Cases(
+    PLAN,
+    cid=rules.group_words.output.cid,
+    cii=rules.group_words.output.cii,
+    controls=rules.run_controls.output.folder,
+    scores=rules.classify_words.output.scores,
+    predictions=rules.probe_topics.output.predictions,
+)
 
 
 rule claims:
     input:
-        also=files_in(cases(MAIN)),
+        also=CASES.files(MAIN),
     output:
-        claims=table_file("claims", "claims"),
-        survival=control_table("survival"),
-        page=f"{OUT}/tables/claims.md",
+        claims=table_file("claims"),
+        page=table_files("claims")[1],
+        survival=table_file("controls/survival"),
     log:
         f"{OUT}/logs/claims.log",
     params:
-        **job("analyses.claims.jobs.score", scoring(MAIN)),
+        **job("analyses.claims.jobs.score", CASES.settings(MAIN)),
     threads: 1
     resources:
         **small_job(mem_mb=4000),
@@ -26,47 +35,34 @@ rule claims:
 
 use rule claims as score_variant with:
     input:
-        also=lambda w: files_in(cases(w.variant)),
+        also=lambda w: CASES.files(w.variant),
     output:
         claims=f"{OUT}/variants/{{variant}}/claims.csv",
-        survival=temp(f"{OUT}/variants/{{variant}}/survival.csv"),
         page=f"{OUT}/variants/{{variant}}/claims.md",
+        survival=temp(f"{OUT}/variants/{{variant}}/survival.csv"),
     log:
         f"{OUT}/logs/score_variant/{{variant}}.log",
     params:
-        **job("analyses.claims.jobs.score", lambda w: scoring(w.variant)),
+        **job("analyses.claims.jobs.score", lambda w: CASES.settings(w.variant)),
 
 
-use rule classification as sensitivity with:
+rule sensitivity:
     input:
         claims=[
             rules.claims.output.claims,
             *expand(rules.score_variant.output.claims, variant=STUDY.variants),
         ],
     output:
-        table=control_table("sensitivity"),
+        table=table_file("controls/sensitivity"),
     log:
         f"{OUT}/logs/sensitivity.log",
     params:
         **job("analyses.claims.jobs.compare", {"variants": list(PLAN.methods)}),
-
-
-use rule classification as record_provenance with:
-    input:
-        taggers=expand(rules.download_tagger.output, tagger=TAGGERS),
-        geometry=rules.geometry.input,
-        also=[*MODEL_RECORDS.values(), *rules.claims.output],
-        also_variants=rules.sensitivity.output if STUDY.variants else [],
-    output:
-        provenance=f"{OUT}/tables/provenance.json",
-    log:
-        f"{OUT}/logs/record_provenance.log",
-    params:
-        **job(
-            "report.provenance.record",
-            {"models": MODEL_RECORDS, "logs": f"{OUT}/logs", "config": recorded_config()},
-        ),
-
-
-TARGETS += [*rules.claims.output, *rules.record_provenance.output]
-TARGETS += rules.sensitivity.output if STUDY.variants else []
+    localrule: True
+    threads: 1
+    resources:
+        **small_job(),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN

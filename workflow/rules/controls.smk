@@ -1,62 +1,58 @@
 """The controls that need no further forward pass."""
 
-
-include: "../wiring/controls.smk"
+from grammetry.analyses import controls
 
 
 rule run_controls:
     input:
-        unpack(lambda w: measured_inputs(run_of(w))),
+        words=FILES.words("{sample}"),
+        geometry=lambda w: FILES.geometry(Run(w.variant, w.sample, w.model)),
         cid=rules.group_words.output.cid,
         cii=rules.group_words.output.cii,
-        record=lambda w: model_record(w.model),
+        record=lambda w: FILES.model(w.model),
     output:
-        folder=directory(f"{OUT}/controls/{RUN_FOLDER}"),
+        folder=directory(f"{OUT}/controls/{{variant}}/{{sample}}/{{model}}"),
     log:
-        f"{OUT}/logs/run_controls/{RUN_FOLDER}.log",
+        f"{OUT}/logs/run_controls/{{variant}}/{{sample}}/{{model}}.log",
     params:
-        **job("analyses.controls.jobs.run", control_settings),
+        **job(
+            "analyses.controls.jobs.run",
+            lambda w: {
+                "keys": {"corpus": PLAN.samples[w.sample].corpus, "model": w.model},
+                "classes": STUDY.classes,
+                "seed": STUDY.seed,
+            },
+        ),
     threads: 1
     resources:
-        **small_job(mem_mb=3000, runtime=per_sample(3)),
+        **small_job(
+            mem_mb=3000,
+            runtime=lambda w, _: 15 + 3 * PLAN.samples[w.sample].selection.max_documents // 100,
+        ),
     conda:
         ENVIRONMENT
     shell:
         RUN
 
 
-use rule classification as collect_controls with:
+rule collect_controls:
     input:
-        folders=[controls_folder(run) for run in CURVE_RUNS if run.model in PLAN.trained],
+        folders=[
+            rules.run_controls.output.folder.format(**vars(run))
+            for run in PLAN.runs_of("curves")
+            if run.model in PLAN.trained
+        ],
     output:
-        tables=[control_table(name) for name in CONTROL_TABLES + NEIGHBOUR_TABLES],
+        tables=[table_file(f"controls/{name}") for name in controls.TABLES],
     log:
         f"{OUT}/logs/collect_controls.log",
     params:
         **job("analyses.controls.jobs.collect"),
-
-
-use rule classification as standardised_probe with:
-    input:
-        parts=probe_summaries("standardised"),
-    output:
-        table=control_table("topic_probe"),
-    log:
-        f"{OUT}/logs/standardised_probe.log",
-
-
-use rule figure1 as draw_neighbours with:
-    input:
-        tables=[control_table(name) for name in NEIGHBOUR_TABLES],
-    output:
-        figures=figure_files("neighbours_{corpus}"),
-    log:
-        f"{OUT}/logs/draw_neighbours/{{corpus}}.log",
-    params:
-        **job("analyses.controls.draw.neighbours", lambda w: PROBE_DRAWING | {"corpus": w.corpus}),
-
-
-if STUDY.controls:
-    TARGETS += rules.collect_controls.output
-    TARGETS += expand(rules.draw_neighbours.output, corpus=STUDY.curves.corpora)
-    TARGETS += rules.standardised_probe.output if STUDY.topics.corpora else []
+    localrule: True
+    threads: 1
+    resources:
+        **small_job(),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN

@@ -1,24 +1,35 @@
-"""Word geometry to curves: cID and cII by document, their means, and Figures 1 and 4."""
+"""Word geometry to curves: each document's cID and cII by group of words, and their means."""
 
-
-include: "../wiring/curves.smk"
+from grammetry.analyses.curves import grouping_checksums, groupings
 
 
 rule group_words:
     input:
-        unpack(lambda w: measured_inputs(run_of(w))),
-        also=GROUPING_FILES,
+        words=FILES.words("{sample}"),
+        geometry=lambda w: FILES.geometry(Run(w.variant, w.sample, w.model)),
     output:
-        cid=f"{OUT}/groups/{RUN_FOLDER}/cid.parquet",
-        cii=f"{OUT}/groups/{RUN_FOLDER}/cii.parquet",
-        accounting=f"{OUT}/groups/{RUN_FOLDER}/accounting.csv",
+        cid=f"{OUT}/groups/{{variant}}/{{sample}}/{{model}}/cid.parquet",
+        cii=f"{OUT}/groups/{{variant}}/{{sample}}/{{model}}/cii.parquet",
+        accounting=f"{OUT}/groups/{{variant}}/{{sample}}/{{model}}/accounting.csv",
     log:
-        f"{OUT}/logs/group_words/{RUN_FOLDER}.log",
+        f"{OUT}/logs/group_words/{{variant}}/{{sample}}/{{model}}.log",
     params:
-        **job("analyses.curves.jobs.group", group_settings),
+        **job(
+            "analyses.curves.jobs.group",
+            lambda w: {
+                "corpus": PLAN.samples[w.sample].corpus,
+                "model": w.model,
+                "groupings": groupings(STUDY, PLAN.samples[w.sample].purpose),
+                "classes": STUDY.classes,
+            },
+        ),
+        grouping_files=grouping_checksums(STUDY),
     threads: 1
     resources:
-        **small_job(runtime=per_sample(len(GROUPINGS))),
+        **small_job(
+            runtime=lambda w, _: 15
+            + len(groupings(STUDY)) * PLAN.samples[w.sample].selection.max_documents // 100
+        ),
     conda:
         ENVIRONMENT
     shell:
@@ -27,15 +38,16 @@ rule group_words:
 
 rule average_curves:
     input:
-        cids=[group_file(run, "cid.parquet") for run in CURVE_RUNS],
-        ciis=[group_file(run, "cii.parquet") for run in CURVE_RUNS],
+        cids=[rules.group_words.output.cid.format(**vars(run)) for run in PLAN.runs_of("curves")],
+        ciis=[rules.group_words.output.cii.format(**vars(run)) for run in PLAN.runs_of("curves")],
     output:
-        cid=table_file("cid", "curves"),
-        cii=table_file("cii", "curves"),
+        cid=table_file("cid"),
+        cii=table_file("cii"),
     log:
         f"{OUT}/logs/average_curves.log",
     params:
         **job("analyses.curves.jobs.average"),
+    localrule: True
     threads: 1
     resources:
         **small_job(),
@@ -45,100 +57,14 @@ rule average_curves:
         RUN
 
 
-rule correlate_curves:
+use rule average_curves as correlate_curves with:
     input:
-        **rules.average_curves.output,
-        also=MODEL_RECORDS.values(),
+        cid=rules.average_curves.output.cid,
+        cii=rules.average_curves.output.cii,
+        records=[FILES.model(model) for model in PLAN.models],
     output:
-        table=table_file("correlations", "curves"),
+        table=table_file("correlations"),
     log:
         f"{OUT}/logs/correlate_curves.log",
     params:
-        **job("analyses.curves.jobs.correlate", {"records": MODEL_RECORDS}),
-    threads: 1
-    resources:
-        **small_job(),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
-
-
-rule account_for_losses:
-    input:
-        parts=[path for path, _ in ACCOUNTING],
-    output:
-        table=table_file("accounting", "accounting"),
-    log:
-        f"{OUT}/logs/account_for_losses.log",
-    params:
-        **job("analyses.stacking.stack", {"keys": [keys for _, keys in ACCOUNTING]}),
-    threads: 1
-    resources:
-        **small_job(),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
-
-
-use rule account_for_losses as count_words with:
-    input:
-        documents=[documents_file(sample) for sample in CURVE_SAMPLES],
-        words=[words_file(sample) for sample in CURVE_SAMPLES],
-    output:
-        table=table_file("counts", "accounting"),
-    log:
-        f"{OUT}/logs/count_words.log",
-    params:
-        **job("analyses.curves.counts.count", {"corpora": PAPER_CORPORA, "classes": STUDY.classes}),
-
-
-rule figure1:
-    input:
-        **rules.average_curves.output,
-        correlations=rules.correlate_curves.output.table,
-    output:
-        figures=figure_files("figure1"),
-    log:
-        f"{OUT}/logs/figure1.log",
-    params:
-        **job("analyses.curves.draw.figure1", drawing()),
-    threads: 1
-    resources:
-        **small_job(),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
-
-
-use rule figure1 as draw_grouping with:
-    output:
-        figures=figure_files("groups_{grouping}"),
-    log:
-        f"{OUT}/logs/draw_grouping/{{grouping}}.log",
-    params:
-        **job("analyses.curves.draw.figure1", lambda w: drawing(OTHER_GROUPINGS[w.grouping])),
-
-
-use rule figure1 as figure4 with:
-    input:
-        cid=rules.average_curves.output.cid,
-    output:
-        figures=figure_files("figure4"),
-    log:
-        f"{OUT}/logs/figure4.log",
-    params:
-        **job("analyses.curves.draw.figure4", drawing()),
-
-
-TARGETS += [
-    *rules.average_curves.output,
-    *rules.correlate_curves.output,
-    *rules.figure1.output,
-    *rules.figure4.output,
-    *expand(rules.draw_grouping.output, grouping=OTHER_GROUPINGS),
-    *rules.account_for_losses.output,
-    *rules.count_words.output,
-]
+        **job("analyses.curves.jobs.correlate", {"models": STUDY.models}),

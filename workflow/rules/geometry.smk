@@ -52,6 +52,3 @@ rule geometry:
     """Measure everything, and stop before any analysis."""
     input:
         [path for run in PLAN.runs for path in geometry_files(run)],
-
-
-TARGETS += rules.geometry.input  # so that a deleted file is made again

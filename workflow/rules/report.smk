@@ -1,23 +1,72 @@
-"""The study in one offline file, and the opening words of `snakemake --report`."""
+"""How the results were made, and the whole study in one offline page."""
 
-
-include: "../wiring/report.smk"
+from grammetry.report import page_checksum
 
 
 report: "../report/workflow.rst"
 
 
+rule record_provenance:
+    input:
+        records=[FILES.model(model) for model in PLAN.models],
+        taggers=sorted({FILES.tagger(c.tagger) for c in PLAN.corpora.values() if c.tagger != "gold"}),
+        geometry=[path for run in PLAN.runs for path in FILES.geometry(run)],
+        also=[f"{OUT}/{table.path}" for table in OUTPUTS.tables],  # it sums their jobs' costs
+    output:
+        provenance=f"{OUT}/tables/provenance.json",
+    log:
+        f"{OUT}/logs/record_provenance.log",
+    params:
+        **job(
+            "report.provenance.record",
+            {
+                "logs": f"{OUT}/logs",
+                "outputs": OUTPUTS.paths,
+                # The settings that decide results, with only the models and corpora in use.
+                "config": STUDY.model_dump(exclude={"figures", "report", "local_folder", "define"})
+                | {"define": {"models": PLAN.models, "corpora": PLAN.corpora}},
+            },
+        ),
+    localrule: True
+    threads: 1
+    resources:
+        **small_job(),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
 rule report:
     input:
         provenance=rules.record_provenance.output.provenance,
-        also=[*TARGETS, *files_in(REPORTED)],
-        also_sources=[*PAGE_SOURCES, *(figure["caption"] for figure in REPORTED["figures"])],
+        tables=[f"{OUT}/{table.path}" for table in OUTPUTS.tables],
+        figures=[f"{OUT}/figures/{name}.png" for name in OUTPUTS.figures],
     output:
         page=f"{OUT}/report.html",
     log:
         f"{OUT}/logs/report.log",
     params:
-        **job("report.jobs.write", {"text": STUDY.report.text}, untracked=REPORTED),
+        **job(
+            "report.jobs.write",
+            {"names": [table.name for table in OUTPUTS.tables], "text": STUDY.report.text},
+            # A document of each corpus is shown word by word. The tables depend on these files.
+            untracked={
+                "samples": [
+                    {
+                        "corpus": corpus,
+                        "documents": FILES.documents(PLAN.sample("curves", corpus).name),
+                        "words": FILES.words(PLAN.sample("curves", corpus).name),
+                        "geometry": {
+                            model: FILES.geometry(PLAN.run("curves", corpus, model))
+                            for model in [*PLAN.trained, *PLAN.models]  # null models last
+                        },
+                    }
+                    for corpus in STUDY.curves.corpora
+                ]
+            },
+        ),
+        page_code=page_checksum(),
     threads: 1
     resources:
         **small_job(mem_mb=3000),
@@ -25,6 +74,3 @@ rule report:
         ENVIRONMENT
     shell:
         RUN
-
-
-TARGETS += rules.report.output

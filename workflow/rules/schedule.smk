@@ -6,18 +6,8 @@ include: "../wiring/schedule.smk"
 
 # Seconds of work on small tables, which are not worth a place in a cluster's queue.
 localrules:
-    average_curves,
-    correlate_curves,
-    account_for_losses,
-    figure1,
-    figure2,
-    figure3,
-    figure4,
-    draw_grouping,
-    draw_neighbours,
     classification,
     count_confusions,
-    confusion,
     table1,
     table2,
     table3,
@@ -28,9 +18,6 @@ localrules:
     standardised_probe,
     count_labels,
     correlate_topics,
-    collect_controls,
-    sensitivity,
-    record_provenance,
 
 
 rule estimate:

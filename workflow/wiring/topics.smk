@@ -2,7 +2,6 @@
 
 PROBE = f"{OUT}/topics/{{corpus}}/{{model}}"
 CURVES_CORPUS = STUDY.curves.corpora[0]  # its cID and cII are set beside the probe's accuracy
-PROBE_DRAWING = {"titles": TRAINED_TITLES, "classes": STUDY.classes, "dpi": STUDY.figures.dpi}
 
 
 def labels_file(corpus):

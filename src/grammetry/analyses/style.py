@@ -1,7 +1,8 @@
 """One look for every figure: a colour a tag, and a line style a class."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from matplotlib.ticker import MaxNLocator
 
 from grammetry.atomic import atomic
 from grammetry.config.classes import Classes
+from grammetry.config.study import Depth
 
 # Okabe and Ito's colour-blind-safe palette, with wine for its yellow, which is faint on white.
 COLOURS = {
@@ -30,6 +32,26 @@ COLOURS = {
     "all": "#222222",
 }
 _SPARE = ("#332288", "#44AA99", "#999933", "#AA4499", "#888888", "#117733", "#CC6677", "#DDCC77")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """What a figure is told of its study."""
+
+    titles: Mapping[str, str]
+    """Each model's title, in the config's order."""
+    corpora: Sequence[str]
+    """Those of the curves."""
+    classes: Classes
+    nulls: Sequence[str] = ()
+    """The null models."""
+    depth: Depth = "absolute"
+    subject: str = ""
+    """The grouping or corpus of a figure that is drawn once for each."""
+
+    @property
+    def trained(self) -> dict[str, str]:
+        return {model: title for model, title in self.titles.items() if model not in self.nulls}
 
 
 @contextmanager
@@ -80,3 +102,15 @@ def save(figure: Figure, paths: Sequence[Path], dpi: int) -> None:
         metadata = {"CreationDate": None} if path.suffix == ".pdf" else {}
         with atomic(path) as scratch:
             figure.savefig(scratch, dpi=dpi, metadata=metadata)
+
+
+def by_row(table: pd.DataFrame, titles: dict[str, str]) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The table with each corpus and model as a `model` of its own, and a title for each."""
+    corpora, keys = table["corpus"].unique(), table["corpus"] + "/" + table["model"]
+    rows = {
+        f"{corpus}/{model}": title if len(corpora) == 1 else f"{title}, {corpus}"
+        for corpus in corpora
+        for model, title in titles.items()
+        if (keys == f"{corpus}/{model}").any()
+    }
+    return table.assign(model=keys), rows

@@ -100,8 +100,8 @@ def _check_groups(tables: Sequence[pd.DataFrame], groups: Grouping, name: str) -
 
 def _write(cid: pd.DataFrame, cii: pd.DataFrame, family: str, arguments: Arguments) -> None:
     from grammetry.analyses.curves.coupling import correlations
-    from grammetry.analyses.curves.figures import Layout, figure1
-    from grammetry.analyses.style import paper_style, save
+    from grammetry.analyses.curves.figures import figure1
+    from grammetry.analyses.style import Layout, paper_style, save
 
     tables = cid, cii, correlations(cid, cii, {arguments.model: family})
     paths = [arguments.out / name for name in _FILES]
@@ -111,7 +111,7 @@ def _write(cid: pd.DataFrame, cii: pd.DataFrame, family: str, arguments: Argumen
         titles={arguments.model: Path(arguments.model).name},
         corpora=[CORPUS],
         classes=Classes(),
-        grouping=arguments.grouping,
+        subject=arguments.grouping,
     )
     with paper_style():
         save(figure1(*tables, layout), paths[len(tables) :], Figures().dpi)

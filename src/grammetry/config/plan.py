@@ -71,6 +71,11 @@ class Plan:
     def run(self, purpose: Purpose, corpus: str, model: str, variant: str = MAIN) -> Run:
         return Run(variant, self.sample(purpose, corpus, variant).name, model)
 
+    def runs_of(self, purpose: Purpose, corpus: str | None = None) -> list[Run]:
+        """Every model on one corpus, or on each, under the study's own method."""
+        corpora = [corpus] if corpus else getattr(self.study, purpose).corpora
+        return [self.run(purpose, name, model) for name in corpora for model in self.models]
+
     @cached_property
     def runs(self) -> list[Run]:
         """Everything whose geometry is measured. Null models go without variants."""

@@ -1,13 +1,12 @@
 """The study's figures as images inside the page."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from io import BytesIO
+from pathlib import Path
 
 from PIL import Image
-
-from grammetry.report.results import Picture
 
 _DPI = (200, 150, 110, 80, 55, 35, 20)
 """The first of these at which all the figures fit."""
@@ -17,23 +16,22 @@ Image.MAX_IMAGE_PIXELS = None  # the figures are our own, and one of many column
 
 
 @dataclass(frozen=True)
-class InlinePicture:
-    picture: Picture
+class InlineImage:
     address: str
     """The image, as a data URL."""
     inches: tuple[float, float]
 
 
-def embed_pictures(pictures: Sequence[Picture], *, room: int) -> list[InlinePicture]:
+def embed_images(files: Mapping[str, Path], *, room: int) -> dict[str, InlineImage]:
     for dpi in _DPI:
-        images = [_embed(picture, dpi) for picture in pictures]
-        if sum(len(image.address) for image in images) <= room:
+        images = {name: _embed(path, dpi) for name, path in files.items()}
+        if sum(len(image.address) for image in images.values()) <= room:
             break
     return images
 
 
-def _embed(picture: Picture, dpi: int) -> InlinePicture:
-    with Image.open(picture.path) as file:
+def _embed(path: Path, dpi: int) -> InlineImage:
+    with Image.open(path) as file:
         image, drawn_at = file.convert("RGB"), file.info["dpi"][0]
     inches = (image.width / drawn_at, image.height / drawn_at)
     side = min(round(max(inches) * dpi), _WEBP_SIDE)
@@ -41,4 +39,4 @@ def _embed(picture: Picture, dpi: int) -> InlinePicture:
     content = BytesIO()
     image.save(content, "WEBP", quality=88, method=2)
     address = "data:image/webp;base64," + base64.b64encode(content.getvalue()).decode()
-    return InlinePicture(picture, address, inches)
+    return InlineImage(address, inches)

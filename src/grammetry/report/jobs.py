@@ -1,17 +1,24 @@
 """The job that writes report.html."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from grammetry.analyses.reporting import Example, Results
 from grammetry.atomic import atomic
-from grammetry.report.examples import choose_document
 from grammetry.report.page import report_page
-from grammetry.report.results import Example, Picture, Results
 from grammetry.store.formats import DocumentReader
 from grammetry.store.measured import MeasuredSample
 from grammetry.tables import read_csv
+
+SHORTEST, LONGEST = 100, 2000
+"""A sample document's length in words: enough for local ID, and few enough to read."""
+
+
+def choose_document(lengths: Mapping[int, int]) -> int:
+    """The first document of a convenient length, or else the one that is nearest to it."""
+    return min(sorted(lengths), key=lambda n: max(SHORTEST - lengths[n], lengths[n] - LONGEST, 0))
 
 
 @dataclass(frozen=True)
@@ -25,36 +32,25 @@ class SampleFiles:
     """By model."""
 
 
-@dataclass(frozen=True)
-class FigureFiles:
-    kind: str
-    path: Path
-    caption: Path
-    subject: str = ""
-
-
 def write(
     page: Path,
     provenance: Path,
-    tables: dict[str, Path],
-    figures: list[FigureFiles],
+    tables: list[Path],
+    figures: list[Path],
+    names: list[str],
     samples: list[SampleFiles],
     text: bool,
 ) -> None:
+    """`names` are those of the `tables`."""
     results = Results(
         provenance=json.loads(provenance.read_bytes()),
-        tables={name: read_csv(path) for name, path in tables.items()},
-        pictures=[_picture(figure) for figure in figures],
+        tables=dict(zip(names, map(read_csv, tables), strict=True)),
+        figures={path.stem: path for path in figures},
         examples=[example for sample in samples for example in _examples(sample)] if text else (),
         treeless=[sample.corpus for sample in samples if not _has_trees(sample)],
     )
     with atomic(page) as scratch:
         scratch.write_text(report_page(results, text=text), encoding="utf-8", newline="\n")
-
-
-def _picture(figure: FigureFiles) -> Picture:
-    caption = " ".join(figure.caption.read_text(encoding="utf-8").split())
-    return Picture(kind=figure.kind, path=figure.path, caption=caption, subject=figure.subject)
 
 
 def _examples(sample: SampleFiles) -> Iterator[Example]:

@@ -11,23 +11,17 @@ import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from grammetry.analyses.claims.page import VERDICT_RULE
-from grammetry.report import comparison, controls, losses, scorecard
-from grammetry.report.absent import absent_parts
-from grammetry.report.curves import packed_curves
-from grammetry.report.examples import packed_examples
-from grammetry.report.images import embed_pictures
+from grammetry.analyses.declaration import Outputs
+from grammetry.analyses.reporting import Results, counted, listed, number, pack, section_code
+from grammetry.report.images import embed_images
 from grammetry.report.methods import methods
-from grammetry.report.packing import pack
-from grammetry.report.phrases import counted, listed, number
 from grammetry.report.privacy import without_text
-from grammetry.report.results import Results
 
-ROOM = {"images": 2_800_000, "examples": 3_200_000, "curves": 900_000}
-"""In bytes. With Plotly's 2 MB, that leaves 1 MB of 10 for the text and tables."""
+IMAGES_ROOM = 2_800_000
+"""Their share of the report's 10 MB, in bytes. Plotly takes 2 MB, and the text and tables 1."""
 
-_FOLDER = Path(__file__).parent
-_SCRIPTS = ("common.js", "curves.js", "document.js", "word.js", "main.js")
+_TEMPLATES = Path(__file__).parent / "templates"
+_ANALYSES = Path(__file__).parents[1] / "analyses"
 _NUMBER = re.compile(r"([−+-]?\d[\d.,%e+-]*( ± [\d.]+| \(.* to .*\))?)?")
 
 
@@ -35,42 +29,37 @@ def report_page(results: Results, *, text: bool) -> str:
     """One HTML file that needs no other. Without `text`, it holds nothing of the corpus."""
     if not text:
         results = without_text(results)
+    outputs, code = Outputs(results.study), section_code(results.study)
+    sections = [(name, s) for name, a in outputs.analyses.items() for s in a.sections]
+    sections.sort(key=lambda item: not item[1].opens_report)
+    absent: dict[str, str] = {}
+    for module in code.values():
+        absent |= module.absent(results) if hasattr(module, "absent") else {}
+    shown = {name: path for name, path in results.figures.items() if name in outputs.figures}
     plotly = (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
-    script = "\n".join(_read(f"scripts/{name}") for name in _SCRIPTS)
-    pictures = [
-        p for p in results.pictures if results.probed or p.kind not in ("figure2", "figure3")
-    ]
-    return (
-        _templates()
-        .get_template("page.html")
-        .render(
-            results=results,
-            study=results.study,
-            text=text,
-            rule=VERDICT_RULE,
-            absent=absent_parts(results),
-            methods=methods(results),
-            config=yaml.safe_dump(
-                results.provenance["config"], sort_keys=False, allow_unicode=True
-            ),
-            scorecard=scorecard,
-            comparison=comparison,
-            controls=controls,
-            losses=losses,
-            images=embed_pictures(pictures, room=ROOM["images"]),
-            curves=packed_curves(results, room=ROOM["curves"]),
-            examples=packed_examples(results.examples, room=ROOM["examples"]),
-            plotly=pack(plotly),
-            script=Markup(script),
-            style=Markup(_read("style.css")),
-            allowed_scripts=Markup(" ".join(map(_policy_hash, (script, plotly)))),
-        )
+    scripts = (_ANALYSES / name / file for name, section in sections for file in section.scripts)
+    script = "\n".join(path.read_text(encoding="utf-8") for path in scripts)
+    page = _templates().get_template("page.html")
+    return page.render(
+        results=results,
+        study=results.study,
+        text=text,
+        analyses=outputs.analyses,
+        sections=sections,
+        code=code,
+        absent=absent,
+        methods=methods(results),
+        config=yaml.safe_dump(results.provenance["config"], sort_keys=False, allow_unicode=True),
+        images=embed_images(shown, room=IMAGES_ROOM),
+        plotly=pack(plotly),
+        script=Markup(script),
+        allowed_scripts=Markup(" ".join(map(_policy_hash, (script, plotly)))),
     )
 
 
 def _templates() -> Environment:
     environment = Environment(
-        loader=FileSystemLoader(_FOLDER / "templates"),
+        loader=FileSystemLoader([_TEMPLATES, _ANALYSES]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -79,10 +68,6 @@ def _templates() -> Environment:
     environment.filters |= {"counted": counted, "listed": listed, "number": number}
     environment.filters |= {"bold": _bold, "numeric_columns": _numeric_columns}
     return environment
-
-
-def _read(name: str) -> str:
-    return (_FOLDER / name).read_text(encoding="utf-8")
 
 
 def _policy_hash(script: str) -> str:

@@ -11,9 +11,9 @@ from typing import Any
 
 import pandas as pd
 
+from grammetry.analyses.reporting import Results, section_code
 from grammetry.config.entries import Model
 from grammetry.config.paper import paper_model
-from grammetry.report.results import Results
 
 WITHHELD = "(withheld)"
 
@@ -24,15 +24,11 @@ _SAFE_CORPUS_KEYS = ("pack_words", "cut")
 def without_text(results: Results) -> Results:
     """No sample document, no group that may be named after a word, no label and no path."""
     tables = {name: _safe_rows(table) for name, table in results.tables.items()}
-    if "label_counts" in tables:
-        tables["label_counts"] = _numbered(tables["label_counts"])
-    return replace(
-        results,
-        provenance=_provenance(results.provenance),
-        tables=tables,
-        pictures=[p for p in results.pictures if p.kind != "groups" or _is_safe(p.subject)],
-        examples=(),
-    )
+    for code in section_code(results.study).values():
+        if hasattr(code, "without_text"):
+            tables |= code.without_text(tables)
+    # The config loses its other groupings, and with them it no longer asks for their figures.
+    return replace(results, provenance=_provenance(results.provenance), tables=tables, examples=())
 
 
 def _is_safe(grouping: str) -> bool:
@@ -43,13 +39,6 @@ def _safe_rows(table: pd.DataFrame) -> pd.DataFrame:
     if "grouping" not in table:
         return table
     return table[table["grouping"].isin([g for g in table["grouping"].unique() if _is_safe(g)])]
-
-
-def _numbered(counts: pd.DataFrame) -> pd.DataFrame:
-    """Topic labels come from the corpus, and their source may name a model's folder."""
-    number = counts.groupby("corpus").cumcount() + 1
-    source = counts["source"].map(lambda text: text.partition(" by ")[0])
-    return counts.assign(label=[f"Label {n}" for n in number], source=source)
 
 
 def _provenance(provenance: Mapping[str, Any]) -> dict[str, Any]:

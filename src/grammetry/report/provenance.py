@@ -22,12 +22,15 @@ _PACKAGES = (
 
 def record(
     provenance: Path,
-    models: dict[str, Path],
+    records: list[Path],
     taggers: list[Path],
     geometry: list[Path],
     logs: Path,
+    outputs: list[str],
     config: dict[str, Any],
 ) -> None:
+    """`records` are those of the config's `models`, in order."""
+    models = dict(zip(config["models"], records, strict=True))
     devices = {DocumentReader(path, "geometry").notes["provenance"]["device"] for path in geometry}
     content = {
         "finished": datetime.now(UTC).isoformat(timespec="minutes"),
@@ -43,6 +46,7 @@ def record(
             "devices": sorted(devices - {None}),
         },
         "cost": _cost(logs),
+        "outputs": outputs,
         "config": config,
     }
     with atomic(provenance) as scratch:

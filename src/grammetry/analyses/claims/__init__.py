@@ -1,1 +1,30 @@
-"""The paper's claims, their decision rules and the verdicts."""
+"""The scorecard: a verdict on each of the paper's claims, and whether it survives the controls."""
+
+from grammetry.analyses.declaration import Analysis, Section, Table
+from grammetry.config.study import Study
+
+
+def declare(study: Study) -> Analysis:
+    return Analysis(
+        title="Scorecard",
+        order=50,
+        tables=[
+            Table(
+                "claims",
+                "A verdict on each of the paper's claims for each model. A claim holds if the "
+                "whole 95% interval of its statistic meets a fixed threshold, does not hold if "
+                "none of it does, and is otherwise inconclusive.",
+                formats=("csv", "md"),
+            ),
+            Table("controls/survival", "What each control made of each claim."),
+            Table(
+                "controls/sensitivity",
+                "The verdicts under each variant of the method, and whether they changed.",
+                asked=bool(study.variants),
+            ),
+        ],
+        sections=[
+            Section("scorecard", "Scorecard", opens_report=True),
+            Section("survival", "What survives"),
+        ],
+    )

@@ -1,12 +1,12 @@
 """Jobs that judge the paper's claims."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from grammetry.analyses.claims import sensitivity
+from grammetry.analyses.claims.cases import Case
 from grammetry.analyses.claims.evidence import Controls, Evidence, Source
 from grammetry.analyses.claims.page import scorecard_page
 from grammetry.analyses.claims.scorecard import scorecard
@@ -15,28 +15,6 @@ from grammetry.config.classes import Classes
 from grammetry.config.load import MAIN
 from grammetry.store.records import ModelRecord
 from grammetry.tables import concat, read_csv, write_csv
-
-
-@dataclass(frozen=True)
-class Experiment:
-    source: Source
-    files: list[Path]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Case:
-    """The files on which one model's verdicts rest."""
-
-    model: str
-    record: Path
-    paper_model: str | None
-    curves: Experiment
-    """The per-document cID and cII."""
-    role: Experiment | None = None
-    topic: Experiment | None = None
-    controls: Path | None = None
-    nulls: dict[str, "Case"] = field(default_factory=dict)
-    """By the kind of null model."""
 
 
 def score(
@@ -59,14 +37,20 @@ def _evidence(case: Case, classes: Classes) -> Evidence:
     more: dict[str, Any] = {}
     if case.role:
         scores = concat(map(read_csv, case.role.files))
-        more |= {"classification": scores, "role_source": case.role.source}
+        more |= {
+            "classification": scores,
+            "role_source": Source(case.role.corpus, case.role.paper_corpus),
+        }
         more |= {"role_documents": int(scores["n_documents"].min())}
     if case.topic:
         predictions = concat(map(pd.read_parquet, case.topic.files))
-        more |= {"topic": predictions, "topic_source": case.topic.source}
+        more |= {
+            "topic": predictions,
+            "topic_source": Source(case.topic.corpus, case.topic.paper_corpus),
+        }
     return Evidence(
-        corpus=case.curves.source.corpus,
-        paper_corpus=case.curves.source.paper_corpus,
+        corpus=case.curves.corpus,
+        paper_corpus=case.curves.paper_corpus,
         model=case.model,
         family=ModelRecord.read(case.record).family,
         paper_model=case.paper_model,

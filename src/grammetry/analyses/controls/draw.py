@@ -1,28 +1,21 @@
-"""The job that draws where words find their nearest neighbours."""
+"""Where words find their nearest neighbours."""
 
-from pathlib import Path
+import pandas as pd
+from matplotlib.figure import Figure
 
 from grammetry.analyses.controls.figures import neighbours_figure
 from grammetry.analyses.controls.neighbours import NeighbourTables
-from grammetry.analyses.style import paper_style, save
-from grammetry.config.classes import Classes
-from grammetry.tables import read_csv
+from grammetry.analyses.style import Layout
 
 _LAYER = 16
 """Where the paper sees ModernBERT's determiners change their neighbours."""
 
 
 def neighbours(
-    figures: list[Path],
-    tables: list[Path],
-    corpus: str,
-    titles: dict[str, str],
-    classes: Classes,
-    dpi: int,
-) -> None:
-    found = NeighbourTables(*(table[table["corpus"] == corpus] for table in map(read_csv, tables)))
-    with paper_style():
-        figure = neighbours_figure(
-            found, titles=titles, classes=classes, group=classes.function[0], layer=_LAYER
-        )
-        save(figure, figures, dpi)
+    relations: pd.DataFrame, tags: pd.DataFrame, heads: pd.DataFrame, layout: Layout
+) -> Figure:
+    found = NeighbourTables(*(t[t["corpus"] == layout.subject] for t in (relations, tags, heads)))
+    classes = layout.classes
+    return neighbours_figure(
+        found, titles=layout.trained, classes=classes, group=classes.function[0], layer=_LAYER
+    )

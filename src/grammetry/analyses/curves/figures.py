@@ -1,8 +1,6 @@
 """Figures 1 and 4: cII and cID over layers, a column for each corpus and model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -10,8 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from grammetry.analyses.style import colours, draw_curves
-from grammetry.config.classes import Classes
+from grammetry.analyses.style import Layout, colours, draw_curves
 
 _MOST_GROUPS = 8
 _STARS = {0.001: "***", 0.01: "**", 0.05: "*"}
@@ -21,41 +18,11 @@ _NOTE = (
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Layout:
-    titles: Mapping[str, str]
-    """Each model's name, in the order of the columns."""
-    corpora: Sequence[str]
-    classes: Classes
-    grouping: str = "upos"
-    depth: Literal["absolute", "relative"] = "absolute"
-
-    @property
-    def columns(self) -> dict[str, dict[str, str]]:
-        """Each column's title, and the key of its rows."""
-        return {
-            title if len(self.corpora) == 1 else f"{title}, {corpus}": {
-                "corpus": corpus,
-                "model": model,
-                "grouping": self.grouping,
-            }
-            for corpus in self.corpora
-            for model, title in self.titles.items()
-        }
-
-    def groups(self, cid: pd.DataFrame) -> list[str]:
-        """The reported tags or, of another grouping, the groups that most documents have."""
-        if self.grouping == "upos":
-            return list(self.classes.tags)
-        counts = cid[cid["grouping"] == self.grouping].groupby("group")["n_documents"].sum()
-        return sorted(counts[counts > 0].nlargest(_MOST_GROUPS).index)
-
-
 def figure1(
     cid: pd.DataFrame, cii: pd.DataFrame, correlations: pd.DataFrame, layout: Layout
 ) -> Figure:
     """cII to the first and the last state, cID, and the correlation of cID with cII."""
-    groups, columns = layout.groups(cid), layout.columns
+    groups, columns = _groups(cid, layout), _columns(layout)
     figure, grid = _grid(4, len(columns), height=2.05)
     rows = {
         "(a) cII to first": cii[cii["direction"] == "to_first"],
@@ -83,9 +50,9 @@ def figure1(
 def figure4(cid: pd.DataFrame, layout: Layout) -> Figure:
     """Each group's cID scaled to 0..1, so that the shapes of the curves can be compared."""
     scaled = cid.assign(mean=cid["normalised_mean"], se=cid["normalised_se"])
-    groups = layout.groups(cid)
-    figure, grid = _grid(1, len(layout.columns), height=2.6)
-    for axes, (title, key) in zip(grid[0], layout.columns.items(), strict=True):
+    groups = _groups(cid, layout)
+    figure, grid = _grid(1, len(_columns(layout)), height=2.6)
+    for axes, (title, key) in zip(grid[0], _columns(layout).items(), strict=True):
         _panel(axes, _rows(scaled, key), groups, layout)
         axes.set(title=_title(title, _rows(cid, key), groups), ylim=(-0.02, 1.02))
     grid[0, 0].set_ylabel("normalised cID")
@@ -152,3 +119,24 @@ def _legend(figure: Figure, axes: Axes) -> None:
     columns = len(labels) if figure.get_figwidth() > 7 else 4
     if handles:
         figure.legend(handles, labels, loc="outside upper center", ncols=columns, columnspacing=1.2)
+
+
+def _columns(layout: Layout) -> dict[str, dict[str, str]]:
+    """Each column's title, and the key of its rows."""
+    return {
+        title if len(layout.corpora) == 1 else f"{title}, {corpus}": {
+            "corpus": corpus,
+            "model": model,
+            "grouping": layout.subject or "upos",
+        }
+        for corpus in layout.corpora
+        for model, title in layout.titles.items()
+    }
+
+
+def _groups(cid: pd.DataFrame, layout: Layout) -> list[str]:
+    """The reported tags or, of another grouping, the groups that most documents have."""
+    if layout.subject in ("", "upos"):
+        return list(layout.classes.tags)
+    counts = cid[cid["grouping"] == layout.subject].groupby("group")["n_documents"].sum()
+    return sorted(counts[counts > 0].nlargest(_MOST_GROUPS).index)

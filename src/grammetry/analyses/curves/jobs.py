@@ -54,6 +54,6 @@ def average(cid: Path, cii: Path, cids: list[Path], ciis: list[Path]) -> None:
     write_csv(concat(cii_curves(pd.read_parquet(path)) for path in ciis), cii)
 
 
-def correlate(table: Path, cid: Path, cii: Path, records: dict[str, Path]) -> None:
-    families = {model: ModelRecord.read(path).family for model, path in records.items()}
+def correlate(table: Path, cid: Path, cii: Path, records: list[Path], models: list[str]) -> None:
+    families = {m: ModelRecord.read(path).family for m, path in zip(models, records, strict=True)}
     write_csv(correlations(read_csv(cid), read_csv(cii), families), table)

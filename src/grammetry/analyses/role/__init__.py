@@ -1,1 +1,36 @@
-"""Grammatical role from geometry: Tables 1 and 3-6."""
+"""Grammatical role predicted from geometry: Tables 1 and 3-6."""
+
+from grammetry.analyses.declaration import Analysis, Figure, Section, Table
+from grammetry.config.study import Study
+
+_PAPER_TABLE = (
+    "Grammatical role predicted from geometry by logistic regression. The paper's value stands "
+    "beside ours wherever the model is the same."
+)
+
+
+def declare(study: Study) -> Analysis:
+    return Analysis(
+        title="Grammatical role",
+        order=20,
+        asked=bool(study.classifiers.corpora),
+        tables=[
+            Table("classification", "Every score of the classifiers and their baselines."),
+            Table("confusion", "How often each class was taken for each other."),
+            *(
+                Table(f"table{number}", _PAPER_TABLE, formats=("csv", "md", "tex"))
+                for number in (1, 3, 4, 5, 6)
+            ),
+        ],
+        figures=[
+            Figure(
+                "confusion",
+                "Which tags the classifier takes for one another. Each row is a true tag and sums "
+                "to 100%. The design is the paper's: local ID and ranks as features, a random "
+                "split, and no PROPN.",
+                draw="confusion.confusion",
+                reads=["confusion"],
+            )
+        ],
+        sections=[Section("role", "Grammatical role")],
+    )

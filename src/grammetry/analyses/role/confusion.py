@@ -8,6 +8,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from grammetry.analyses.style import Layout, by_row
+
+
+def confusion(counts: pd.DataFrame, layout: Layout) -> Figure:
+    chosen = counts.query("task == 'pos' and propn == 'no' and split == 'random'")
+    cells, panels = by_row(chosen, layout.trained | {"all": "All models"})
+    return confusion_figure(cells, titles=panels)
+
 
 def confusion_figure(confusion: pd.DataFrame, *, titles: Mapping[str, str]) -> Figure:
     """A matrix for each of `titles`, in which each row sums to 100%.

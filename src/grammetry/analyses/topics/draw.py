@@ -3,61 +3,29 @@
 from pathlib import Path
 
 import pandas as pd
+from matplotlib.figure import Figure
 
-from grammetry.analyses.role.confusion import confusion_figure
 from grammetry.analyses.role.paper_tables import classification_table, label_table
-from grammetry.analyses.style import paper_style, save
+from grammetry.analyses.style import Layout, by_row
 from grammetry.analyses.topics import figures as topics
 from grammetry.atomic import atomic
-from grammetry.config.classes import Classes
 from grammetry.tables import concat, keyed, read_csv, write_csv
 from grammetry.typeset import Table
 
 
-def figure2(
-    figures: list[Path], summary: Path, titles: dict[str, str], classes: Classes, dpi: int
-) -> None:
-    probe, rows = _by_row(read_csv(summary), titles)
-    with paper_style():
-        save(topics.figure2(probe, classes, titles=rows), figures, dpi)
+def figure2(summary: pd.DataFrame, layout: Layout) -> Figure:
+    probe, rows = by_row(summary, layout.trained)
+    return topics.figure2(probe, layout.classes, titles=rows)
 
 
 def figure3(
-    figures: list[Path],
-    summary: Path,
-    cii: Path,
-    correlations: Path,
-    curves_corpus: str,
-    titles: dict[str, str],
-    classes: Classes,
-    dpi: int,
-) -> None:
-    table = read_csv(summary)
-    probe, rows = _by_row(table, titles)
-    curves = read_csv(cii).query("corpus == @curves_corpus and grouping == 'upos'")
-    curves = table[["corpus", "model"]].drop_duplicates().merge(curves.drop(columns="corpus"))
-    others = [_by_row(part, titles)[0] for part in (curves, read_csv(correlations))]
-    with paper_style():
-        save(topics.figure3(probe, others[0], others[1], classes, titles=rows), figures, dpi)
-
-
-def confusion(figures: list[Path], counts: Path, titles: dict[str, str], dpi: int) -> None:
-    chosen = read_csv(counts).query("task == 'pos' and propn == 'no' and split == 'random'")
-    cells, panels = _by_row(chosen, titles | {"all": "All models"})
-    with paper_style():
-        save(confusion_figure(cells, titles=panels), figures, dpi)
-
-
-def _by_row(table: pd.DataFrame, titles: dict[str, str]) -> tuple[pd.DataFrame, dict[str, str]]:
-    """The table with each corpus and model as a `model` of its own, and a title for each."""
-    corpora, keys = table["corpus"].unique(), table["corpus"] + "/" + table["model"]
-    rows = {
-        f"{corpus}/{model}": title if len(corpora) == 1 else f"{title}, {corpus}"
-        for corpus in corpora
-        for model, title in titles.items()
-        if (keys == f"{corpus}/{model}").any()
-    }
-    return table.assign(model=keys), rows
+    summary: pd.DataFrame, cii: pd.DataFrame, correlations: pd.DataFrame, layout: Layout
+) -> Figure:
+    probe, rows = by_row(summary, layout.trained)
+    curves = cii[(cii["corpus"] == layout.corpora[0]) & (cii["grouping"] == "upos")]
+    curves = summary[["corpus", "model"]].drop_duplicates().merge(curves.drop(columns="corpus"))
+    others = [by_row(part, layout.trained)[0] for part in (curves, correlations)]
+    return topics.figure3(probe, others[0], others[1], layout.classes, titles=rows)
 
 
 def role_table(

@@ -2,10 +2,16 @@
 
 import pandas as pd
 
-from grammetry.report.phrases import laid_out, number
-from grammetry.report.results import Results
+from grammetry.analyses.reporting import Results, laid_out, number
+from grammetry.config.paper import COUNTS
 from grammetry.typeset import Table
 
+_QUANTITIES = {
+    "documents": ("Documents", ",.0f"),
+    "words_per_document": ("Words in a document, on average", ",.0f"),
+    "share_in_reported_tags": ("Share of words in the reported tags, without punctuation", ".0%"),
+    "packed_documents": ("Documents packed from loose sentences", ",.0f"),
+}
 _UNITS = {
     "document": "Documents",
     "document_note": "Of these documents",
@@ -37,6 +43,19 @@ _REASONS = {
     "full_inner_ball": "every neighbour within the inner radius",
     "too_few_distinct_distances": "too few distinct distances",
 }
+
+
+def count_table(results: Results) -> Table:
+    counts = results.tables["counts"]
+    ours = counts.set_index(["quantity", "corpus"])["value"]
+    corpora = list(counts["corpus"].unique())
+    rows = [
+        [name, *(number(ours.get((key, c)), form) for c in corpora), number(COUNTS.get(key), form)]
+        for key, (name, form) in _QUANTITIES.items()
+        if key in COUNTS or ours[key].any()
+    ]
+    header = ["Quantity", *corpora, "Paper (Pile-10k)"]
+    return laid_out(counts, header, rows, "The documents behind the curves.")
 
 
 def selection_table(results: Results) -> Table:

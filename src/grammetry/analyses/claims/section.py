@@ -1,6 +1,7 @@
 """The scorecard as the report opens with it: in words, at a glance, and with its evidence."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,11 +10,14 @@ import pandas as pd
 from grammetry.analyses.claims.catalogue import WORDING
 from grammetry.analyses.claims.curves import MIN_DOCUMENTS
 from grammetry.analyses.claims.page import EVIDENCE, evidence_cells, scope
+from grammetry.analyses.claims.page import VERDICT_RULE as VERDICT_RULE
 from grammetry.analyses.claims.scorecard import KEY
-from grammetry.report.phrases import counted, laid_out, listed
-from grammetry.report.results import Results
+from grammetry.analyses.claims.survival import CONTROLS
+from grammetry.analyses.reporting import Results, counted, interval, laid_out, listed
+from grammetry.config.paper import MODELS
 from grammetry.typeset import Table
 
+_OUTCOMES = ("survives", "does not survive", "inconclusive", "not testable", "not run")
 _VERBS = {
     "holds": ("holds", "hold"),
     "does not hold": ("does not hold", "do not hold"),
@@ -121,3 +125,87 @@ def _evidence(claims: pd.DataFrame, title: str) -> Table:
 def _note(row: Any) -> str:
     note, skipped = ("" if pd.isna(cell) else cell for cell in (row.note, row.controls_not_run))
     return "; ".join(filter(None, [note, skipped and f"controls not run: {skipped}"]))
+
+
+def outcome_table(results: Results) -> Table:
+    trials = results.tables["controls/survival"]
+    keys = ["claim", "corpus", "model"]
+    held = trials.merge(results.tables["claims"].query("verdict == 'holds'")[keys])
+    counts = Counter(zip(held["control"], held["outcome"], strict=True))
+    outcomes = _OUTCOMES if counts else ()
+    rows = [
+        [control, meaning, *(counts[control, outcome] for outcome in outcomes)]
+        for control, meaning in CONTROLS.items()
+    ]
+    header = ["Control", "What it does", *map(str.capitalize, outcomes)]
+    caption = "What each control made of the verdicts that hold." if counts else "The controls."
+    return laid_out(held, header, rows, caption)
+
+
+def trial_table(results: Results, model: str) -> Table:
+    trials = results.tables["controls/survival"].query("model == @model and outcome != 'not run'")
+    rows = [
+        [row.claim, row.corpus, row.control, row.outcome, *evidence_cells(row)]
+        for row in trials.itertuples()
+    ]
+    caption = "Every control that was run. For permuted_tags the interval is the null band."
+    return laid_out(trials, ["Claim", "Corpus", "Control", "Outcome", *EVIDENCE], rows, caption)
+
+
+def variant_table(results: Results) -> Table:
+    table, main = results.tables["controls/sensitivity"], dict(results.study.method)
+    rows = []
+    for name, method in results.study.variants.items():
+        own = table[table["variant"] == name]
+        compared = (own["verdict"] != "not run") & (own["baseline_verdict"] != "not run")
+        changes = listed(f"{key}: {value}" for key, value in method if value != main[key])
+        rows.append([name, changes, compared.sum(), own["changed"].sum()])
+    header = ["Variant", "Setting", "Verdicts compared", "Changed"]
+    return laid_out(table, header, rows, "How many verdicts depend on each open choice.")
+
+
+def change_table(results: Results) -> Table:
+    changed = results.tables["controls/sensitivity"].query("changed == True")
+    rows = [
+        [
+            *(row.variant, row.claim, results.titles[row.model], row.corpus),
+            *(row.baseline_verdict, row.verdict, interval(row.statistic, row.low, row.high, ".3g")),
+        ]
+        for row in changed.itertuples()
+    ]
+    header = ["Variant", "Claim", "Model", "Corpus", "Baseline", "Verdict", EVIDENCE[0]]
+    return laid_out(changed, header, rows, "The verdicts that change.")
+
+
+def absent(results: Results) -> dict[str, str]:
+    lacking = {}
+    if "encoder" not in results.families:
+        lacking["encoder"] = (
+            "The study has no encoder, so the claims about encoders and the topic probe "
+            "(Figures 2 and 3) are absent."
+        )
+    if "decoder" not in results.families:
+        lacking["decoder"] = "The study has no decoder, so the claims about decoders are absent."
+    others = set(results.tables["claims"]["model"]) - set(results.trained)
+    if models := [model.name for key, model in MODELS.items() if key in others]:
+        lacking["models"] = (
+            f"The study lacks {listed(models)}, and a claim about one model's layers is not run "
+            "on another."
+        )
+    if not results.study.variants:
+        lacking["variants"] = (
+            "The study has no variants, so it does not show which verdicts depend on a choice "
+            "that the paper leaves open."
+        )
+    return lacking
+
+
+def methods(results: Results) -> Iterator[str]:
+    study = results.study
+    controls = "and then put to its controls" if study.controls else "with the controls off"
+    yield (
+        "Each claim was judged by a fixed threshold on a 95% interval from resampling documents "
+        f"(seed {study.seed}), {controls}."
+    )
+    if study.variants:
+        yield f"The verdicts were reached again under {counted(len(study.variants), 'variant')}."

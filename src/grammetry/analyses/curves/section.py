@@ -1,15 +1,19 @@
-"""The data of the interactive curves."""
+"""The curves in the report: the data of the interactive chart, and of the words behind it."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from grammetry.analyses.reporting import Example, Results, pack
 from grammetry.analyses.style import colours, line_style
 from grammetry.config.classes import Classes
-from grammetry.report.packing import pack_json, rounded
-from grammetry.report.results import Results
 from grammetry.tables import concat
+
+CURVES_ROOM, EXAMPLES_ROOM = 900_000, 3_200_000
+"""Their shares of the report's 10 MB, in bytes."""
 
 _MOST_GROUPS = (16, 8, 4, 2, 0)
 """Of a grouping other than `upos`: the first of these that fits."""
@@ -25,7 +29,20 @@ _MEASURES = {
 _CONTROLS = {"count_matched": "matched on count", "barred": "same form barred"}
 
 
-def packed_curves(results: Results, *, room: int) -> str:
+def methods(results: Results) -> Iterator[str]:
+    method = results.study.method
+    metric = "Euclidean" if method.metric == "euclidean" else method.metric
+    first = "the first layer's output" if method.first_state else "the embedding output"
+    yield (
+        f"Within each document and layer, by {metric} distance and with punctuation "
+        f"{'kept among' if method.punctuation else 'taken out of'} the neighbours, we estimated "
+        f"each tag's conditional intrinsic dimension (cID; ABIDE at level {method.alpha:g}) and "
+        f"its conditional information imbalance (cII) to {first} and to the last layer."
+    )
+    yield "Curves are unweighted means over documents, with standard errors across documents."
+
+
+def packed_curves(results: Results, *, room: int = CURVES_ROOM) -> str:
     """Every corpus, model, grouping and measure, with as many groups as `room` bytes hold."""
     table = _long_table(results)
     for most in _MOST_GROUPS:
@@ -88,3 +105,40 @@ def _curve(group: Any, rows: pd.DataFrame) -> dict[str, Any]:
         "se": rounded(rows["se"], 2),
         "n": rows["n_documents"].tolist(),
     }
+
+
+def packed_examples(
+    examples: Sequence[Example], *, room: int = EXAMPLES_ROOM
+) -> dict[tuple[str, str], str]:
+    """By corpus and model, each example that still fits into `room` bytes."""
+    packed = {}
+    for example in examples:
+        content = pack_json(_words(example))
+        if len(content) <= room:
+            packed[example.corpus, example.model] = content
+            room -= len(content)
+    return packed
+
+
+def _words(example: Example) -> dict[str, Any]:
+    """Lists by word; a measure has a list by layer for each. Heads and neighbours are rows."""
+    words, geometry = example.measured.words, example.measured.geometry
+    before = zip([0, *words["end"]], words["start"], strict=False)
+    measures = ("neighbour", "barred_neighbour", "rank_to_first", "rank_to_last")
+    return {
+        "id": example.id,
+        "before": [example.text[end:start] for end, start in before],
+        "after": example.text[words["end"].max() :],
+        **{name: words[name].tolist() for name in ("word", "form", "upos", "head", "deprel")},
+        **{name: getattr(geometry, name).T.tolist() for name in measures},
+        "local_id": [rounded(layers, 3) for layers in geometry.local_id.T],
+    }
+
+
+def pack_json(value: Any) -> str:
+    return pack(json.dumps(value, separators=(",", ":"), allow_nan=False))
+
+
+def rounded(values: Any, digits: int) -> list[float | None]:
+    """Numbers to so many significant digits, with None for a missing one."""
+    return [float(f"{x:.{digits}g}") if np.isfinite(x) else None for x in np.asarray(values, float)]

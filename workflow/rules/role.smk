@@ -84,7 +84,7 @@ rule classification:
     input:
         parts=role_files("scores"),
     output:
-        table=table_file("classification", "role"),
+        table=table_file("classification"),
     log:
         f"{OUT}/logs/classification.log",
     params:
@@ -102,20 +102,9 @@ use rule classification as count_confusions with:
     input:
         parts=role_files("confusion"),
     output:
-        table=table_file("confusion", "role"),
+        table=table_file("confusion"),
     log:
         f"{OUT}/logs/count_confusions.log",
-
-
-use rule figure1 as confusion with:
-    input:
-        counts=rules.count_confusions.output.table,
-    output:
-        figures=figure_files("confusion"),
-    log:
-        f"{OUT}/logs/confusion.log",
-    params:
-        **job("analyses.topics.draw.confusion", {"titles": TRAINED_TITLES, "dpi": STUDY.figures.dpi}),
 
 
 for number in (1, 3, 4, 5, 6):
@@ -127,7 +116,7 @@ for number in (1, 3, 4, 5, 6):
             scores=rules.classification.output.table,
             paper=ROOT / "resources/paper/classification.csv",
         output:
-            files=table_files(f"table{number}", "role"),
+            files=table_files(f"table{number}"),
         log:
             f"{OUT}/logs/table{number}.log",
         params:
@@ -142,9 +131,3 @@ for number in (1, 3, 4, 5, 6):
             ENVIRONMENT
         shell:
             RUN
-
-
-if STUDY.classifiers.corpora:
-    TARGETS += [*rules.classification.output, *rules.count_confusions.output]
-    TARGETS += rules.confusion.output
-    TARGETS += [path for n in (1, 3, 4, 5, 6) for path in table_files(f"table{n}", "role")]

@@ -1,0 +1,33 @@
+"""What a study took from its corpora, and what it left out."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+from grammetry.analyses.declaration import Analysis, Section, Table
+from grammetry.config.plan import Plan, Purpose
+from grammetry.config.study import Study
+
+
+def declare(study: Study) -> Analysis:
+    return Analysis(
+        title="Accounting",
+        order=60,
+        tables=[
+            Table("counts", "How many documents and words the curves rest on, beside the paper's."),
+            Table("accounting", "The documents, words and values that were left out, by reason."),
+        ],
+        sections=[Section("losses", "Left out")],
+    )
+
+
+def counted_parts(plan: Plan) -> Iterator[tuple[dict[str, str], dict[str, str]]]:
+    """Each sample's count of documents, and each model's of its words and values.
+
+    A part is given as the wildcards of its file, and its leading columns in accounting.csv.
+    """
+    for purpose in get_args(Purpose):
+        for corpus in getattr(plan.study, purpose).corpora:
+            keys = {"corpus": corpus, "selection": purpose}
+            yield {"sample": plan.sample(purpose, corpus).name}, keys | {"model": "all"}
+            for run in plan.runs_of(purpose, corpus) if purpose != "topics" else ():
+                yield vars(run), keys | {"model": run.model}

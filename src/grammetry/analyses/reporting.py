@@ -1,0 +1,128 @@
+"""What a section of the report is made from, and how it words numbers, lists and tables."""
+
+import base64
+import gzip
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import pandas as pd
+
+from grammetry import WORKFLOW
+from grammetry.analyses.declaration import Outputs
+from grammetry.config.study import Study
+from grammetry.geometry.measured import Measured
+from grammetry.tables import read_csv
+from grammetry.typeset import Table
+
+
+@dataclass(frozen=True, kw_only=True)
+class Example:
+    """A sample document as one model measured it."""
+
+    corpus: str
+    model: str
+    id: str
+    text: str
+    measured: Measured
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results:
+    """A finished study."""
+
+    provenance: Mapping[str, Any]
+    tables: Mapping[str, pd.DataFrame]
+    """By name, such as `cid` or `controls/survival`. Those of an absent part are absent."""
+    figures: Mapping[str, Path] = field(default_factory=dict)
+    """The PNG files, by the figures' names."""
+    examples: Sequence[Example] = ()
+    """In order of preference, should there be no room for all."""
+    treeless: Sequence[str] = ()
+    """The corpora of the curves in which no word has a syntactic head."""
+
+    @cached_property
+    def study(self) -> Study:
+        return Study.model_validate(self.provenance["config"])
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        return {name: self.study.define.models[name].title or name for name in self.study.models}
+
+    @cached_property
+    def trained(self) -> dict[str, str]:
+        """The titles of the models that are not null models."""
+        entries = self.study.define.models
+        return {name: title for name, title in self.titles.items() if not entries[name].control}
+
+    @cached_property
+    def families(self) -> set[str]:
+        return {self.provenance["models"][name]["family"] for name in self.trained}
+
+    def documents(self, selection: str, corpus: str) -> int:
+        """How many documents the curves, classifiers or topics took from a corpus."""
+        rows = self.tables["accounting"].query(
+            "selection == @selection and corpus == @corpus and reason == 'kept'"
+        )
+        return int(rows.loc[rows["unit"] == "document", "count"].max())
+
+    def sample(self, selection: str) -> str:
+        """As in "12 documents of news (500 to 1,000 words each)"."""
+        settings = getattr(self.study, selection)
+        counts = [
+            f"{counted(self.documents(selection, corpus), 'document')} of {corpus}"
+            for corpus in settings.corpora
+        ]
+        return f"{listed(counts)} ({settings.min_words:,} to {settings.max_words:,} words each)"
+
+
+def section_code(study: Study) -> dict[str, ModuleType]:
+    """Each analysis's section.py, which its templates know as `section`.
+
+    It may define `absent(results)`, sentences on what the study lacks, by a key for each;
+    `methods(results)`, its sentences of the methods paragraph; and `without_text(tables)`,
+    replacements for its tables that hold text of the corpus.
+    """
+    analyses = Outputs(study).analyses
+    return {name: import_module(f"grammetry.analyses.{name}.section") for name in analyses}
+
+
+def paper_table(name: str) -> pd.DataFrame:
+    """The values that the paper printed: `classification` or `specialties`."""
+    return read_csv(WORKFLOW.parents[1] / "resources" / "paper" / f"{name}.csv")
+
+
+def listed(items: Iterable[str]) -> str:
+    """As in "a, b and c"."""
+    every = list(items)
+    return " and ".join(filter(None, [", ".join(every[:-1]), *every[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def number(value: Any, form: str = ",.0f") -> str:
+    return "" if pd.isna(value) else f"{value:z{form}}".replace("-", "−", int(value < 0))
+
+
+def interval(value: float, low: float, high: float, form: str) -> str:
+    bounds = "" if pd.isna(low) else f" ({number(low, form)} to {number(high, form)})"
+    return number(value, form) + bounds
+
+
+def laid_out(
+    data: pd.DataFrame, header: Sequence[str], rows: Iterable[Sequence[Any]], caption: str
+) -> Table:
+    """A table whose cells are text, and empty where a value is missing."""
+    cells = [["" if pd.isna(cell) else str(cell) for cell in row] for row in rows]
+    return Table(data, pd.DataFrame(cells, columns=list(header)), caption)
+
+
+def pack(content: str) -> str:
+    """Data as the page embeds it: gzipped, then in base64, which no markup can hide in."""
+    return base64.b64encode(gzip.compress(content.encode(), compresslevel=6, mtime=0)).decode()

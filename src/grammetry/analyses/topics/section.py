@@ -1,0 +1,59 @@
+"""The topic probe in the report."""
+
+from collections.abc import Iterator, Mapping
+
+import pandas as pd
+
+from grammetry.analyses.reporting import (
+    Results,
+    paper_table,
+)
+from grammetry.analyses.role.paper_tables import label_table
+from grammetry.config.paper import is_paper_corpus
+from grammetry.typeset import Table
+
+
+def probed(results: Results) -> bool:
+    """Whether the topic probe ran."""
+    return bool(results.study.topics.corpora) and "encoder" in results.families
+
+
+def absent(results: Results) -> dict[str, str]:
+    if results.study.topics.corpora:
+        return {}
+    return {"topics": "The study has no topic corpus, so Figures 2 and 3 and Table 2 are absent."}
+
+
+def methods(results: Results) -> Iterator[str]:
+    if probed(results):
+        sources = results.tables["label_counts"].groupby("corpus", sort=False)["source"].first()
+        labels = "; ".join(f"{corpus}: {source}" for corpus, source in sources.items())
+        yield (
+            f"At each layer of each encoder, a logistic regression over five folds predicted the "
+            f"topic of {results.sample('topics')} from the mean vector of a group of words "
+            f"({labels})."
+        )
+        fits = results.tables["topic_probe"].query("metric == 'accuracy'")
+        if stopped := int(fits["n_unconverged"].sum()):
+            yield f"Of its fits, {stopped:,} stopped before they converged."
+        if results.study.extraction.windows:
+            yield "The probe read a document over the context in overlapping windows."
+
+
+def label_tables(results: Results) -> list[Table]:
+    """Table 2, for each corpus of the topic probe."""
+    tables = []
+    for corpus, rows in results.tables["label_counts"].groupby("corpus", sort=False):
+        same = is_paper_corpus(results.study.define.corpora[str(corpus)])
+        paper = paper_table("specialties") if same else None
+        tables.append(label_table(rows, paper, source=rows["source"].iloc[0]).of_corpus(corpus))
+    return tables
+
+
+def without_text(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """Topic labels come from the corpus, and their source may name a model's folder."""
+    if (counts := tables.get("label_counts")) is None:
+        return {}
+    numbers = counts.groupby("corpus").cumcount() + 1
+    source = counts["source"].map(lambda text: text.partition(" by ")[0])
+    return {"label_counts": counts.assign(label=[f"Label {n}" for n in numbers], source=source)}

@@ -1,0 +1,54 @@
+"""What the study took from its corpora, and what it left out."""
+
+from grammetry.analyses.accounting import counted_parts
+from grammetry.config.paper import is_paper_corpus
+
+
+rule account_for_losses:
+    input:
+        parts=[
+            (rules.group_words if "model" in wildcards else rules.tag_words).output.accounting.format(
+                **wildcards
+            )
+            for wildcards, _ in counted_parts(PLAN)
+        ],
+    output:
+        table=table_file("accounting"),
+    log:
+        f"{OUT}/logs/account_for_losses.log",
+    params:
+        **job("analyses.stacking.stack", {"keys": [keys for _, keys in counted_parts(PLAN)]}),
+    localrule: True
+    threads: 1
+    resources:
+        **small_job(),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
+rule count_words:
+    input:
+        documents=[FILES.documents(PLAN.sample("curves", c).name) for c in STUDY.curves.corpora],
+        words=[FILES.words(PLAN.sample("curves", c).name) for c in STUDY.curves.corpora],
+    output:
+        table=table_file("counts"),
+    log:
+        f"{OUT}/logs/count_words.log",
+    params:
+        **job(
+            "analyses.accounting.jobs.count",
+            {
+                "corpora": {c: is_paper_corpus(PLAN.corpora[c]) for c in STUDY.curves.corpora},
+                "classes": STUDY.classes,
+            },
+        ),
+    localrule: True
+    threads: 1
+    resources:
+        **small_job(),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN

@@ -1,0 +1,49 @@
+"""A rule for each figure that an analysis declares, such as figure1 and draw_neighbours."""
+
+from grammetry.config.code import fingerprint
+
+LAYOUT = {
+    "titles": {name: model.title or name for name, model in PLAN.models.items()},
+    "nulls": [name for name in PLAN.models if name not in PLAN.trained],
+    "corpora": STUDY.curves.corpora,
+    "classes": STUDY.classes,
+    "depth": STUDY.figures.depth,
+}
+
+
+for package, analysis in OUTPUTS.analyses.items():
+    for figure in analysis.figures:
+        function = f"analyses.{package}.{figure.draw}"
+
+        rule:
+            name:
+                figure.rule or figure.name
+            input:
+                tables=[table_file(name) for name in figure.reads],
+            output:
+                figures=[
+                    f"{OUT}/figures/{figure.name}.pdf",
+                    captioned(f"figures/{figure.name}.png", figure.caption, analysis.title),
+                ],
+            log:
+                f"{OUT}/logs/{figure.rule}/{{{figure.wildcard}}}.log"
+                if figure.wildcard
+                else f"{OUT}/logs/{figure.name}.log",
+            params:
+                **job(
+                    "analyses.drawing.draw",
+                    lambda w, figure=figure, function=function: {
+                        "function": function,
+                        "layout": LAYOUT | {"subject": figure.subjects[figure.name.format(**w)]},
+                        "dpi": STUDY.figures.dpi,
+                    },
+                ),
+                figure_code=fingerprint(function.rpartition(".")[0]),
+            localrule: True
+            threads: 1
+            resources:
+                **small_job(),
+            conda:
+                ENVIRONMENT
+            shell:
+                RUN
