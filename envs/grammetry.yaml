@@ -7,6 +7,7 @@ dependencies:
   - pip:
       - accelerate==1.16.0
       - charset-normalizer==3.5.3
+      - filelock==4.7.0
       - httpx2==2.18.2
       - huggingface_hub==2.8.0
       - Jinja2==3.1.6

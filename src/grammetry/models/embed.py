@@ -7,7 +7,6 @@ from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
-import torch
 from numpy.typing import NDArray
 
 from grammetry.config.entries import ModelSource
@@ -18,6 +17,7 @@ from grammetry.corpus.tagger import Tagger
 from grammetry.errors import InputError, suggest
 from grammetry.models.extractor import Extractor
 from grammetry.models.fetch import fetch_model
+from grammetry.models.gpus import usable_gpus
 from grammetry.models.vectors import Settings
 
 
@@ -64,7 +64,7 @@ def embed(
                 f"{name} cannot be {value!r}. {suggest(str(value), get_args(options))}"
             )
     settings = Settings(pooling=pooling, dtype=dtype, windows=windows, allow_pickle=allow_pickle)
-    extractor = _extractor(_absolute(model), revision, settings, _gpus(str(device)))
+    extractor = _extractor(_absolute(model), revision, settings, usable_gpus(str(device)))
     words = _tagger(fetch_tagger(str(tagger))).tag(text)
     vectors = extractor(text, words)
     dropped = words.drop(index=vectors.words["word"]).drop(columns="head")
@@ -88,15 +88,6 @@ def _check_text(text: object) -> None:
 def _absolute(model: str | Path) -> str:
     """So that a folder's name means another model in another working directory."""
     return str(Path(model).resolve() if Path(model).is_dir() else model)
-
-
-def _gpus(device: str) -> tuple[int, ...]:
-    present = tuple(range(torch.cuda.device_count()))
-    choices = {"auto": present, "cpu": ()} | {f"cuda:{index}": (index,) for index in present}
-    choices |= {"cuda": present} if present else {}
-    if device not in choices:
-        raise InputError(f"There is no device {device!r} here. Choose from: {', '.join(choices)}.")
-    return choices[device]
 
 
 @lru_cache(maxsize=1)
