@@ -20,7 +20,7 @@ from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from grammetry.analyses.role.features import look_up
+from grammetry.analyses.role.words import look_up
 from grammetry.config.classes import Classes
 
 PAPER = Path(__file__).parents[1] / "resources/paper/classification.csv"

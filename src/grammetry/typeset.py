@@ -3,10 +3,14 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
 from tabulate import tabulate
+
+from grammetry.atomic import atomic
+from grammetry.tables import concat, keyed, write_csv
 
 # The libraries lay a table out, but the escapes are ours. In Markdown, tabulate 0.10 escapes
 # nothing. In LaTeX, both it and pandas 3.1 leave | and the minus sign alone, and also a [ or *
@@ -46,6 +50,14 @@ class Table:
             r"\end{table*}",
         ]
         return "\n".join(lines) + "\n"
+
+
+def write_tables(tables: Mapping[str, Table], csv: Path, markdown: Path, latex: Path) -> None:
+    """Write each corpus's table, one after another, in the three formats."""
+    write_csv(concat(keyed(table.data, corpus=corpus) for corpus, table in tables.items()), csv)
+    for path, render in ((markdown, Table.markdown), (latex, Table.latex)):
+        with atomic(path) as scratch:
+            scratch.write_text("\n".join(map(render, tables.values())), encoding="utf-8")
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:

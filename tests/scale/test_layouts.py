@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from grammetry.analyses.role import jobs as role
-from grammetry.analyses.role.draw import draw_words
+from grammetry.analyses.role.words import draw_words
 from grammetry.config.classes import Classes
 from grammetry.store.formats import DocumentReader
 

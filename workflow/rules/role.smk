@@ -1,15 +1,19 @@
 """Grammatical role from geometry: Tables 1 and 3-6."""
 
-
-include: "../wiring/classifiers.smk"
+from grammetry.analyses.role import TABLE_NUMBERS, table_models
 
 
 rule draw_words:
+    """Draw the words to classify, from those that every model measured."""
     input:
-        words=lambda w: words_file(PLAN.sample("classifiers", w.corpus, w.variant).name),
-        geometry=lambda w: [path for m in PLAN.trained for path in role_inputs(w, m)["geometry"]],
+        words=lambda w: FILES.words(PLAN.sample("classifiers", w.corpus, w.variant).name),
+        geometry=lambda w: [
+            path
+            for model in PLAN.trained
+            for path in FILES.geometry(PLAN.run("classifiers", w.corpus, model, w.variant))
+        ],
     output:
-        drawn=f"{ROLE}/drawn.parquet",
+        drawn=f"{OUT}/classifiers/{{variant}}/{{corpus}}/drawn.parquet",
     log:
         f"{OUT}/logs/draw_words/{{variant}}/{{corpus}}.log",
     params:
@@ -33,11 +37,13 @@ rule draw_words:
 
 
 rule gather_features:
+    """Look up one model's local ID and ranks for the drawn words."""
     input:
-        unpack(lambda w: role_inputs(w, w.model)),
+        words=lambda w: FILES.words(PLAN.sample("classifiers", w.corpus, w.variant).name),
+        geometry=lambda w: FILES.geometry(PLAN.run("classifiers", w.corpus, w.model, w.variant)),
         drawn=rules.draw_words.output.drawn,
     output:
-        features=f"{ROLE}/{{model}}/features.parquet",
+        features=f"{OUT}/classifiers/{{variant}}/{{corpus}}/{{model}}/features.parquet",
     log:
         f"{OUT}/logs/gather_features/{{variant}}/{{corpus}}/{{model}}.log",
     params:
@@ -52,6 +58,7 @@ rule gather_features:
 
 
 rule classify_words:
+    """Fit and score the classifiers. The model `all` has every model's features side by side."""
     input:
         drawn=rules.draw_words.output.drawn,
         features=lambda w: expand(
@@ -61,8 +68,8 @@ rule classify_words:
             model=PLAN.trained if w.model == "all" else w.model,
         ),
     output:
-        scores=f"{ROLE}/{{model}}/scores.{{design}}.csv",
-        confusion=f"{ROLE}/{{model}}/confusion.{{design}}.csv",
+        scores=f"{OUT}/classifiers/{{variant}}/{{corpus}}/{{model}}/scores.{{design}}.csv",
+        confusion=f"{OUT}/classifiers/{{variant}}/{{corpus}}/{{model}}/confusion.{{design}}.csv",
     log:
         f"{OUT}/logs/classify_words/{{variant}}/{{corpus}}/{{model}}.{{design}}.log",
     params:
@@ -80,15 +87,25 @@ rule classify_words:
         RUN
 
 
+CLASSIFIED = {
+    "variant": MAIN,
+    "corpus": STUDY.classifiers.corpora,
+    "model": PLAN.trained + (["all"] if len(PLAN.trained) > 1 else []),
+    "design": ["paper", "controls"] if STUDY.controls else ["paper"],
+}
+
+
 rule classification:
     input:
-        parts=role_files("scores"),
+        parts=expand(rules.classify_words.output.scores, **CLASSIFIED),
     output:
         table=table_file("classification"),
     log:
         f"{OUT}/logs/classification.log",
     params:
         **job("analyses.stacking.stack"),
+        order=str(CLASSIFIED),  # of the rows: Snakemake does not notice inputs that change places
+    localrule: True
     threads: 1
     resources:
         **small_job(),
@@ -100,14 +117,15 @@ rule classification:
 
 use rule classification as count_confusions with:
     input:
-        parts=role_files("confusion"),
+        parts=expand(rules.classify_words.output.confusion, **CLASSIFIED),
     output:
         table=table_file("confusion"),
     log:
         f"{OUT}/logs/count_confusions.log",
+    localrule: True
 
 
-for number in (1, 3, 4, 5, 6):
+for number in TABLE_NUMBERS:
 
     rule:
         name:
@@ -120,10 +138,8 @@ for number in (1, 3, 4, 5, 6):
         log:
             f"{OUT}/logs/table{number}.log",
         params:
-            **job(
-                "analyses.topics.draw.role_table",
-                {"number": number, "titles": TRAINED_TITLES, "paper_keys": PAPER_KEYS},
-            ),
+            **job("analyses.role.jobs.typeset", {"number": number} | table_models(STUDY)),
+        localrule: True
         threads: 1
         resources:
             **small_job(),

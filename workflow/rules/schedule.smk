@@ -4,22 +4,6 @@
 include: "../wiring/schedule.smk"
 
 
-# Seconds of work on small tables, which are not worth a place in a cluster's queue.
-localrules:
-    classification,
-    count_confusions,
-    table1,
-    table2,
-    table3,
-    table4,
-    table5,
-    table6,
-    topic_probe,
-    standardised_probe,
-    count_labels,
-    correlate_topics,
-
-
 rule estimate:
     """Print the study's jobs, disk and memory. Nothing is fetched or run."""
     params:

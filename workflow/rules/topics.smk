@@ -1,20 +1,20 @@
-"""The topic probe: Figures 2 and 3 and Table 2."""
+"""The topic probe: Table 2, and the tables behind Figures 2 and 3."""
 
-
-include: "../wiring/topics.smk"
+from grammetry.analyses.topics import label_source, paper_corpora
 
 
 rule probe_topics:
+    """Predict each document's label from its mean vectors. A decoder's table is empty."""
     input:
-        means=means_folders,
-        labels=lambda w: labels_file(w.corpus),
+        means=lambda w: FILES.means(PLAN.run("topics", w.corpus, w.model)),
+        labels=lambda w: FILES.labels(w.corpus),
     output:
-        summary=f"{PROBE}/summary.{{kind}}.csv",
-        predictions=f"{PROBE}/predictions.{{kind}}.parquet",
+        summary=f"{OUT}/topics/{{corpus}}/{{model}}/summary.{{kind}}.csv",
+        predictions=f"{OUT}/topics/{{corpus}}/{{model}}/predictions.{{kind}}.parquet",
     log:
         f"{OUT}/logs/probe_topics/{{corpus}}/{{model}}.{{kind}}.log",
     params:
-        **job("analyses.topics.jobs.probe", lambda w: dict(w.items()) | {"seed": STUDY.seed}),
+        **job("analyses.topics.jobs.run", lambda w: dict(w.items()) | {"seed": STUDY.seed}),
     threads: 1
     resources:
         **small_job(runtime=60),
@@ -24,36 +24,40 @@ rule probe_topics:
         RUN
 
 
-use rule classification as topic_probe with:
+PROBED = {"corpus": STUDY.topics.corpora, "model": PLAN.trained}
+
+
+rule topic_probe:
     input:
-        parts=probe_summaries("default"),
+        parts=expand(rules.probe_topics.output.summary, **PROBED, kind="default"),
     output:
         table=table_file("topic_probe"),
     log:
         f"{OUT}/logs/topic_probe.log",
+    params:
+        **job("analyses.stacking.stack"),
+        order=str(PROBED),  # of the rows: Snakemake does not notice inputs that change places
+    localrule: True
+    threads: 1
+    resources:
+        **small_job(),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
 
 
-use rule classification as standardised_probe with:
+use rule topic_probe as standardised_probe with:
     input:
-        parts=probe_summaries("standardised"),
+        parts=expand(rules.probe_topics.output.summary, **PROBED, kind="standardised"),
     output:
         table=table_file("controls/topic_probe"),
     log:
         f"{OUT}/logs/standardised_probe.log",
+    localrule: True
 
 
-use rule classification as count_labels with:
-    input:
-        labels=[labels_file(corpus) for corpus in STUDY.topics.corpora],
-    output:
-        table=table_file("label_counts"),
-    log:
-        f"{OUT}/logs/count_labels.log",
-    params:
-        **job("analyses.topics.jobs.count", {"sources": {name: label_source(name) for name in STUDY.topics.corpora}}),
-
-
-use rule classification as correlate_topics with:
+use rule topic_probe as correlate_topics with:
     input:
         summary=rules.topic_probe.output.table,
         cid=rules.average_curves.output.cid,
@@ -62,10 +66,26 @@ use rule classification as correlate_topics with:
     log:
         f"{OUT}/logs/correlate_topics.log",
     params:
-        **job("analyses.topics.jobs.correlate", {"curves_corpus": CURVES_CORPUS}),
+        **job("analyses.topics.jobs.correlate", {"curves_corpus": STUDY.curves.corpora[0]}),
+    localrule: True
 
 
-use rule classification as table2 with:
+use rule topic_probe as count_labels with:
+    input:
+        labels=[FILES.labels(corpus) for corpus in STUDY.topics.corpora],
+    output:
+        table=table_file("label_counts"),
+    log:
+        f"{OUT}/logs/count_labels.log",
+    params:
+        **job(
+            "analyses.topics.jobs.count",
+            {"sources": {corpus: label_source(STUDY, corpus) for corpus in STUDY.topics.corpora}},
+        ),
+    localrule: True
+
+
+use rule topic_probe as table2 with:
     input:
         counts=rules.count_labels.output.table,
         paper=ROOT / "resources/paper/specialties.csv",
@@ -74,7 +94,5 @@ use rule classification as table2 with:
     log:
         f"{OUT}/logs/table2.log",
     params:
-        **job(
-            "analyses.topics.draw.topic_table",
-            {"paper_corpora": [name for name in STUDY.topics.corpora if is_paper_corpus(CORPORA[name])]},
-        ),
+        **job("analyses.topics.jobs.typeset", {"paper_corpora": paper_corpora(STUDY)}),
+    localrule: True

@@ -104,13 +104,12 @@ def save(figure: Figure, paths: Sequence[Path], dpi: int) -> None:
             figure.savefig(scratch, dpi=dpi, metadata=metadata)
 
 
-def by_row(table: pd.DataFrame, titles: dict[str, str]) -> tuple[pd.DataFrame, dict[str, str]]:
-    """The table with each corpus and model as a `model` of its own, and a title for each."""
-    corpora, keys = table["corpus"].unique(), table["corpus"] + "/" + table["model"]
-    rows = {
-        f"{corpus}/{model}": title if len(corpora) == 1 else f"{title}, {corpus}"
+def panels(table: pd.DataFrame, titles: Mapping[str, str]) -> list[tuple[str, pd.DataFrame]]:
+    """A title and the rows for each corpus and model that the table has, in `titles`' order."""
+    corpora = table["corpus"].unique()
+    return [
+        (title if len(corpora) == 1 else f"{title}, {corpus}", rows)
         for corpus in corpora
         for model, title in titles.items()
-        if (keys == f"{corpus}/{model}").any()
-    }
-    return table.assign(model=keys), rows
+        if len(rows := table[(table["corpus"] == corpus) & (table["model"] == model)])
+    ]

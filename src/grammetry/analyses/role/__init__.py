@@ -1,7 +1,10 @@
 """Grammatical role predicted from geometry: Tables 1 and 3-6."""
 
 from grammetry.analyses.declaration import Analysis, Figure, Section, Table
+from grammetry.config.paper import paper_model
 from grammetry.config.study import Study
+
+TABLE_NUMBERS = (1, 3, 4, 5, 6)
 
 _PAPER_TABLE = (
     "Grammatical role predicted from geometry by logistic regression. The paper's value stands "
@@ -19,7 +22,7 @@ def declare(study: Study) -> Analysis:
             Table("confusion", "How often each class was taken for each other."),
             *(
                 Table(f"table{number}", _PAPER_TABLE, formats=("csv", "md", "tex"))
-                for number in (1, 3, 4, 5, 6)
+                for number in TABLE_NUMBERS
             ),
         ],
         figures=[
@@ -28,9 +31,19 @@ def declare(study: Study) -> Analysis:
                 "Which tags the classifier takes for one another. Each row is a true tag and sums "
                 "to 100%. The design is the paper's: local ID and ranks as features, a random "
                 "split, and no PROPN.",
-                draw="confusion.confusion",
+                draw="figures.confusion",
                 reads=["confusion"],
             )
         ],
         sections=[Section("role", "Grammatical role")],
     )
+
+
+def table_models(study: Study) -> dict[str, dict[str, str]]:
+    """The titles of the models that are classified, and the paper's names for those that it has."""
+    entries = {name: study.define.models[name] for name in study.models}
+    trained = {name: entry for name, entry in entries.items() if not entry.control}
+    return {
+        "titles": {name: entry.title or name for name, entry in trained.items()},
+        "paper_names": {name: key for name in trained if (key := paper_model(trained[name]))},
+    }

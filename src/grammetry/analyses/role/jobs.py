@@ -1,4 +1,4 @@
-"""Jobs that classify words by their geometry."""
+"""The jobs that workflow/rules/role.smk runs."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,18 +8,16 @@ from typing import get_args
 
 import pandas as pd
 
-from grammetry.analyses.role.designs import Design
-from grammetry.analyses.role.draw import draw_words
-from grammetry.analyses.role.gather import gather_features
-from grammetry.analyses.role.role import Propn, Task, classify
+from grammetry.analyses.role.classify import Design, Propn, Task, classify
+from grammetry.analyses.role.tables import classification_tables
+from grammetry.analyses.role.words import WORD, draw_words, gather_features
 from grammetry.atomic import atomic
 from grammetry.config.classes import Classes
 from grammetry.progress import progress
 from grammetry.store.formats import DocumentReader
 from grammetry.store.measured import MeasuredSample
-from grammetry.tables import concat, keyed, write_csv
-
-_WORD = ["document", "word"]
+from grammetry.tables import concat, keyed, read_csv, write_csv
+from grammetry.typeset import write_tables
 
 
 def draw(
@@ -54,12 +52,12 @@ class _Candidates:
             measured = pd.concat(map(_measured_words, paths)).value_counts()
             common = measured[measured == self._n_models].index.to_frame(index=False)
             documents = common["document"].unique().tolist()
-            yield self._words.read_all([*_WORD, "form", "upos"], documents).merge(common)
+            yield self._words.read_all([*WORD, "form", "upos"], documents).merge(common)
 
 
 def _measured_words(path: Path) -> pd.DataFrame:
-    rows = DocumentReader(path, "geometry").read_all([*_WORD, "layer"])
-    return rows.loc[rows["layer"] == 0, _WORD]
+    rows = DocumentReader(path, "geometry").read_all([*WORD, "layer"])
+    return rows.loc[rows["layer"] == 0, WORD]
 
 
 def gather(features: Path, drawn: Path, words: Path, geometry: list[Path]) -> None:
@@ -80,7 +78,10 @@ def fit(
     classes: Classes,
     seed: int,
 ) -> None:
-    words, gathered = pd.read_parquet(drawn), [pd.read_parquet(path) for path in features]
+    """Classify by one model's features, or by several models' side by side."""
+    # The shuffled baseline depends on the order of the columns, so models go by name, which is
+    # where their paths differ.
+    words, gathered = pd.read_parquet(drawn), [pd.read_parquet(path) for path in sorted(features)]
     cases = list(product(get_args(Task), get_args(Propn)))
     results = [
         classify(gathered, words, classes, task=task, propn=propn, design=design, seed=seed)
@@ -88,3 +89,16 @@ def fit(
     ]
     write_csv(keyed(concat(r.scores for r in results), corpus=corpus, model=model), scores)
     write_csv(keyed(concat(r.confusion for r in results), corpus=corpus, model=model), confusion)
+
+
+def typeset(
+    files: list[Path],
+    scores: Path,
+    paper: Path,
+    number: int,
+    titles: dict[str, str],
+    paper_names: dict[str, str],
+) -> None:
+    ours, theirs = read_csv(scores), read_csv(paper)
+    tables = classification_tables(number, ours, theirs, titles=titles, paper_names=paper_names)
+    write_tables(tables, *files)

@@ -2,21 +2,13 @@
 
 from collections.abc import Iterator
 
-from grammetry.analyses.reporting import (
-    Results,
-    counted,
-    interval,
-    laid_out,
-    paper_table,
-)
-from grammetry.analyses.role.paper_tables import classification_table
-from grammetry.config.paper import paper_model
+from grammetry.analyses.reporting import Results, counted, interval, laid_out, paper_table
+from grammetry.analyses.role import table_models
+from grammetry.analyses.role.tables import classification_tables
 from grammetry.typeset import Table
 
 _TASKS = {"binary": "Function against content", "pos": "Part of speech"}
-
-
-_DESIGNS = {
+_BASELINES = {
     ("id+ii", "random"): "Geometry, as in the paper",
     ("id+ii", "document"): "Geometry, on unseen documents",
     ("id+ii", "word_type"): "Geometry, on unseen word types",
@@ -51,16 +43,10 @@ def methods(results: Results) -> Iterator[str]:
         )
 
 
-def role_tables(results: Results, table: int) -> list[Table]:
-    """Table 1, 3, 4, 5 or 6, for each corpus of the classifiers."""
-    entries = results.study.define.models
-    keys = {name: key for name in results.trained if (key := paper_model(entries[name]))}
-    paper = paper_table("classification")
-    tables = []
-    for corpus, rows in results.tables["classification"].groupby("corpus", sort=False):
-        made = classification_table(table, rows, paper, titles=results.trained, paper_keys=keys)
-        tables.append(made.of_corpus(corpus))
-    return tables
+def numbered_table(results: Results, number: int) -> dict[str, Table]:
+    """Table 1, 3, 4, 5 or 6, for each corpus."""
+    scores, paper = results.tables["classification"], paper_table("classification")
+    return classification_tables(number, scores, paper, **table_models(results.study))
 
 
 def baseline_table(results: Results, corpus: str) -> Table:
@@ -74,9 +60,9 @@ def baseline_table(results: Results, corpus: str) -> Table:
     names = results.trained | {"all": "All models"}
     models = list(scores["model"].unique())
     rows = [
-        [title, design, *(cells.get((task, *key, model), "") for model in models)]
+        [title, name, *(cells.get((task, *key, model), "") for model in models)]
         for task, title in _TASKS.items()
-        for key, design in _DESIGNS.items()
+        for key, name in _BASELINES.items()
     ]
     caption = (
         "The classifiers beside baselines that know no geometry. Accuracy without PROPN, with its "

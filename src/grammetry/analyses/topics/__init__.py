@@ -1,6 +1,7 @@
 """The topic probe: Figures 2 and 3 and Table 2."""
 
 from grammetry.analyses.declaration import Analysis, Figure, Section, Table
+from grammetry.config.paper import is_paper_corpus
 from grammetry.config.study import Study
 
 
@@ -28,7 +29,7 @@ def declare(study: Study) -> Analysis:
                 "words, of content words or of function words. Bands are one standard deviation "
                 "over five folds.",
                 label="Figure 2",
-                draw="draw.figure2",
+                draw="figures.figure2",
                 reads=["topic_probe"],
             ),
             Figure(
@@ -38,9 +39,24 @@ def declare(study: Study) -> Analysis:
                 "each tag's correlation over layers of its accuracy with its cID. The cID and cII "
                 "curves are those of Figure 1, and of its documents.",
                 label="Figure 3",
-                draw="draw.figure3",
+                draw="figures.figure3",
                 reads=["topic_probe", "cii", "topic_correlations"],
             ),
         ],
         sections=[Section("topics", "Topic probe")],
     )
+
+
+def label_source(study: Study, corpus: str) -> str:
+    """Where a corpus's topic labels come from."""
+    entry = study.define.corpora[corpus]
+    if entry.labels_file:
+        return "labels from a file"
+    if entry.labeller:
+        return f"model-labelled by {study.define.models[entry.labeller.model].id}"
+    return "the corpus's own labels"
+
+
+def paper_corpora(study: Study) -> list[str]:
+    """The topic corpora whose labels the paper counted too."""
+    return [name for name in study.topics.corpora if is_paper_corpus(study.define.corpora[name])]

@@ -1,27 +1,23 @@
 """Figures 2 and 3: what each group of words says of its document's topic."""
 
-from collections.abc import Mapping
-
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from grammetry.analyses.style import colours, draw_curves, line_style
+from grammetry.analyses.style import Layout, colours, draw_curves, line_style, panels
 from grammetry.config.classes import Classes
 
 _GROUPS = ("all", "content", "function")
 _GAP = "#777777"
 
 
-def figure2(probe: pd.DataFrame, classes: Classes, *, titles: Mapping[str, str]) -> Figure:
-    """Accuracy and F1 by layer, in a band of one sd over folds. A row for each of `titles`.
-
-    `probe` holds model, layer, group, metric, mean and sd, for one corpus.
-    """
-    figure, grid = _grid(titles, columns=2, width=6.3)
-    for (model, title), row in zip(titles.items(), grid, strict=True):
-        curves = probe[probe.model == model].assign(se=pd.col("sd"))
+def figure2(probe: pd.DataFrame, layout: Layout) -> Figure:
+    """Accuracy and F1 by layer, in a band of one sd over folds. A row for each corpus and model."""
+    classes, probes = layout.classes, panels(probe, layout.trained)
+    figure, grid = _grid(len(probes), columns=2, width=6.3)
+    for (title, scores), row in zip(probes, grid, strict=True):
+        curves = scores.assign(se=scores.sd)
         for axes, (metric, name) in zip(row, (("accuracy", "Accuracy"), ("f1", "F1")), strict=True):
             draw_curves(axes, curves[curves.metric == metric], _GROUPS, classes)
             axes.set(xlabel="Layer", ylabel=name)
@@ -35,21 +31,15 @@ def figure2(probe: pd.DataFrame, classes: Classes, *, titles: Mapping[str, str])
 
 
 def figure3(
-    probe: pd.DataFrame,
-    cii: pd.DataFrame,
-    correlations: pd.DataFrame,
-    classes: Classes,
-    *,
-    titles: Mapping[str, str],
+    probe: pd.DataFrame, cii: pd.DataFrame, correlations: pd.DataFrame, layout: Layout
 ) -> Figure:
-    """The accuracy gap beside function words' cII, and each tag's accuracy against its cID.
-
-    A row for each of `titles`. `cii` is of one corpus, grouped by tag, and `correlations` holds
-    `correlate_with_cid` with a model column.
-    """
-    figure, grid = _grid(titles, columns=3, width=9.0)
-    for (model, title), row in zip(titles.items(), grid, strict=True):
-        accuracy = probe[(probe.model == model) & (probe.metric == "accuracy")]
+    """The accuracy gap beside function words' cII, and each tag's accuracy against its cID."""
+    classes, probes = layout.classes, panels(probe, layout.trained)
+    cii = cii[(cii.corpus == layout.corpora[0]) & (cii.grouping == "upos")]
+    figure, grid = _grid(len(probes), columns=3, width=9.0)
+    for (title, scores), row in zip(probes, grid, strict=True):
+        corpus, model = scores.corpus.iloc[0], scores.model.iloc[0]
+        accuracy = scores[scores.metric == "accuracy"]
         means = accuracy.pivot(index="layer", columns="group", values="mean")
         gap = means.reindex(columns=["content", "function"]).eval("content - function")
         for axes, end in zip(row[:2], ("first", "last"), strict=True):
@@ -58,7 +48,8 @@ def figure3(
             axes.set(xlabel="Layer", ylabel=f"cII, layer to {end}")
             _mark_if_empty(axes, curves["mean"])
             _draw_gap(axes.twinx(), gap)
-        _draw_correlations(row[2], correlations[correlations.model == model], classes)
+        own = (correlations.corpus == corpus) & (correlations.model == model)
+        _draw_correlations(row[2], correlations[own], classes)
         row[0].set_title(title, loc="left", fontweight="bold")
     handles = [
         *(_handle(tag, classes.function, classes, tag) for tag in classes.function),
@@ -90,12 +81,12 @@ def _draw_correlations(axes: Axes, correlations: pd.DataFrame, classes: Classes)
     _mark_if_empty(axes, r.pearson)
 
 
-def _grid(titles: Mapping[str, str], columns: int, width: float) -> tuple[Figure, list[list[Axes]]]:
-    figure = Figure(figsize=(width, 0.4 + 2.3 * max(len(titles), 1)), layout="constrained")
-    if not titles:
+def _grid(rows: int, columns: int, width: float) -> tuple[Figure, list[list[Axes]]]:
+    figure = Figure(figsize=(width, 0.4 + 2.3 * max(rows, 1)), layout="constrained")
+    if not rows:
         figure.text(0.5, 0.5, "The study has no encoder", ha="center")
         return figure, []
-    return figure, figure.subplots(len(titles), columns, squeeze=False).tolist()
+    return figure, figure.subplots(rows, columns, squeeze=False).tolist()
 
 
 def _handle(group: str, groups: tuple[str, ...], classes: Classes, label: str) -> Line2D:

@@ -1,15 +1,12 @@
 """The topic probe in the report."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import pandas as pd
 
-from grammetry.analyses.reporting import (
-    Results,
-    paper_table,
-)
-from grammetry.analyses.role.paper_tables import label_table
-from grammetry.config.paper import is_paper_corpus
+from grammetry.analyses.reporting import Results, paper_table
+from grammetry.analyses.topics import paper_corpora
+from grammetry.analyses.topics.labels import label_tables
 from grammetry.typeset import Table
 
 
@@ -29,7 +26,7 @@ def methods(results: Results) -> Iterator[str]:
         sources = results.tables["label_counts"].groupby("corpus", sort=False)["source"].first()
         labels = "; ".join(f"{corpus}: {source}" for corpus, source in sources.items())
         yield (
-            f"At each layer of each encoder, a logistic regression over five folds predicted the "
+            "At each layer of each encoder, a logistic regression over five folds predicted the "
             f"topic of {results.sample('topics')} from the mean vector of a group of words "
             f"({labels})."
         )
@@ -40,14 +37,10 @@ def methods(results: Results) -> Iterator[str]:
             yield "The probe read a document over the context in overlapping windows."
 
 
-def label_tables(results: Results) -> list[Table]:
-    """Table 2, for each corpus of the topic probe."""
-    tables = []
-    for corpus, rows in results.tables["label_counts"].groupby("corpus", sort=False):
-        same = is_paper_corpus(results.study.define.corpora[str(corpus)])
-        paper = paper_table("specialties") if same else None
-        tables.append(label_table(rows, paper, source=rows["source"].iloc[0]).of_corpus(corpus))
-    return tables
+def table2(results: Results) -> Iterable[Table]:
+    """One for each corpus."""
+    counts, paper = results.tables["label_counts"], paper_table("specialties")
+    return label_tables(counts, paper, paper_corpora(results.study)).values()
 
 
 def without_text(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:

@@ -2,11 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from grammetry.analyses.role.draw import draw_words
-from grammetry.analyses.role.features import look_up
-from grammetry.analyses.role.gather import gather_features
-from grammetry.analyses.role.role import classify
-from grammetry.analyses.role.splits import hold_out
+from grammetry.analyses.role import jobs
+from grammetry.analyses.role.classify import classify, hold_out
+from grammetry.analyses.role.words import draw_words, gather_features, look_up
 from grammetry.config.classes import Classes
 from grammetry.errors import InputError
 from grammetry.geometry.measured import Measured
@@ -167,6 +165,26 @@ def test_the_same_seed_gives_identical_tables_and_designs_share_no_row(real):
     both = pd.concat([first.scores, run(real, "controls", task="pos").scores])
     assert not both.duplicated(["features", "split", "metric"]).any()
     assert not both.n_unconverged.any()
+
+
+def test_the_order_of_the_tags_in_a_class_decides_nothing(real):
+    backwards = Classes(function=CLASSES.function[::-1], content=CLASSES.content[::-1])
+    found = classify(*real, backwards, task="pos", propn="no", design="paper", seed=0)
+    expected = classify(*real, CLASSES, task="pos", propn="no", design="paper", seed=0)
+    pd.testing.assert_frame_equal(found.scores, expected.scores, check_exact=True)
+    pd.testing.assert_frame_equal(found.confusion, expected.confusion)
+
+
+def test_the_order_of_the_models_decides_nothing(tmp_path):
+    [first], drawn = prepare(n_documents=5, words=300, repetitions=1, effect=3.0)
+    [second], _ = prepare(n_documents=5, words=300, repetitions=1, effect=-1.0)
+    for name, table in {"drawn": drawn, "a": first, "b": second}.items():
+        table.to_parquet(tmp_path / name)
+    for order in ("ab", "ba"):
+        outputs = [tmp_path / f"{order}.{name}.csv" for name in ("scores", "confusion")]
+        features = [tmp_path / model for model in order]
+        jobs.fit(*outputs, tmp_path / "drawn", features, "texts", "all", "paper", CLASSES, seed=0)
+    assert (tmp_path / "ab.scores.csv").read_text() == (tmp_path / "ba.scores.csv").read_text()
 
 
 def test_the_confusion_matrix_agrees_with_the_accuracy(real):

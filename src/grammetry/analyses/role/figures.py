@@ -1,6 +1,5 @@
 """Which tags the classifier takes for one another."""
 
-from collections.abc import Mapping
 from math import ceil
 
 import numpy as np
@@ -8,33 +7,25 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from grammetry.analyses.style import Layout, by_row
+from grammetry.analyses.style import Layout, panels
 
 
 def confusion(counts: pd.DataFrame, layout: Layout) -> Figure:
+    """A matrix for each corpus and model, in which each row sums to 100%."""
     chosen = counts.query("task == 'pos' and propn == 'no' and split == 'random'")
-    cells, panels = by_row(chosen, layout.trained | {"all": "All models"})
-    return confusion_figure(cells, titles=panels)
-
-
-def confusion_figure(confusion: pd.DataFrame, *, titles: Mapping[str, str]) -> Figure:
-    """A matrix for each of `titles`, in which each row sums to 100%.
-
-    `confusion` holds model, actual, predicted and n, for one corpus, task, propn and split.
-    """
-    names = list(confusion.actual.unique())
-    rows = max(ceil(len(titles) / 3), 1)
-    columns = max(ceil(len(titles) / rows), 1)
-    side = max(2.4, 1 + 0.3 * len(names))
+    matrices = panels(chosen, layout.trained | {"all": "All models"})
+    tags = list(chosen.actual.unique())
+    rows = max(ceil(len(matrices) / 3), 1)
+    columns = max(ceil(len(matrices) / rows), 1)
+    side = max(2.4, 1 + 0.3 * len(tags))
     figure = Figure(figsize=(side * columns + 0.8, side * rows + 0.1), layout="constrained")
-    if not names or not titles:
+    if not matrices:
         figure.text(0.5, 0.5, "No predictions", ha="center")
         return figure
-    for place, (model, title) in enumerate(titles.items(), start=1):
-        cells = confusion[confusion.model == model]
-        counts = cells.pivot(index="actual", columns="predicted", values="n")
+    for place, (title, cells) in enumerate(matrices, start=1):
         axes = figure.add_subplot(rows, columns, place)
-        _draw_matrix(axes, counts.reindex(index=names, columns=names))
+        matrix = cells.pivot(index="actual", columns="predicted", values="n")
+        _draw_matrix(axes, matrix.loc[tags, tags])
         axes.set_title(title, fontweight="bold")
     scale = figure.axes[0].images[0]
     figure.colorbar(scale, ax=figure.axes, label="% of the row's words", shrink=0.7, aspect=25)

@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from grammetry.analyses.role.paper_tables import classification_table, label_table
+from grammetry.analyses.role.tables import classification_tables
+from grammetry.analyses.topics.labels import label_tables
 
 PAPER = pd.read_csv(Path(__file__).parents[2] / "resources/paper/classification.csv")
 FOUR = {f"our-{key}": key for key in ("modernbert", "bigbird", "gemma", "llama")}
 OURS = PAPER.assign(
     model=PAPER.model.replace({theirs: ours for ours, theirs in FOUR.items()}),
     mean=PAPER["mean"] - 0.02,
+    corpus="texts",
     split="random",
     n_words=3000,
     repetitions=3,
@@ -27,7 +29,7 @@ def markdown(table):
 
 def table(number, models=FOUR, keys=FOUR, scores=SCORES):
     titles = {model: model.upper() for model in models}
-    return classification_table(number, scores, PAPER, titles=titles, paper_keys=keys)
+    return classification_tables(number, scores, PAPER, titles=titles, paper_names=keys)["texts"]
 
 
 @pytest.mark.parametrize("number", [3, 4, 5, 6])
@@ -61,36 +63,25 @@ def test_table_1_of_one_model_is_that_models():
 
 
 def test_no_scores_give_a_table_with_a_header_alone():
-    found = table(4, scores=SCORES[:0])
+    found = table(4, scores=SCORES[SCORES.split == "document"])
     assert list(found.data) == list(table(4).data)
     assert markdown(found).count("\n|") == 2
 
 
-def test_table_2_keeps_the_labels_of_both_sides():
-    ours = pd.DataFrame({"label": ["b", "a"], "n_documents": [7, 2]})
-    theirs = pd.DataFrame({"label": ["a", "c"], "n_documents": [5, 1]})
-    assert label_table(ours, theirs, source="model-labelled").cells.to_numpy().tolist() == [
-        ["b", "7", "0", "7"],
-        ["a", "2", "5", "−3"],
-        ["c", "0", "1", "−1"],
-        ["Total", "9", "6", "3"],
-    ]
-
-
-def test_labels_stay_text():
-    counts = pd.DataFrame({"label": ["[a|b]\n<i>_\\input{x}&5%"], "n_documents": [1]})
-    found = label_table(counts, None, source="50%")
-    assert r"| \[a\|b\] &#60;i&#62;\_\\input{x}&#38;5% | 1 |" in markdown(found)
-    latex = r"{[}a\textbar{}b{]} \textless{}i\textgreater{}\_\textbackslash{}input\{x\}\&5\% & 1 \\"
-    assert latex in found.latex()
-    assert r"(50\%)" in found.latex()
+def test_each_corpus_has_a_table_of_its_own():
+    scores = pd.concat([SCORES, SCORES.assign(corpus="others", mean=0.5)])
+    found = classification_tables(3, scores, PAPER, titles={"our-gemma": "G"}, paper_names={})
+    assert found["texts"].data["mean"][0] == pytest.approx(0.779)
+    assert set(found["others"].data["mean"]) == {0.5}
+    assert found["others"].caption.endswith("Corpus: others.")
 
 
 @pytest.mark.long
 @pytest.mark.parametrize("options", ["onecolumn", "twocolumn"])
 def test_the_latex_compiles_and_fits_the_page(options, tmp_path):
     counts = pd.DataFrame({"label": [r"[a|b] <i>_\input{x}&5% #$^~*", "é"], "n_documents": 1})
-    tables = [*map(table, (1, 3, 4, 5, 6)), label_table(counts, None, source="50%")]
+    labels = label_tables(counts.assign(corpus="texts", source="50%"), PAPER, [])
+    tables = [*map(table, (1, 3, 4, 5, 6)), *labels.values()]
     source = [rf"\documentclass[{options}]{{article}}", r"\usepackage{booktabs,graphicx}"]
     source += [r"\begin{document}", *(each.latex() for each in tables), r"\end{document}"]
     (tmp_path / "tables.tex").write_text("\n".join(source), encoding="utf-8")

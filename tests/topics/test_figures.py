@@ -4,24 +4,26 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from grammetry.analyses.style import paper_style
+from grammetry.analyses.style import Layout, paper_style
 from grammetry.analyses.topics.figures import figure2, figure3
 from grammetry.config.classes import Classes
 
 CLASSES = Classes()
 TITLES = {"a": "Costs $5^$", "b": "Second"}
+LAYOUT = Layout(titles=TITLES, corpora=["long", "other"], classes=CLASSES)
 
 
 def table(value, **levels):
     rows = pd.MultiIndex.from_product([list(TITLES), *levels.values()], names=["model", *levels])
     noise = np.random.default_rng(0).random(len(rows))
-    return rows.to_frame(index=False).assign(**{value: noise}, sd=0.02, se=0.02)
+    return rows.to_frame(index=False).assign(**{value: noise}, corpus="short", sd=0.02, se=0.02)
 
 
 PROBE = table(
     "mean", layer=range(4), group=["all", "content", "function"], metric=["accuracy", "f1"]
 )
 CII = table("mean", layer=range(4), group=CLASSES.tags, direction=["to_first", "to_last"])
+CII = CII.assign(corpus="long", grouping="upos")
 CORRELATIONS = table("r", group=CLASSES.tags, method=["pearson", "spearman"])
 
 
@@ -32,12 +34,25 @@ def plotted(figure, ylabel, line):
 
 def test_figure2_draws_each_model_and_metric_in_its_own_panel():
     expected = PROBE.query("model == 'b' and metric == 'f1' and group == 'function'")["mean"]
-    figure = figure2(PROBE, CLASSES, titles=TITLES)
+    figure = figure2(PROBE, LAYOUT)
     np.testing.assert_array_equal(plotted(figure, "F1", 2)[1], expected)
+    band = figure.axes[3].collections[2].get_paths()[0].vertices[:, 1]
+    assert (band.min(), band.max()) == pytest.approx((expected.min() - 0.02, expected.max() + 0.02))
+
+
+def test_each_corpus_has_rows_of_its_own():
+    figure = figure2(pd.concat([PROBE, PROBE.assign(corpus="more", mean=0.5)]), LAYOUT)
+    titles = [axes.get_title("left") for axes in figure.axes[::2]]
+    assert titles == [f"{t}, {corpus}" for corpus in ("short", "more") for t in TITLES.values()]
+    flat = [set(heights) == {0.5} for heights in plotted(figure, "Accuracy", 0)]
+    assert flat == [False, False, True, True]
 
 
 def test_figure3_draws_the_gap_both_directions_and_the_correlations():
-    figure = figure3(PROBE, CII, CORRELATIONS, CLASSES, titles=TITLES)
+    cii = pd.concat([CII.assign(corpus="other", mean=0), CII.assign(grouping="own", mean=0), CII])
+    figure = figure3(
+        PROBE, cii, pd.concat([CORRELATIONS.assign(corpus="more"), CORRELATIONS]), LAYOUT
+    )
     accuracy = PROBE.query("model == 'b' and metric == 'accuracy'").set_index("group")["mean"]
     gap = accuracy["content"].to_numpy() - accuracy["function"].to_numpy()
     np.testing.assert_allclose(plotted(figure, "Accuracy gap", 0)[-1], gap)
@@ -48,13 +63,16 @@ def test_figure3_draws_the_gap_both_directions_and_the_correlations():
     np.testing.assert_array_equal(figure.axes[2].collections[1].get_offsets()[:, 0], pearson)
 
 
-@pytest.mark.parametrize("titles", [{}, {"a": TITLES["a"]}])
-def test_empty_tables_give_figures_that_say_so(titles):
+@pytest.mark.parametrize(
+    ("probe", "words"),
+    [
+        (PROBE[:0], "The study has no encoder"),
+        (PROBE[PROBE.model == "a"].assign(mean=np.nan), "No estimate"),
+    ],
+)
+def test_figures_without_values_say_so(probe, words):
     with paper_style():
-        for figure in (
-            figure2(PROBE[:0], CLASSES, titles=titles),
-            figure3(PROBE[:0], CII[:0], CORRELATIONS[:0], CLASSES, titles=titles),
-        ):
+        for figure in (figure2(probe, LAYOUT), figure3(probe, CII[:0], CORRELATIONS[:0], LAYOUT)):
             figure.savefig(io.BytesIO(), dpi=30)
-            [note] = figure.axes[0].texts if titles else figure.texts
-            assert note.get_text() == ("No estimate" if titles else "The study has no encoder")
+            [note] = figure.texts or figure.axes[0].texts
+            assert note.get_text() == words

@@ -1,14 +1,15 @@
 import numpy as np
 import pandas as pd
 import pytest
-import zarr
 from scipy.stats import pearsonr
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_validate
 
-from grammetry.analyses.topics.topic import probe
-from grammetry.analyses.topics.topic_tables import correlate_with_cid, count_labels
+from grammetry.analyses.topics import jobs
+from grammetry.analyses.topics.probe import correlate_with_cid, probe
 from grammetry.errors import InputError
+from grammetry.store.means import write_means
+from grammetry.tables import read_csv, write_csv
 
 GROUPS = ["content", "function"]
 LABELS = ["a", "b", "c"] * 30 + ["a"] * 10
@@ -25,7 +26,7 @@ def means():
 
 
 def summary(means, labels=LABELS, kind="default"):
-    table = probe(means, labels, GROUPS, probe=kind, seed=0).summary
+    table = probe(means, pd.Series(labels), GROUPS, kind=kind, seed=0).summary
     return table.set_index(["metric", "layer", "group"]).sort_index()
 
 
@@ -54,17 +55,26 @@ def test_scale_stalls_the_default_probe_but_not_the_standardised(means):
     pd.testing.assert_frame_equal(steady, summary(means[:, :1], kind="standardised"))
 
 
-def test_a_zarr_array_gives_identical_tables_and_predictions_agree_with_them(means):
-    numbers = list(range(500, 600))
-    plain, lazy = (
-        probe(values, LABELS, GROUPS, probe="default", seed=0, documents=numbers)
-        for values in (means, zarr.array(means))
-    )
-    pd.testing.assert_frame_equal(plain.summary, lazy.summary, check_exact=True)
-    pd.testing.assert_frame_equal(plain.predictions, lazy.predictions)
-    assert set(plain.predictions.document) == set(numbers)
-    shares = plain.predictions.groupby(["layer", "group"]).correct.mean()
-    np.testing.assert_allclose(shares, plain.summary.query("metric == 'accuracy'")["mean"])
+def test_the_predictions_agree_with_the_accuracy(means):
+    found = probe(means, pd.Series(LABELS, range(500, 600)), GROUPS, kind="default", seed=0)
+    assert set(found.predictions.document) == set(range(500, 600))
+    shares = found.predictions.groupby(["layer", "group"]).correct.mean()
+    np.testing.assert_allclose(shares, found.summary.query("metric == 'accuracy'")["mean"])
+
+
+@pytest.mark.parametrize("n_blocks", [1, 7])
+def test_neither_the_size_nor_the_order_of_stored_blocks_decides_anything(
+    means, n_blocks, tmp_path
+):
+    labels, table, predictions = (tmp_path / name for name in ("labels.csv", "table", "each"))
+    write_csv(pd.DataFrame({"document": range(100), "label": LABELS}), labels)
+    blocks = [tmp_path / str(n) for n in range(n_blocks)]
+    for folder, numbers in zip(blocks, np.array_split(range(100), n_blocks), strict=True):
+        write_means(folder, ((n, means[n]) for n in numbers.tolist()), GROUPS, {})
+    jobs.run(table, predictions, blocks[::-1], labels, "texts", "model", "default", seed=0)
+    expected = probe(means, pd.Series(LABELS), GROUPS, kind="default", seed=0)
+    pd.testing.assert_frame_equal(read_csv(table).iloc[:, 2:], expected.summary, atol=1e-8)
+    pd.testing.assert_frame_equal(pd.read_parquet(predictions), expected.predictions)
 
 
 def test_absent_words_absent_labels_and_small_labels_are_left_out_and_counted(means, caplog):
@@ -77,7 +87,7 @@ def test_absent_words_absent_labels_and_small_labels_are_left_out_and_counted(me
 
 @pytest.mark.parametrize("n", [0, 8])
 def test_too_few_documents_give_missing_values(means, n, caplog):
-    found = probe(means[:n], LABELS[:n], GROUPS, probe="standardised", seed=0)
+    found = probe(means[:n], pd.Series(LABELS)[:n], GROUPS, kind="standardised", seed=0)
     assert len(found.summary) == 8
     assert found.summary["mean"].isna().all()
     assert found.predictions.shape == (0, 5)
@@ -93,17 +103,14 @@ def test_correlation_matches_layers_and_skips_state_0():
     accuracy, cid = [0.9, 0.3, 0.4, 0.7, 0.8], [1.0, 9.0, 8.5, 8.0, 2.0]
     probed = pd.DataFrame({"layer": range(5), "metric": "accuracy", "mean": accuracy})
     curves = pd.DataFrame({"layer": range(5), "mean": cid}).iloc[::-1]
+    probed, curves = probed.assign(corpus="texts", model="a"), curves.assign(model="a")
+    others = curves.assign(model="b", group="DET", mean=accuracy)
     found = correlate_with_cid(
         pd.concat(probed.assign(group=group) for group in ("DET", "NOUN", "all")),
-        pd.concat([curves.assign(group="DET"), curves.assign(group="NOUN", mean=np.nan)]),
-    ).set_index(["group", "method"])
+        pd.concat([others, curves.assign(group="DET"), curves.assign(group="NOUN", mean=np.nan)]),
+    ).set_index(["group", "method"])[["r", "p", "n_layers"]]
     expected = tuple(pearsonr(accuracy[1:], cid[1:]))
     assert tuple(found.loc["DET", "pearson"]) == pytest.approx((*expected, 4))
     assert found.r["DET", "spearman"] == pytest.approx(-1)
     assert found.r["NOUN"].isna().all()
     assert len(found) == 4
-
-
-def test_labels_are_counted_largest_first():
-    counts = count_labels(["b", "NA", None, "c", "c"])
-    assert counts.to_numpy().tolist() == [["c", 2], ["NA", 1], ["b", 1]]

@@ -1,6 +1,9 @@
 """Scores of held-out predictions, under many weightings of the documents at once."""
 
+import warnings
+
 import numpy as np
+import pandas as pd
 
 from grammetry.geometry.result import Floats, Ints
 
@@ -32,18 +35,33 @@ def score(
     macro_f1 = _ratio(by_class[2].sum(axis=0), (actual + claimed > 0).sum(axis=0))
     if binary:
         averaged = np.where(total > 0, by_class[:, 1], np.nan)
-        auc = roc_auc(target == 1, probabilities[:, 1], document, weights)
+        auc = _roc_auc(target == 1, probabilities[:, 1], document, weights)
     else:
         averaged = _ratio((by_class * actual).sum(axis=1), total)
         areas = [
-            roc_auc(target == each, probabilities[:, each], document, weights[:, :1])[0]
+            _roc_auc(target == each, probabilities[:, each], document, weights[:, :1])[0]
             for each in np.unique(target)
         ]
         auc = np.append(np.mean(areas), np.full(len(total) - 1, np.nan))
     return np.vstack([_ratio(hits.sum(axis=0), total), averaged, macro_f1, auc])
 
 
-def roc_auc(positive: np.ndarray, scores: Floats, document: Ints, weights: Floats) -> Floats:
+def summarise(scores: Floats) -> pd.DataFrame:
+    """Metric, mean, sd, low and high, from (repetitions, metrics, weightings).
+
+    `sd` is over repetitions. A resample of documents weighs every repetition alike, so `low` and
+    `high` are the 2.5th and 97.5th percentiles of the mean over repetitions.
+    """
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # all-missing scores
+        means = np.nanmean(scores, axis=0)
+        sd = np.nanstd(scores[:, :, 0], axis=0, ddof=1)
+        low, high = (np.nanpercentile(means[:, 1:], q, axis=1) for q in (2.5, 97.5))
+    return pd.DataFrame(
+        {"metric": METRICS, "mean": means[:, 0], "sd": sd, "low": low, "high": high}
+    )
+
+
+def _roc_auc(positive: np.ndarray, scores: Floats, document: Ints, weights: Floats) -> Floats:
     """P(a positive word outscores a negative one) + P(they tie) / 2, for each weighting."""
     order = np.flatnonzero(~positive)[np.argsort(scores[~positive], kind="stable")]
     below = np.zeros((len(order) + 1, weights.shape[1]), weights.dtype)

@@ -3,8 +3,7 @@ import pytest
 from sklearn import metrics as peer
 
 from grammetry.analyses.curves.resampling import document_weights
-from grammetry.analyses.role.metrics import score
-from grammetry.analyses.role.summary import summarise
+from grammetry.analyses.role.scores import score, summarise
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])
