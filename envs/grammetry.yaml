@@ -8,7 +8,6 @@ dependencies:
       - accelerate==1.16.0
       - charset-normalizer==3.5.3
       - filelock==4.7.0
-      - httpx2==2.18.2
       - huggingface_hub==2.8.0
       - Jinja2==3.1.6
       - MarkupSafe==3.0.4
@@ -18,12 +17,12 @@ dependencies:
       - pandas==3.1.2
       - pillow==13.0.0
       - plotly==7.3.0
+      - pooch==1.9.0
       - py-rattler==0.30.0
       - protobuf==7.37.1
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - PyYAML==6.0.5
-      - requests==2.34.2
       - scikit-learn==1.9.1
       - scipy==1.17.1
       - seaborn==0.13.2

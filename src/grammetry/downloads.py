@@ -1,4 +1,4 @@
-"""Where downloads are kept, and how they are checked."""
+"""Where downloads are kept, how they are checked, and what to say when one fails."""
 
 import hashlib
 import os
@@ -17,12 +17,77 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def verify(path: Path, expected: str | None, origin: str) -> None:
-    if expected is not None and (actual := sha256(path)) != expected:
+def verify_cached(path: Path) -> str:
+    """The SHA-256 of a file in the Hub's cache, held to the hash that the Hub published for it.
+
+    The file links to a blob that is named after that hash. The blob may in turn link to one that
+    repositories share, whose name is a hash of another kind.
+    """
+    actual, published = sha256(path), path.readlink().name if path.is_symlink() else ""
+    if len(published) == len(actual) and published != actual and published != _git_sha256(path):
         raise InputError(
-            f"{origin} has the SHA-256 {actual}, not {expected}: it is damaged, or other data. "
-            "Fetch it again or, if you mean to use it, put its checksum in the config."
+            f"{path.resolve()} does not match its published checksum. "
+            "Delete it and run the same command again."
         )
+    return actual
+
+
+def _git_sha256(path: Path) -> str:
+    """How a repository in git's SHA-256 format names its small files."""
+    with path.open("rb") as file:
+        start = hashlib.sha256(b"blob %d\0" % path.stat().st_size)
+        return hashlib.file_digest(file, lambda: start).hexdigest()
+
+
+def hub_fault(error: BaseException, repository: str, revision: str) -> str:
+    """Why the Hub's client failed, and the cure. A dataset's repository is datasets/OWNER/NAME."""
+    from huggingface_hub import errors
+
+    while isinstance(error, errors.LocalEntryNotFoundError) and error.__cause__:
+        error = error.__cause__
+    status = error.response.status_code if isinstance(error, errors.HfHubHTTPError) else 0
+    match error:
+        case errors.GatedRepoError():
+            return (
+                f"It is gated: accept its licence at https://huggingface.co/{repository} "
+                "and log in with `hf auth login`."
+            )
+        case errors.RevisionNotFoundError():
+            return f"It has no revision {revision}. Check the spelling."
+        case errors.RemoteEntryNotFoundError():
+            return f"It has no such file at revision {revision}. Check the spelling."
+        case errors.OfflineModeIsEnabled():
+            return "HF_HUB_OFFLINE forbids downloads. Unset it and run again."
+    if status in (401, 404) or isinstance(error, errors.HFValidationError):
+        return (
+            "The Hub shows nothing of that name. Check the spelling. If it is private, or your "
+            "login has expired, log in with `hf auth login`."
+        )
+    if status == 403:
+        return (
+            "The Hub, or a proxy before it, refuses access (403). Check your login with "
+            "`hf auth whoami`, and that its token may read this repository."
+        )
+    if status == 429:
+        return (
+            "The Hub has had too many requests from here (429). Wait a few minutes and run again."
+        )
+    if status >= 500:
+        return f"The Hub is out of service ({status}). Run again later."
+    return (
+        f"The download failed ({gist(error)}). Check the network and the free disk, and run again."
+    )
+
+
+def not_fetched(what: str, fault: str) -> InputError:
+    return InputError(
+        f"Cannot fetch {what}. {fault} "
+        "If you have a copy, put it in the folder that the config key local_folder names."
+    )
+
+
+def gist(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
 
 
 def look_locally(local_folder: Path | None, pattern: str) -> list[Path]:

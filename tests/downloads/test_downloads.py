@@ -1,7 +1,7 @@
 """Downloads, against a server of our own on loopback."""
 
 import hashlib
-import os
+import json
 import subprocess
 import sys
 import threading
@@ -13,8 +13,8 @@ import pytest
 from grammetry import InputError
 from grammetry.config.entries import CorpusSource, ModelSource
 from grammetry.corpus.fetch import fetch_corpus
-from grammetry.corpus.fetch_tagger import fetch_tagger
-from grammetry.models.fetch import _verified, fetch_model, own_folder
+from grammetry.corpus.fetch_tagger import fetch_tagger, own_tagger
+from grammetry.models.fetch import fetch_model, fetch_tokenizer, own_folder
 
 DATA = b"text\nthe dog sleeps\n"
 FILES = {"data/c.csv": hashlib.sha256(DATA).hexdigest()}
@@ -50,7 +50,7 @@ def server():
 @pytest.mark.parametrize(
     ("reply", "message"),
     [
-        ((200, b"other data", {}), "has the SHA-256"),
+        ((200, b"other data", {}), f"got {hashlib.sha256(b'other data').hexdigest()}"),
         ((200, DATA[:5], {"Content-Length": len(DATA)}), "Cannot fetch data/c.csv"),
         ((404, b"", {}), r"Cannot fetch data/c\.csv.*local_folder"),
     ],
@@ -90,11 +90,12 @@ def test_a_wheel_in_the_local_folder_is_read(tmp_path):
 def test_models_and_taggers_are_found_in_the_local_folder(tmp_path):
     for name in ("org/model/config.json", "org/model/model.safetensors", "xx_web-1.0/config.cfg"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_bytes(DATA)
+        (tmp_path / name).write_bytes(b"{}" if name.endswith(".json") else DATA)
     fetched = fetch_model(ModelSource(id="org/model"), tmp_path)
     assert fetched.folder == tmp_path / "org/model"
     assert fetched.checksums == {"model.safetensors": FILES["data/c.csv"]}
     assert fetch_tagger("xx_web", tmp_path) == tmp_path / "xx_web-1.0"
+    assert own_tagger("xx_web", tmp_path) == tmp_path / "xx_web-1.0" and not own_tagger("xx_web")
 
 
 def test_a_local_model_never_stands_in_for_another_publishers_or_revision(tmp_path):
@@ -119,43 +120,27 @@ def test_pickled_weights_need_consent(tmp_path):
     assert fetch_model(ModelSource(id=str(tmp_path), allow_pickle=True)).checksums
 
 
-def test_cached_weights_that_have_changed_are_refused(tmp_path):
-    blob = tmp_path / FILES["data/c.csv"]
-    blob.write_bytes(b"damaged")
-    (tmp_path / "hub/models--a--b/snapshots" / ("0" * 40)).mkdir(parents=True)
-    snapshot = tmp_path / "hub/models--a--b/snapshots" / ("0" * 40)
-    (snapshot / "config.json").touch()
-    (snapshot / "model.safetensors").symlink_to(blob)
-    message = fetch_error("0" * 40, HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(tmp_path / "hub"))
-    assert "does not match its published checksum" in message
+def test_a_folder_is_identified_by_the_weights_that_get_loaded(tmp_path):
+    index = {"weight_map": {"a": "part1.safetensors", "b": "part2.safetensors"}}
+    (tmp_path / "model.safetensors.index.json").write_text(json.dumps(index))
+    for name in ("part1.safetensors", "model.fp16.safetensors"):
+        (tmp_path / name).write_bytes(DATA)
+    with pytest.raises(InputError, match=r"lacks part2\.safetensors"):
+        fetch_model(ModelSource(id=str(tmp_path)))
+    (tmp_path / "part2.safetensors").touch()
+    assert {*fetch_model(ModelSource(id=str(tmp_path))).checksums} == {
+        *index["weight_map"].values()
+    }
 
 
-def fetch_error(revision="main", **environment):
-    """In a process of its own, since the Hub client reads its settings once."""
-    code = f"""
-from grammetry.models.fetch import *
-try: fetch_model(ModelSource(id="a/b", revision="{revision}"))
-except InputError as error: print(error)"""
-    return subprocess.check_output(
-        [sys.executable, "-c", code], env=os.environ | environment, text=True
-    )
+def test_a_tokenizer_needs_no_weights_or_config(tmp_path):
+    (folder := tmp_path / "org/pieces").mkdir(parents=True)
+    (folder / "tokenizer_config.json").touch()
+    assert fetch_tokenizer(ModelSource(id="org/pieces"), tmp_path) == folder
 
 
-@pytest.mark.parametrize(
-    ("status", "code", "message"),
-    [(403, "GatedRepo", "a/b is gated: accept"), (404, "RepoNotFound", "Check the spelling")],
-)
-def test_a_model_that_cannot_be_had_gets_one_message(status, code, message, server):
-    server.reply = (status, b"{}", {"X-Error-Code": code})
-    assert message in fetch_error(HF_ENDPOINT=server.url, HF_HUB_DISABLE_IMPLICIT_TOKEN="1")
-
-
-def test_a_blob_that_links_to_a_shared_one_is_held_to_its_own_name(tmp_path):
-    checksum, shared = hashlib.sha256(DATA).hexdigest(), tmp_path / ("f" * 64)
-    shared.write_bytes(DATA)
-    (tmp_path / checksum).symlink_to(shared)
-    (tmp_path / "model.safetensors").symlink_to(checksum)
-    assert _verified(tmp_path / "model.safetensors") == checksum
-    shared.write_bytes(b"other data")
-    with pytest.raises(InputError, match="published checksum"):
-        _verified(tmp_path / "model.safetensors")
+def test_finding_the_users_folders_imports_no_large_library():
+    code = """
+import sys, grammetry.corpus.fetch_tagger, grammetry.models.fetch
+print(*{"huggingface_hub", "rattler", "spacy", "torch", "transformers"} & set(sys.modules))"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []

@@ -1,18 +1,22 @@
-"""A model's folder: the user's own, or a verified snapshot from the Hugging Face Hub."""
+"""A model's folder: the user's own, or a verified snapshot from the Hugging Face Hub.
+
+The Hub's client is imported only to download, since every parse of the workflow calls own_folder.
+"""
 
 import glob
-import re
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 
 from grammetry.config.entries import ModelSource
 from grammetry.config.load import catalog
-from grammetry.downloads import look_locally, sha256
+from grammetry.downloads import hub_fault, look_locally, not_fetched, sha256, verify_cached
 from grammetry.errors import InputError
+from grammetry.models.files import TOKENIZER_FILES, refuse_adapter, weight_names
 
 _SMALL = ("*.json", "*.txt", "*.model", "*.spm")
-_SAFE, _PICKLED = "model*.safetensors", "pytorch_model*.bin"
 
 
 @dataclass(frozen=True)
@@ -26,17 +30,19 @@ class Fetched:
 
 def fetch_model(source: ModelSource, local_folder: Path | None = None) -> Fetched:
     if own := own_folder(source, local_folder):
-        names = _weights([path.name for path in own.iterdir()], source)
+        names = _weights(source, own)
+        if missing := _missing(own, names):
+            raise InputError(f"{own} lacks {missing}. Copy or save the whole model again.")
         return Fetched(own.resolve(), None, {name: sha256(own / name) for name in names})
-    folder = _from_hub(source, weights=True)
-    names = _weights([path.name for path in folder.iterdir()], source)
-    return Fetched(folder, folder.name, {name: _verified(folder / name) for name in names})
+    folder = _snapshot(source, weights=True)
+    checksums = {name: verify_cached(folder / name) for name in _weights(source, folder)}
+    return Fetched(folder, folder.name, checksums)
 
 
 def fetch_tokenizer(source: ModelSource, local_folder: Path | None = None) -> Path:
     """A folder with the source's tokenizer. No weights are needed, and none are downloaded."""
     own = own_folder(source, local_folder)
-    return own.resolve() if own else _from_hub(source, weights=False)
+    return own.resolve() if own else _snapshot(source, weights=False)
 
 
 def own_folder(source: ModelSource, local_folder: Path | None = None) -> Path | None:
@@ -59,77 +65,78 @@ def own_folder(source: ModelSource, local_folder: Path | None = None) -> Path | 
     return None
 
 
-def _from_hub(source: ModelSource, *, weights: bool) -> Path:
-    import httpx2
-
+def _snapshot(source: ModelSource, *, weights: bool) -> Path:
+    """Download what is needed. If that fails for any reason, a whole cached copy serves."""
     try:
-        return _snapshot(source, weights)
+        return _download(source, weights)
     except InputError:
         raise
-    except (OSError, ValueError, httpx2.HTTPError) as error:
-        raise InputError(_explain(source, error)) from None
+    except Exception as error:  # the errors of the Hub's clients have no common base
+        fault = hub_fault(error, source.id, source.revision)
+    folder, published = _cached(source)
+    if folder:
+        needed = {"config.json"} if weights else set()
+        needed |= {name for name in published if _matches(name, TOKENIZER_FILES)}
+        if weights:
+            needed |= {*(weight_names(folder, published) or ["model.safetensors"])}
+            refuse_adapter(source.id, published)
+        if not (missing := _missing(folder, needed)):
+            return folder
+        fault += f" The cached copy lacks {missing}."
+    raise not_fetched(f"the model {source.id}", fault)
 
 
-def _snapshot(source: ModelSource, weights: bool) -> Path:
-    """Only the files that are needed. Where the Hub cannot be reached, the cached revision."""
-    import httpx2
-    from huggingface_hub import HfApi, snapshot_download, try_to_load_from_cache
-    from huggingface_hub.errors import HfHubHTTPError
+def _download(source: ModelSource, weights: bool) -> Path:
+    from huggingface_hub import model_info, snapshot_download
 
-    try:
-        info = HfApi().model_info(source.id, revision=source.revision, timeout=30)
-    except (OSError, ValueError, httpx2.HTTPError) as error:
-        cached = try_to_load_from_cache(source.id, "config.json", revision=source.revision)
-        if isinstance(error, HfHubHTTPError) or not isinstance(cached, str):
-            raise
-        return Path(cached).parent
-    names = [file.rfilename for file in info.siblings or [] if "/" not in file.rfilename]
-    small = [name for name in names if any(fnmatch(name, pattern) for pattern in _SMALL)]
-    wanted = [*small, *(_weights(names, source) if weights else [])]
-    return Path(snapshot_download(source.id, revision=source.revision, allow_patterns=wanted))
+    def files(revision: str, names: list[str]) -> Path:
+        patterns = [glob.escape(name) for name in names]
+        folder = Path(snapshot_download(source.id, revision=revision, allow_patterns=patterns))
+        if missing := _missing(folder, names):  # the client may pass off a cached part as the whole
+            raise OSError(f"{missing} did not arrive")
+        return folder
+
+    # Asked first because snapshot_download would wait for ever on a Hub that does not answer.
+    info = model_info(source.id, revision=source.revision, timeout=30)
+    published = [file.rfilename for file in info.siblings or []]
+    folder = files(source.revision, [name for name in published if _matches(name, _SMALL)])
+    return files(folder.name, _weights(source, folder, published)) if weights else folder
 
 
-def _weights(names: list[str], source: ModelSource) -> list[str]:
-    safe, pickled = ([n for n in sorted(names) if fnmatch(n, kind)] for kind in (_SAFE, _PICKLED))
-    if safe or (pickled and source.allow_pickle):
-        return safe or pickled
-    if pickled:
+def _cached(source: ModelSource) -> tuple[Path | None, list[str]]:
+    """The revision's folder in the cache, and its files on the Hub if the cache lists them."""
+    from huggingface_hub import errors, get_cached_repo_tree, snapshot_download
+
+    folder, name, revision = None, source.id, source.revision
+    with suppress(OSError, ValueError, errors.CachedRepoTreeNotFoundError):
+        folder = Path(
+            snapshot_download(name, revision=revision, allow_patterns=[], local_files_only=True)
+        )
+        return folder, [file.path for file in get_cached_repo_tree(name, revision=revision)]
+    return folder, []
+
+
+def _weights(source: ModelSource, folder: Path, published: Collection[str] = ()) -> list[str]:
+    """The files of weights that the model will be loaded from."""
+    refuse_adapter(source.id, [*published, *(path.name for path in folder.glob("*"))])
+    names = sorted({name for name in weight_names(folder, published) if not name.endswith(".json")})
+    if not names:
+        raise InputError(
+            f"{source.id} holds no weights (model.safetensors). Check the id or folder."
+        )
+    pickled = [name for name in names if not name.endswith(".safetensors")]
+    if pickled and not source.allow_pickle:
         raise InputError(
             f"{source.id} has its weights only as a pickle ({pickled[0]}). Choose a revision with "
             "safetensors or, if you trust it, set allow_pickle: in the model's entry of a study, "
             "as an argument of embed, or with --allow-pickle."
         )
-    raise InputError(f"{source.id} holds no weights (model.safetensors). Check the id or folder.")
+    return names
 
 
-def _verified(path: Path) -> str:
-    """A snapshot links each large file to a blob that is named after its published SHA-256.
-
-    That blob may in turn link to one that repositories share, whose name is another hash.
-    """
-    actual, published = sha256(path), path.readlink().name if path.is_symlink() else ""
-    if re.fullmatch("[0-9a-f]{64}", published) and actual != published:
-        raise InputError(
-            f"{path.resolve()} does not match its published checksum. "
-            "Delete it and run the same command again."
-        )
-    return actual
+def _matches(name: str, patterns: Collection[str]) -> bool:
+    return "/" not in name and any(fnmatch(name, pattern) for pattern in patterns)
 
 
-def _explain(source: ModelSource, error: Exception) -> str:
-    from huggingface_hub.errors import GatedRepoError, HfHubHTTPError
-
-    gated = (
-        f"accept its licence at https://huggingface.co/{source.id} and log in with `hf auth login`"
-    )
-    if isinstance(error, GatedRepoError):
-        return f"The model {source.id} is gated: {gated}."
-    if isinstance(error, HfHubHTTPError | ValueError):
-        return (
-            f"The Hub does not give the model {source.id} at revision {source.revision}. Check the "
-            f"spelling of both. If the model is gated, {gated}."
-        )
-    return (
-        f"Cannot fetch the model {source.id} ({type(error).__name__}). Check the network and the "
-        "free disk and run again, or put the model in the config's local_folder."
-    )
+def _missing(folder: Path, names: Collection[str]) -> str:
+    return ", ".join(sorted(name for name in names if not (folder / name).is_file()))

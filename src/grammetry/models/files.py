@@ -1,7 +1,7 @@
 """The files of a model's folder whose content can decide its states. Nothing here needs torch."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ _WEIGHTS = (
     "pytorch_model.bin.index.json",
 )
 _ADAPTER = ("adapter_config.json", "adapter_model.safetensors", "adapter_model.bin")
-_TOKENIZER = (
+TOKENIZER_FILES = (
     *("tokenizer*.json", "special_tokens_map.json", "added_tokens.json", "tekken.json"),
     *("vocab.txt", "vocab.json", "merges.txt", "*.model", "*.spm"),
     "config.json",  # its model_type can choose the tokenizer's class
@@ -24,12 +24,14 @@ _TOKENIZER = (
 
 def model_files(folder: Path) -> list[Path]:
     """The config, the weights that get loaded and any adapter, of those that are present."""
-    names = {"config.json", *_weight_names(folder), *_ADAPTER}
+    names = {"config.json", *weight_names(folder), *_ADAPTER}
     return [folder / name for name in sorted(names) if (folder / name).is_file()]
 
 
 def tokenizer_files(folder: Path) -> list[Path]:
-    return sorted({path for kind in _TOKENIZER for path in folder.glob(kind) if path.is_file()})
+    return sorted(
+        {path for kind in TOKENIZER_FILES for path in folder.glob(kind) if path.is_file()}
+    )
 
 
 def refuse_adapter(model: str | Path, names: Iterable[str]) -> None:
@@ -52,10 +54,11 @@ def refuse_own_code(settings: Path) -> None:
         )
 
 
-def _weight_names(folder: Path) -> list[str]:
+def weight_names(folder: Path, published: Container[str] = ()) -> list[str]:
+    """The weights that get loaded, of those in the folder and those still to be downloaded."""
     chosen = _read_json(folder / "config.json").get("transformers_weights")
     for name in [chosen] if chosen else _WEIGHTS:
-        if (folder / name).is_file():
+        if name in published or (folder / name).is_file():
             index = _read_json(folder / name) if name.endswith(".json") else {}
             return [name, *index.get("weight_map", {}).values()]
     return []
