@@ -48,7 +48,7 @@ screenshot: $(READY)  ## picture a finished study's report for the README
 	$(BIN)/python tests/screenshot.py results/$(STUDY)/report.html docs/images/report.png
 
 $(READY): pyproject.toml envs/requirements.txt
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("grammetry needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) envs/check_python.py
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement envs/requirements.txt
 	$(BIN)/pip install --quiet --no-deps --editable .

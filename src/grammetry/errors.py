@@ -1,5 +1,6 @@
 """The one error that users are meant to see."""
 
+import platform
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -14,3 +15,9 @@ def suggest(name: str, choices: Iterable[str]) -> str:
     if nearest := get_close_matches(name, known, n=1):
         return f"Did you mean '{nearest[0]}'?"
     return f"Choose from: {', '.join(known)}."
+
+
+def check_system(refusal: type[Exception] = InputError) -> None:
+    """Jobs need a Unix shell and its limits and locks, which native Windows lacks."""
+    if platform.system() == "Windows":
+        raise refusal("grammetry runs on Linux and macOS; on Windows, run it inside WSL.")

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from grammetry.cli.arguments import parser
-from grammetry.errors import InputError
+from grammetry.errors import InputError, check_system
 from grammetry.progress import log
 
 
@@ -15,6 +15,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     log.addHandler(terminal)
     log.setLevel(logging.INFO)
     try:
+        check_system()
         _run(options.pop("command"), options)
     except (InputError, OSError) as error:
         log.error("Error: %s", error)

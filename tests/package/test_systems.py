@@ -1,0 +1,52 @@
+"""An unsupported system or Python gets a sentence. Each is pretended, as only one is at hand."""
+
+import platform
+import runpy
+import subprocess
+import sys
+
+import pytest
+
+from grammetry.cli.main import main
+from studies import ROOT
+
+
+def check_as(monkeypatch, system, machine, version):
+    with monkeypatch.context() as pretend:
+        pretend.setattr(platform, "system", lambda: system)
+        pretend.setattr(platform, "machine", lambda: machine)
+        pretend.setattr(sys, "version_info", version)
+        runpy.run_path(ROOT / "envs/check_python.py")
+
+
+@pytest.mark.parametrize(
+    ("system", "version", "message"),
+    [
+        ("Linux", (3, 10, 9), "3.11 to 3.14"),
+        ("Linux", (3, 15, 0), "3.11 to 3.14"),
+        ("Windows", (3, 12, 0), "WSL"),
+        ("Darwin", (3, 12, 0), "Apple silicon"),
+    ],
+)
+def test_make_stops_before_it_installs(system, version, message, monkeypatch):
+    check_as(monkeypatch, "Linux", "x86_64", (3, 11, 0))
+    check_as(monkeypatch, "Darwin", "arm64", (3, 14, 2))
+    with pytest.raises(SystemExit, match=message):
+        check_as(monkeypatch, system, "x86_64", version)
+
+
+def test_the_command_refuses_windows(monkeypatch, capsys):
+    monkeypatch.setattr(platform, "system", lambda: "Windows")
+    assert main(["measure", "texts", "--model", "any"]) == 1
+    [line] = capsys.readouterr().err.splitlines()
+    assert "inside WSL" in line
+
+
+def test_the_workflow_refuses_windows(tmp_path):
+    (tmp_path / "Snakefile").write_text(
+        f"import platform; platform.system = lambda: 'Windows'\ninclude: '{ROOT}/Snakefile'\n"
+    )
+    command = [sys.executable, "-m", "snakemake", "--dry-run"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode and "inside WSL" in done.stderr + done.stdout
+    assert "Traceback" not in done.stderr + done.stdout
