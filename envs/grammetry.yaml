@@ -29,6 +29,7 @@ dependencies:
       - sentencepiece==0.2.3
       - snakemake==9.27.2
       - spacy==3.8.21
+      - statsmodels==0.15.0
       - tabulate==0.10.0
       - threadpoolctl==3.8.0
       - torch==2.13.0

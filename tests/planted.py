@@ -6,6 +6,7 @@ import pandas as pd
 import grammetry
 from grammetry.analyses.claims.evidence import Controls, Evidence
 from grammetry.analyses.claims.scorecard import scorecard
+from grammetry.analyses.values import document_values
 from grammetry.config.classes import Classes
 from grammetry.config.paper import MODELS
 from grammetry.geometry.measured import Measured
@@ -26,7 +27,7 @@ def bumps(depth, *layers, width=1.0):
 
 
 def per_document(documents=12, noise=0.002, seed=0, **columns):
-    """A per-document table: each column's curves by group, with relative noise."""
+    """A per-document table: each measure's curves by group, with relative noise."""
     random = np.random.default_rng(seed)
     first = next(iter(columns.values()))
     states = range(len(next(iter(first.values()))))
@@ -35,13 +36,18 @@ def per_document(documents=12, noise=0.002, seed=0, **columns):
     for name, curves in columns.items():
         values = np.tile(np.concatenate([curves[group] for group in first]), documents)
         table[name] = values * (1 + noise * random.standard_normal(len(table)))
-    return table
+    return long(table)
+
+
+def long(table):
+    """A table with a column for each measure, as the per-document table has them."""
+    return table.melt(["document", "group", "layer"], var_name="measure")
 
 
 def predictions(accuracy, probe="default", documents=200):
     """Topic predictions in which each group is right as often as its curve says."""
-    table = per_document(documents, noise=0, accuracy=accuracy)
-    correct = (table.document + 0.5) / documents < table.pop("accuracy")
+    table = per_document(documents, noise=0, accuracy=accuracy).drop(columns="measure")
+    correct = (table.document + 0.5) / documents < table.pop("value")
     return table.assign(probe=probe, correct=correct)
 
 
@@ -56,14 +62,15 @@ def differences(task, split="random", half_width=0.005, **means):
 
 def evidence(kind, cid=None, to_first=None, to_last=None, documents=12, noise=0.002, **fields):
     """Evidence from planted curves, for a model of the paper or an `encoder` or `decoder`."""
+    tables = []
     if cid is not None:
-        fields["cid_table"] = per_document(documents, noise, cid=cid).query("layer > 0")
+        tables.append(per_document(documents, noise, cid=cid).query("layer > 0"))
     if to_first or to_last:
         cii = {"to_first": to_first or to_last, "to_last": to_last or to_first}
-        fields["cii_table"] = per_document(documents, noise, seed=1, **cii)
+        tables.append(per_document(documents, noise, seed=1, **cii))
+    if tables:
+        fields["values"] = pd.concat(tables, ignore_index=True)
     return Evidence(
-        cid=fields.pop("cid_table", None),
-        cii=fields.pop("cii_table", None),
         family="encoder" if kind in ("encoder", "modernbert", "bigbird") else "decoder",
         paper_model=kind if kind in MODELS else None,
         classes=CLASSES,
@@ -106,8 +113,6 @@ def planted_document(number, content_drift=1.0, depth=6):
     return Measured(number, words, grammetry.measure(states, forms=words.form))
 
 
-def plain_tables(documents):
-    """The per-document tables of the plain analysis, as `evidence` takes them."""
-    cid = [d.geometry.cid(d.words.upos).assign(document=d.document) for d in documents]
-    cii = [d.geometry.cii(d.words.upos).assign(document=d.document) for d in documents]
-    return {"cid_table": pd.concat(cid).query("layer > 0"), "cii_table": pd.concat(cii)}
+def plain_values(documents):
+    """The per-document table of the plain analysis."""
+    return pd.concat(document_values(d, {"upos": lambda words: words.upos}) for d in documents)

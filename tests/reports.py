@@ -95,7 +95,8 @@ def _curves(models, corpora, groups):
         for name, found in groups.items()
     )
     cid = rows.assign(mean=rows.layer + 0.5, se=0.25, n_documents=12)
-    return {"cid": cid[cid.layer > 0], "cii": cid.assign(direction="to_first")}
+    curves = [cid.assign(measure="to_first"), cid[cid.layer > 0].assign(measure="cid")]
+    return {"curves": pd.concat(curves)}
 
 
 def _claims(family, models, corpora):

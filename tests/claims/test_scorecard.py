@@ -10,8 +10,7 @@ import pytest
 from planted import bumps, by_class, differences, evidence, judged, per_document, predictions
 from scipy import stats
 
-from grammetry.analyses.claims.catalogue import WORDING
-from grammetry.analyses.claims.curves import Resamples
+from grammetry.analyses.claims.curves import Curves
 from grammetry.analyses.claims.evidence import Controls, Source
 from grammetry.analyses.claims.page import scorecard_page
 from grammetry.analyses.claims.rule import Estimate, Threshold
@@ -19,12 +18,13 @@ from grammetry.analyses.claims.scorecard import (
     CLAIM_COLUMNS,
     KEY,
     SURVIVAL_COLUMNS,
+    WORDING,
     Scorecard,
     scorecard,
+    sensitivity,
 )
-from grammetry.analyses.claims.sensitivity import sensitivity
 from grammetry.analyses.claims.survival import CONTROLS
-from grammetry.analyses.curves.correlation import correlation
+from grammetry.analyses.statistics import correlation, document_weights, resampled_means
 
 RISE = np.linspace(0.1, 0.8, 13)
 EARLY = by_class(bumps(12, 4), bumps(12, 8))
@@ -36,11 +36,17 @@ def card(*cases, seed=0):
 
 def test_the_interval_of_a_mean_is_scipys():
     table = per_document(200, noise=0.3, cid={"DET": np.ones(2)})
-    ours = Estimate.of(Resamples.of([table], [0]).curves(table, "cid").layers("DET")[:, 0])
-    values = table.cid[table.layer == 1]
+    ours = Estimate.of(Curves.resampled(table, pd.RangeIndex(200), [0]).layers("DET")[:, 0])
+    values = table.value[table.layer == 1]
     peer = stats.bootstrap([values], np.mean, method="percentile", rng=0).confidence_interval
     assert ours.statistic == pytest.approx(values.mean())
     assert (ours.low, ours.high) == pytest.approx(tuple(peer), abs=0.005)
+
+
+def test_draws_made_a_few_at_a_time_are_those_made_at_once():
+    values = np.random.default_rng(0).random((7, 3))
+    weights = document_weights(7, 250, np.random.default_rng(4))
+    np.testing.assert_allclose(resampled_means(values, 250, 4), weights @ values / 7)
 
 
 @pytest.mark.parametrize(
@@ -85,9 +91,10 @@ def test_a_verdict_needs_ten_documents(documents, verdict):
 
 def test_missing_values_are_skipped_and_a_rare_tag_is_left_out():
     case = evidence("encoder", EARLY | {"ADP": bumps(12, 11)}, documents=30)
-    gaps = (case.cid.group == "ADP") & (case.cid.document > 2) | (case.cid.index % 7 == 0)
+    rows = case.values
+    gaps = (rows.group == "ADP") & (rows.document > 2) | (rows.index % 7 == 0)
     row, _ = judged(
-        "expand-earlier", replace(case, cid=case.cid.assign(cid=case.cid.cid.mask(gaps)))
+        "expand-earlier", replace(case, values=rows.assign(value=rows.value.mask(gaps)))
     )
     assert (row.statistic, row.verdict, row.note) == (4, "holds", "without ADP")
 
@@ -95,8 +102,8 @@ def test_missing_values_are_skipped_and_a_rare_tag_is_left_out():
 @pytest.mark.parametrize(("documents", "verdict"), [(7, "inconclusive"), (10, "holds")])
 def test_a_claim_that_names_a_tag_rests_on_the_documents_that_have_it(documents, verdict):
     case = evidence("encoder", to_first=by_class(RISE, RISE) | {"PROPN": RISE / 2})
-    cii = case.cii.query("group != 'PROPN' or layer != 3 or document < @documents")
-    row, _ = judged("propn-stable", replace(case, cii=cii))
+    values = case.values.query("group != 'PROPN' or layer != 3 or document < @documents")
+    row, _ = judged("propn-stable", replace(case, values=values))
     assert (row.n_documents, row.verdict) == (documents, verdict)
 
 
@@ -119,8 +126,8 @@ def test_a_claim_without_its_data_is_not_run_and_says_why(claim, case, reason):
 
 def test_empty_and_all_missing_tables_are_not_run():
     full = evidence("modernbert", EARLY, EARLY, topic=predictions({"function": RISE}))
-    empty = replace(full, cid=full.cid[:0], cii=full.cii[:0], topic=full.topic[:0])
-    missing = replace(empty, cid=full.cid.assign(cid=np.nan))
+    empty = replace(full, values=full.values[:0], topic=full.topic[:0])
+    missing = replace(empty, values=full.values.assign(value=np.nan))
     for result in (card(empty), card(missing), card()):
         assert set(result.claims.verdict) <= {"not run"}
         assert list(result.claims) == CLAIM_COLUMNS
@@ -157,7 +164,7 @@ def test_a_row_names_the_corpus_that_it_rests_on():
 
 def test_the_seed_alone_decides_the_intervals():
     case = evidence("decoder", EARLY, EARLY, noise=0.1)
-    reordered = replace(case, cid=case.cid[::-1], cii=case.cii[::-1])
+    reordered = replace(case, values=case.values[::-1])
     pd.testing.assert_frame_equal(card(case).claims, card(reordered).claims)
     assert not card(case).claims.low.equals(card(case, seed=1).claims.low)
 

@@ -11,7 +11,7 @@ from planted import (
     evidence,
     judged,
     per_document,
-    plain_tables,
+    plain_values,
     planted_document,
     predictions,
 )
@@ -19,7 +19,7 @@ from planted import (
 from grammetry.analyses.claims.rule import Estimate, Threshold
 from grammetry.analyses.claims.survival import overall
 from grammetry.analyses.controls.permutation import permuted_curves
-from grammetry.analyses.controls.repetition import repetition_tables
+from grammetry.analyses.controls.repetition import controlled_values, mixed_counts, mixed_shares
 
 EARLY, SAME = by_class(bumps(12, 4), bumps(12, 8)), by_class(bumps(12, 8), bumps(12, 8))
 REPETITION = ["count_matched", "permuted_tags", "barred"]
@@ -27,13 +27,13 @@ REPETITION = ["count_matched", "permuted_tags", "barred"]
 
 def on_planted_states(content_drift):
     documents = [planted_document(number, content_drift) for number in range(20)]
-    tables = repetition_tables(documents, classes=CLASSES)
+    values = pd.concat(controlled_values(document, CLASSES) for document in documents)
     return judged(
         "encoder-function-stable",
-        evidence("encoder", **plain_tables(documents)),
-        matched=tables.matched,
-        barred=tables.barred,
-        shares=tables.shares,
+        evidence("encoder", values=plain_values(documents)),
+        matched=values.query("control == 'count_matched'"),
+        barred=values.query("control == 'barred'"),
+        shares=mixed_shares(sum(mixed_counts(d.words, CLASSES) for d in documents)),
         permuted=permuted_curves(documents, classes=CLASSES, seed=0, permutations=200),
     )
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from planted import bumps, by_class, differences, evidence, judged, predictions
 
-from grammetry.analyses.claims.catalogue import CLAIMS, WORDING
+from grammetry.analyses.claims.scorecard import CLAIMS, WORDING
 
 STATE = np.arange(25)
 RISE = 0.01 + STATE / 30

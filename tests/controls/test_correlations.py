@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from planted import long
 from scipy import stats
 
 from grammetry.analyses.controls.correlations import (
@@ -28,7 +29,7 @@ def planted(n_documents=12, depth=22, noise=1.0, seed=0):
 
 def correlate(cid, cii, **settings):
     defaults = {"groups": ["DET", "NOUN"], "direction": "to_last", "resamples": 200, "seed": 0}
-    return controlled_correlations(cid, cii, **defaults | settings)
+    return controlled_correlations(pd.concat(map(long, (cid, cii))), **defaults | settings)
 
 
 def test_agrees_with_scipy_on_the_mean_curves():
@@ -59,7 +60,7 @@ def test_the_interval_is_that_of_a_plain_bootstrap_of_documents():
 
 def test_a_document_brings_both_its_curves_to_a_resample():
     cid, _ = planted(noise=5)
-    table = correlate(cid, cid.assign(to_last=2 * cid.cid).iloc[::-1])
+    table = correlate(cid, cid.assign(to_last=2 * cid.cid).drop(columns="cid").iloc[::-1])
     np.testing.assert_allclose(table.low, 1)
 
 

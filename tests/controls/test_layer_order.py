@@ -6,7 +6,7 @@ from scipy import stats
 from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
 from grammetry.analyses.controls.layer_order import ordered_p
-from grammetry.analyses.curves.correlation import METHODS
+from grammetry.analyses.statistics import METHODS
 from grammetry.errors import InputError
 
 TRIALS = 1000

@@ -5,8 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from grammetry.analyses.controls.neighbour_sums import VALUES
-from grammetry.analyses.controls.neighbours import neighbour_tables
+from grammetry.analyses.controls.neighbours import VALUES, neighbour_tables
 from grammetry.geometry.measured import Measured
 from grammetry.geometry.result import Geometry
 

@@ -9,8 +9,6 @@ import pytest
 from planted import CLASSES, planted_document, planted_words
 
 import grammetry
-from grammetry.analyses.controls.bands import bands, mixed_counts, mixed_shares
-from grammetry.analyses.controls.matching import count_matched
 from grammetry.analyses.controls.permutation import (
     BAND_COLUMNS,
     PERMUTED_COLUMNS,
@@ -20,8 +18,12 @@ from grammetry.analyses.controls.permutation import (
 )
 from grammetry.analyses.controls.repetition import (
     CURVE_COLUMNS,
-    repetition_curves,
-    repetition_tables,
+    bands,
+    controlled_curves,
+    controlled_values,
+    count_matched,
+    mixed_counts,
+    mixed_shares,
 )
 from grammetry.geometry.measured import Measured
 
@@ -35,6 +37,12 @@ def plain(document, labels):
     geometry = document.geometry
     table = geometry.cii(labels).assign(cid=geometry.cid(labels).cid)
     return table.set_index(["layer", "group"])[["cid", "to_first", "to_last"]]
+
+
+def wide(values):
+    return values.pivot(index=["layer", "group"], columns="measure", values="value").rename_axis(
+        columns=None
+    )
 
 
 def with_values(document, values):
@@ -60,15 +68,15 @@ def test_a_band_is_the_plain_estimate_of_its_words(documents):
     document = documents[0]
     count = document.words.form.map(Counter(document.words.form))
     expected = plain(document, document.words.upos.where(count.between(8, 15))).dropna(how="all")
-    table = repetition_tables([document], classes=CLASSES).by_band
-    found = table[table.band == 3].set_index(["layer", "group"]).sort_index()
+    expected.loc[0, "cid"] = np.nan
+    found = wide(controlled_values(document, CLASSES).query("control == 'by_band' and band == 3"))
     assert len(found) == 7 * 3
     pd.testing.assert_frame_equal(found[list(expected)], expected)
 
 
 def test_barred_curves_are_means_over_words_then_documents(documents):
     means = [d.geometry.barred_to_last[2, d.words.upos == "DET"].mean() for d in documents]
-    curves = repetition_curves(repetition_tables(iter(documents), classes=CLASSES))
+    curves = controlled_curves(controlled_values(d, CLASSES) for d in documents)
     assert not curves.duplicated(CURVE_COLUMNS[:5]).any()
     row = curves.set_index(CURVE_COLUMNS[:5]).loc["barred", "all", "to_last", 2, "DET"]
     assert list(row) == pytest.approx([np.mean(means), np.std(means, ddof=1) / 3**0.5, 3])
@@ -80,7 +88,7 @@ def test_matching_removes_the_band_and_keeps_the_class(documents, effect):
     values = 16 // 2 ** bands(words) * np.where(words.upos.isin(CLASSES.content), effect, 1)
     document = with_values(documents[0], values)
     before = plain(document, words.upos).loc[3]
-    after = count_matched(document, CLASSES).query("layer == 3").set_index("group")
+    after = wide(count_matched(document, CLASSES)).loc[3]
     assert before.to_first["NOUN"] > 1.5 * effect * before.to_first["DET"]
     assert after.to_first["NOUN"] == pytest.approx(effect * after.to_first["DET"])
     shift = np.log(effect) / np.log(document.geometry.tau[3])
@@ -91,7 +99,7 @@ def test_matching_changes_nothing_where_nothing_repeats(documents):
     words = documents[0].words
     document = replace(documents[0], words=words.assign(form=words.index.astype(str)))
     expected = plain(document, words.upos).drop(0)
-    found = count_matched(document, CLASSES).set_index(["layer", "group"])
+    found = wide(count_matched(document, CLASSES))
     pd.testing.assert_frame_equal(found.loc[expected.index], expected)
 
 
@@ -142,10 +150,9 @@ def test_too_little_data_gives_missing_values_in_the_right_columns(tags):
         words = pd.DataFrame({"form": list("abcde"), "upos": tags})
         states = np.random.default_rng(0).standard_normal((3, 5, 4))
         corpus = [Measured(0, words, grammetry.measure(states))]
-    tables = repetition_tables(corpus, classes=CLASSES)
-    curves = repetition_curves(tables)
+    curves = controlled_curves(controlled_values(d, CLASSES) for d in corpus)
     permuted = permuted_curves(corpus, classes=CLASSES, seed=0, permutations=5)
     assert (list(curves), len(curves)) == (CURVE_COLUMNS, 0)
     assert (list(permuted), list(null_band(permuted))) == (PERMUTED_COLUMNS, BAND_COLUMNS)
     assert permuted["mean"].isna().all()
-    assert not tables.shares.testable.any()
+    assert not any(mixed_shares(mixed_counts(d.words, CLASSES)).testable.any() for d in corpus)

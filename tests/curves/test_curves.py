@@ -2,19 +2,19 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from grammetry.analyses.curves.across import cid_curves, cii_curves
-from grammetry.analyses.curves.coupling import correlations
+from grammetry.analyses.curves.curves import cid_curves, cii_curves, correlations, mean_curves
 from grammetry.tables import read_csv, write_csv
 
 KEYS = {"corpus": "c", "grouping": "upos", "model": "m", "group": "DET"}
 
 
 def documents(**columns):
-    """Each column as (documents, layers)."""
+    """The mean curves of each measure, given as (documents, layers)."""
     shape = np.shape(next(iter(columns.values())))
     document, layer = np.indices(shape).reshape(2, -1)
     values = {name: np.ravel(value) for name, value in columns.items()}
-    return pd.DataFrame(KEYS | {"document": document, "layer": layer} | values)
+    keys = KEYS | {"document": document, "layer": layer}
+    return mean_curves([pd.DataFrame(keys | values).melt(list(keys), var_name="measure")])
 
 
 def test_a_curve_is_the_unweighted_mean_of_the_values_that_are_present():

@@ -12,8 +12,8 @@ from huggingface_hub import snapshot_download
 from tokenizers import processors
 
 import grammetry
-from grammetry.analyses.curves.accounting import Tally, count_notes, count_values
-from grammetry.analyses.curves.documents import per_document
+from grammetry.analyses.accounting.tally import Tally, count_notes, count_values
+from grammetry.analyses.values import document_values
 from grammetry.corpus.fetch_tagger import fetch_tagger
 from grammetry.corpus.tagger import Tagger
 from grammetry.geometry.measured import Measured
@@ -158,11 +158,12 @@ ODD_DOCUMENTS = {
 def test_odd_documents_finish_with_every_gap_explained(kind, tiny_model):
     doc = grammetry.embed(ODD_DOCUMENTS[kind], tiny_model("llama", layers=2))
     geometry = grammetry.measure(doc.states, forms=doc.words.form)
-    cid, cii = per_document([Measured(0, doc.words, geometry)], {"upos": lambda words: words.upos})
+    values = document_values(Measured(0, doc.words, geometry), {"upos": lambda words: words.upos})
+    cid, cii = (values.value[values.measure == name] for name in ("cid", "to_first"))
     tally = Tally()
-    count_values(cid, cii, tally)
+    count_values(values, tally)
     count_notes({0: {"no_piece": len(doc.dropped)}}, tally)
-    assert tally["cid", "kept"] == np.isfinite(cid.cid).sum()
+    assert tally["cid", "kept"] == np.isfinite(cid).sum()
     assert sum(n for (unit, _), n in tally.items() if unit == "cid") == len(cid)
-    assert tally["cii", "kept"] == np.isfinite(cii.to_first).sum() > 0
-    assert (cid.cid.dropna() > 0).all()
+    assert tally["cii", "kept"] == np.isfinite(cii).sum() > 0
+    assert (cid.dropna() > 0).all()

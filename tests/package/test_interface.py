@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 import grammetry
-from grammetry.analyses.claims.catalogue import WORDING
+from grammetry.analyses.claims.scorecard import WORDING
 from grammetry.cli.arguments import parser
 from grammetry.config.entries import Corpus, Labeller, Model
 from grammetry.config.load import catalog

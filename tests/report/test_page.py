@@ -11,7 +11,7 @@ import reports
 from reports import HOSTILE, decoded
 
 from grammetry.analyses.claims import section as scorecard
-from grammetry.analyses.claims.sensitivity import sensitivity
+from grammetry.analyses.claims.scorecard import sensitivity
 from grammetry.analyses.curves.section import packed_curves
 from grammetry.report.jobs import choose_document
 from grammetry.report.methods import methods
@@ -45,7 +45,8 @@ def test_the_scorecard_names_the_controls_that_a_claim_fails():
     page = report_page(
         with_tables(results, claims=claims, **{"controls/survival": trials}), text=True
     )
-    assert "but does not survive count_matched and untrained<" in page
+    controls = "comparing words that repeat equally often and comparing with random weights"
+    assert f"but does not survive {controls}<" in page
 
 
 def test_verdicts_on_several_corpora_are_counted_apart():
@@ -56,8 +57,8 @@ def test_verdicts_on_several_corpora_are_counted_apart():
 
 def test_the_curves_open_with_the_tags():
     results = reports.results(groups={"form": ["word"]})
-    tables = {name: results.tables[name].sort_values("grouping") for name in ("cid", "cii")}
-    packed = packed_curves(with_tables(results, **tables), room=100_000)
+    curves = results.tables["curves"].sort_values("grouping")
+    packed = packed_curves(with_tables(results, curves=curves), room=100_000)
     first = json.loads(gzip.decompress(base64.b64decode(packed)))["panels"][0]
     assert (first["grouping"], first["measure"]) == ("upos", "cID")
 

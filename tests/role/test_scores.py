@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn import metrics as peer
 
-from grammetry.analyses.curves.resampling import document_weights
 from grammetry.analyses.role.scores import score, summarise
+from grammetry.analyses.statistics import document_weights
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])

@@ -9,7 +9,7 @@ import pytest
 import tiny
 import yaml
 
-from grammetry.analyses.claims.catalogue import WORDING
+from grammetry.analyses.claims.scorecard import WORDING
 from grammetry.config.load import catalog
 from grammetry.tables import read_csv
 from studies import ROOT, Study

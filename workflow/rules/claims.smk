@@ -5,8 +5,7 @@ from grammetry.analyses.claims.cases import Cases
 # Which files each model's verdicts rest on.
 CASES = Cases(
     PLAN,
-    cid=rules.group_words.output.cid,
-    cii=rules.group_words.output.cii,
+    values=rules.group_words.output.table,
     controls=rules.run_controls.output.folder,
     scores=rules.classify_words.output.scores,
     predictions=rules.probe_topics.output.predictions,

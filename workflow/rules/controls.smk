@@ -7,8 +7,7 @@ rule run_controls:
     input:
         words=FILES.words("{sample}"),
         geometry=lambda w: FILES.geometry(Run(w.variant, w.sample, w.model)),
-        cid=rules.group_words.output.cid,
-        cii=rules.group_words.output.cii,
+        table=rules.group_words.output.table,
         record=lambda w: FILES.model(w.model),
     output:
         folder=directory(f"{OUT}/controls/{{variant}}/{{sample}}/{{model}}"),

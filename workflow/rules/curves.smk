@@ -1,4 +1,4 @@
-"""Word geometry to curves: each document's cID and cII by group of words, and their means."""
+"""Word geometry to curves: the long table of each document's values by group, and its means."""
 
 from grammetry.analyses.curves import grouping_checksums, groupings
 
@@ -8,6 +8,7 @@ rule group_words:
         words=FILES.words("{sample}"),
         geometry=lambda w: FILES.geometry(Run(w.variant, w.sample, w.model)),
     output:
+        table=f"{OUT}/groups/{{variant}}/{{sample}}/{{model}}/values.parquet",
         cid=f"{OUT}/groups/{{variant}}/{{sample}}/{{model}}/cid.parquet",
         cii=f"{OUT}/groups/{{variant}}/{{sample}}/{{model}}/cii.parquet",
         accounting=f"{OUT}/groups/{{variant}}/{{sample}}/{{model}}/accounting.csv",
@@ -38,9 +39,9 @@ rule group_words:
 
 rule average_curves:
     input:
-        cids=[rules.group_words.output.cid.format(**vars(run)) for run in PLAN.runs_of("curves")],
-        ciis=[rules.group_words.output.cii.format(**vars(run)) for run in PLAN.runs_of("curves")],
+        tables=[rules.group_words.output.table.format(**vars(r)) for r in PLAN.runs_of("curves")],
     output:
+        curves=table_file("curves"),
         cid=table_file("cid"),
         cii=table_file("cii"),
     log:

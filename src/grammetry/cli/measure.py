@@ -2,15 +2,14 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import shorten
 
 import pandas as pd
 
-from grammetry.analyses.curves.across import cid_curves, cii_curves
-from grammetry.analyses.curves.documents import per_document
+from grammetry.analyses.values import document_values, in_batches
 from grammetry.cli.documents import read_files, with_words
 from grammetry.cli.folders import check_writable
 from grammetry.config.classes import Classes
@@ -70,9 +69,9 @@ def measure(arguments: Arguments) -> None:
     folder, card = checked_model(source, tagged, windows=arguments.windows)
     settings = Settings(windows=arguments.windows, allow_pickle=arguments.allow_pickle)
     measured = measure_all(tagged, folder, card, settings, arguments.device)
-    cid, cii = per_document(measured, {arguments.grouping: groups})
-    keys = {"corpus": CORPUS, "model": arguments.model}
-    _write(cid_curves(keyed(cid, **keys)), cii_curves(keyed(cii, **keys)), card.family, arguments)
+    batches = in_batches(document_values(each, {arguments.grouping: groups}) for each in measured)
+    values = (keyed(batch, corpus=CORPUS, model=arguments.model) for batch in batches)
+    _write(values, card.family, arguments)
 
 
 def _check_out(out: Path, *, force: bool) -> None:
@@ -98,11 +97,13 @@ def _check_groups(tables: Sequence[pd.DataFrame], groups: Grouping, name: str) -
         )
 
 
-def _write(cid: pd.DataFrame, cii: pd.DataFrame, family: str, arguments: Arguments) -> None:
-    from grammetry.analyses.curves.coupling import correlations
+def _write(values: Iterable[pd.DataFrame], family: str, arguments: Arguments) -> None:
+    from grammetry.analyses.curves.curves import cid_curves, cii_curves, correlations, mean_curves
     from grammetry.analyses.curves.figures import figure1
     from grammetry.analyses.style import Layout, paper_style, save
 
+    means = mean_curves(values)
+    cid, cii = cid_curves(means), cii_curves(means)
     tables = cid, cii, correlations(cid, cii, {arguments.model: family})
     paths = [arguments.out / name for name in _FILES]
     for table, path in zip(tables, paths, strict=False):

@@ -68,30 +68,49 @@ class Geometry:
         `labels` has one entry a word; a word whose label is missing is in no group.
         `n` counts the distinct points that the group's words sit on.
         """
-        return group_cid(self, labels).drop(columns="missing")
+        group, names = number_groups(labels, self.n_words)
+        found = group_cid(self, group, len(names))
+        columns = {"n": found.n.ravel(), "cid": found.value.ravel(), "se": found.se.ravel()}
+        return pd.DataFrame(layers_by_groups(self, names) | columns).infer_objects()
 
     def cii(self, labels: Any) -> pd.DataFrame:
         """Conditional information imbalance: layer, group, n and the four directions."""
-        return group_cii(self, labels)[["layer", "group", "n", *DIRECTIONS]]
+        group, names = number_groups(labels, self.n_words)
+        columns = layers_by_groups(self, names)
+        for direction in DIRECTIONS:
+            found = group_means(self.imbalance(direction), group, len(names))
+            columns |= {"n": found.n.ravel(), direction: found.value.ravel()}
+        return pd.DataFrame(columns).infer_objects()
 
 
-def group_cid(geometry: Geometry, labels: Any) -> pd.DataFrame:
-    """The cID of every group and layer, with the reason for each value that is `missing`.
+@dataclass(frozen=True)
+class GroupValues:
+    """A measure of one document's groups of words. Arrays are (layers, groups)."""
+
+    value: Floats
+    n: Ints
+    se: Floats
+    missing: NDArray[np.str_]
+    """Why there is no value, or empty."""
+
+
+def group_cid(geometry: Geometry, group: Ints, n_groups: int) -> GroupValues:
+    """The cID of every group and layer, given each word's group as a number (-1 for none).
 
     d = ln(mean kA / mean kB) / ln tau, and SE^2 = (tau^-d - 1) / (n mean kB ln^2 tau), over the
     group's points (Vallisa, Ravenda et al., appendix A.1).
     """
-    codes, groups = _encode(labels, geometry.n_words)
-    cells = len(geometry.layers) * len(groups)
-    layer, word = np.nonzero(np.broadcast_to(codes >= 0, geometry.point.shape))
-    cell = layer * len(groups) + codes[word]
+    shape = len(geometry.layers), n_groups
+    layer, word = np.nonzero(np.broadcast_to(group >= 0, geometry.point.shape))
+    cell = layer * n_groups + group[word]
     _, once = np.unique(cell * geometry.n_words + geometry.point[layer, word], return_index=True)
     layer, word, cell = layer[once], word[once], cell[once]
 
-    n = np.bincount(cell, minlength=cells)
-    sum_a = np.bincount(cell, geometry.k_a[layer, word], cells)
-    sum_b = np.bincount(cell, geometry.k_b[layer, word], cells)
-    log_tau = np.repeat(np.log(geometry.tau), len(groups))
+    n, sum_a, sum_b = (
+        np.bincount(cell, weights, shape[0] * shape[1]).reshape(shape)
+        for weights in (None, geometry.k_a[layer, word], geometry.k_b[layer, word])
+    )
+    log_tau = np.log(geometry.tau)[:, None]
     missing = np.select(
         [np.isnan(log_tau), n < MIN_GROUP, sum_a == 0, sum_a >= sum_b],
         ["no_layer_estimate", "small_group", "empty_inner_ball", "full_inner_ball"],
@@ -101,26 +120,23 @@ def group_cid(geometry: Geometry, labels: Any) -> pd.DataFrame:
         share = np.where(missing == "", sum_a / sum_b, np.nan)
         cid = np.log(share) / log_tau
         se = np.sqrt((1 / share - 1) / (sum_b * log_tau**2))
-    return _table(geometry, groups, {"n": n, "cid": cid, "se": se, "missing": missing})
+    return GroupValues(cid, n, se, missing)
 
 
-def group_cii(geometry: Geometry, labels: Any) -> pd.DataFrame:
-    """The cII of every group and layer: the mean of its words' ranks, over N/2 (appendix A.2).
+def group_means(values: Floats, group: Ints, n_groups: int) -> GroupValues:
+    """Each group's mean of (layers, words) values, over those of its words that have one.
 
-    Beside each direction, `<direction>_se` is the standard error across the group's words.
+    cII is this mean of the words' ranks over N/2 (appendix A.2).
     """
-    codes, groups = _encode(labels, geometry.n_words)
-    n = np.bincount(codes[codes >= 0], minlength=len(groups))
-    columns: dict[str, NDArray[Any]] = {"n": np.tile(n, len(geometry.layers))}
-    for direction in DIRECTIONS:
-        values = geometry.imbalance(direction)
-        mean, se = np.full((2, len(geometry.layers), len(groups)), np.nan)
-        for code in np.flatnonzero(n >= MIN_GROUP):
-            members = np.ascontiguousarray(values[:, codes == code])
-            mean[:, code] = members.mean(axis=1)
-            se[:, code] = members.std(axis=1, ddof=1) / np.sqrt(n[code])
-        columns |= {direction: mean.ravel(), f"{direction}_se": se.ravel()}
-    return _table(geometry, groups, columns)
+    n = np.zeros((len(values), n_groups), int)
+    np.add.at(n.T, group[group >= 0], np.isfinite(values).T[group >= 0])
+    mean, se = np.full((2, *n.shape), np.nan)
+    for number in np.flatnonzero((n >= MIN_GROUP).any(axis=0)):
+        enough = n[:, number] >= MIN_GROUP
+        members = np.ascontiguousarray(values[:, group == number][enough], dtype=float)
+        mean[enough, number] = np.nanmean(members, axis=1)
+        se[enough, number] = np.nanstd(members, axis=1, ddof=1) / np.sqrt(n[enough, number])
+    return GroupValues(mean, n, se, np.where(n >= MIN_GROUP, "", "small_group"))
 
 
 def per_word(values: Any, n_words: int, noun: str, column: str) -> NDArray[np.object_]:
@@ -141,16 +157,14 @@ def per_word(values: Any, n_words: int, noun: str, column: str) -> NDArray[np.ob
     return array
 
 
-def _encode(labels: Any, n_words: int) -> tuple[Ints, NDArray[Any]]:
+def number_groups(labels: Any, n_words: int) -> tuple[Ints, NDArray[Any]]:
     """Each word's group as a number (-1 for none), and the groups in sorted order."""
     values = per_word(labels, n_words, "label", "upos")
     codes, groups = pd.factorize(values, sort=True)
     return codes, np.asarray(groups)
 
 
-def _table(geometry: Geometry, groups: NDArray[Any], columns: dict[str, Any]) -> pd.DataFrame:
-    keys = {
-        "layer": np.repeat(geometry.layers, len(groups)),
-        "group": np.tile(groups, len(geometry.layers)),
-    }
-    return pd.DataFrame(keys | columns).infer_objects()
+def layers_by_groups(geometry: Geometry, names: NDArray[Any]) -> dict[str, Any]:
+    """The columns `layer` and `group` that go with a flattened (layers, groups) array."""
+    layers = geometry.layers
+    return {"layer": np.repeat(layers, len(names)), "group": np.tile(names, len(layers))}

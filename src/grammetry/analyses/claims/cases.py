@@ -46,8 +46,7 @@ class Cases:
 
     plan: Plan
     _: KW_ONLY
-    cid: str
-    cii: str
+    values: str
     controls: str
     scores: str
     predictions: str
@@ -89,13 +88,13 @@ class Cases:
             model=model,
             record=Path(Paths(plan).model(model)),
             paper_model=paper_model(base),
-            curves=self._experiment(curves, [self.cid.format(**run), self.cii.format(**run)]),
+            curves=self._experiment(curves, [self.values.format(**run)]),
             role=self._experiment(role, scores) if role else None,
             topic=self._experiment(topic, predictions) if topic and variant == MAIN else None,
             controls=Path(self.controls.format(**run)) if controlled else None,
             nulls={
                 null.control: self._case(variant, name, curves, role, topic)
-                for name, null in plan.models.items()
+                for name, null in sorted(plan.models.items())
                 if main and null.control and null.like == model
             },
         )

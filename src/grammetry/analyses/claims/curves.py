@@ -1,21 +1,29 @@
-"""Mean curves over many resamples of the documents at once."""
+"""Mean curves over many resamples of the documents at once, and the features of their shape."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+from scipy.signal import find_peaks
 
-from grammetry.analyses.controls.rates import ratio
-from grammetry.analyses.curves.resampling import document_weights
-from grammetry.geometry.result import Floats
+from grammetry.analyses.statistics import (
+    by_document,
+    resampled_means,
+)
+from grammetry.geometry.result import Floats, Ints
 
 RESAMPLES = 1000
 MIN_DOCUMENTS = 10
 
+PROMINENCE = 0.02
+"""A local peak stands out by at least this share of its curve's range."""
 
-class Lacking(Exception):
+
+class MissingEvidence(Exception):
     """A statistic needs something that the study did not produce. The message says what."""
 
 
@@ -31,6 +39,42 @@ class Curves:
     fewest: Mapping[str, int] = field(default_factory=dict)
     """For each group, the fewest documents that have a value at any one layer."""
 
+    @classmethod
+    def resampled(cls, rows: pd.DataFrame, documents: pd.Index, seed: Sequence[int]) -> Self:
+        """From one measure's document, layer, group and value, with `RESAMPLES` draws.
+
+        Tables that are given the same documents and seed are resampled in pairs.
+        """
+        if rows.empty or documents.empty:
+            return cls()
+        depth = int(rows["layer"].max())
+        values = {str(g): by_document(own, documents, depth) for g, own in rows.groupby("group")}
+        known = {group: np.isfinite(own) for group, own in values.items()}
+        n_documents = int(np.any(list(known.values()), axis=(0, 2)).sum())
+        fewest = {group: int(own.sum(axis=0)[1:].min()) for group, own in known.items()}
+        covered = [group for group in values if _is_covered(fewest[group], n_documents)]
+        if not covered:
+            return cls({}, n_documents, fewest)
+        means = resampled_means(np.stack([values[g] for g in covered], axis=1), RESAMPLES, seed)
+        # The rare draw that has no value at some layer takes the observed mean there.
+        means = np.where(np.isnan(means), means[0], means)
+        return cls(dict(zip(covered, means.swapaxes(0, 1), strict=True)), n_documents, fewest)
+
+    @classmethod
+    def permuted(cls, rows: pd.DataFrame) -> Self:
+        """From one measure's rows of `permuted_curves`, with the permutations as the draws."""
+        if rows.empty:
+            return cls()
+        states, n_documents = range(rows.layer.max() + 1), int(rows.n_documents.max())
+        groups, fewest = {}, {}
+        for group, cells in rows.groupby("group"):
+            counts = cells.groupby("layer").n_documents.min().reindex(states, fill_value=0)
+            fewest[str(group)] = int(counts.iloc[1:].min())
+            if _is_covered(fewest[str(group)], n_documents):
+                means = cells.pivot(index="permutation", columns="layer", values="mean")
+                groups[str(group)] = means.reindex(columns=states).to_numpy()
+        return cls(groups, n_documents, fewest)
+
     @property
     def depth(self) -> int:
         return int(next(iter(self.groups.values())).shape[1]) - 1
@@ -38,7 +82,7 @@ class Curves:
     def states(self, group: str) -> Floats:
         """A group's curve over states 0 to L."""
         if group not in self.groups:
-            raise Lacking(f"too few documents have {group}")
+            raise MissingEvidence(f"too few documents have {group}")
         return self.groups[group]
 
     def layers(self, group: str) -> Floats:
@@ -49,7 +93,7 @@ class Curves:
         """Those of the tags that have a curve; at least one must."""
         if found := [tag for tag in tags if tag in self.groups]:
             return found
-        raise Lacking(f"too few documents have any of {', '.join(tags)}")
+        raise MissingEvidence(f"too few documents have any of {', '.join(tags)}")
 
     def stack(self, tags: Sequence[str]) -> Floats:
         """A (tags, draws, layers) array of the tags that are present."""
@@ -62,61 +106,48 @@ class Curves:
         return replace(self, groups={g: curve[:, :-1] for g, curve in self.groups.items()})
 
 
-@dataclass(frozen=True, eq=False)
-class Resamples:
-    """How often each draw takes each document. Tables that share one are resampled in pairs."""
-
-    documents: pd.Index
-    weights: Floats
-
-    @classmethod
-    def of(cls, tables: Sequence[pd.DataFrame | None], seed: Sequence[int]) -> Self:
-        """`RESAMPLES` draws, with replacement, of the documents that any of the tables has."""
-        names = {name for table in tables if table is not None for name in table.document.unique()}
-        weights = document_weights(len(names), RESAMPLES, np.random.default_rng(seed))
-        return cls(pd.Index(sorted(names)), weights)
-
-    def curves(self, table: pd.DataFrame | None, column: str) -> Curves:
-        """Each group's mean of a column, from a table with document, layer and group."""
-        if table is None or table.empty or not len(self.documents):
-            return Curves()
-        group, names = pd.factorize(table.group, sort=True)
-        layer = table.layer.to_numpy(np.int64)
-        values = np.full((len(names), len(self.documents), layer.max() + 1), np.nan)
-        document = self.documents.get_indexer(table.document)
-        known = document >= 0
-        values[group[known], document[known], layer[known]] = table[column].to_numpy(float)[known]
-        n_documents = int(np.isfinite(values).any(axis=(0, 2)).sum())
-        fewest = dict(zip(names, np.isfinite(values).sum(axis=1)[:, 1:].min(axis=1), strict=True))
-        groups = {
-            name: self._means(each)
-            for name, each in zip(names, values, strict=True)
-            if is_covered(fewest[name], n_documents)
-        }
-        return Curves(groups, n_documents, fewest)
-
-    def _means(self, values: Floats) -> Floats:
-        """The rare draw that has no value at some layer takes the observed mean there."""
-        means = ratio(self.weights @ np.nan_to_num(values), self.weights @ np.isfinite(values))
-        return np.where(np.isnan(means), means[0], means)
-
-
-def is_covered(fewest: int, n_documents: int) -> bool:
+def _is_covered(fewest: int, n_documents: int) -> bool:
     """Whether a group has enough documents at every layer."""
     return bool(fewest >= max(min(MIN_DOCUMENTS, n_documents / 2), 1))
 
 
-def from_permutations(permuted: pd.DataFrame, measure: str) -> Curves:
-    """One measure of a table of `permuted_curves`, with the permutations as the draws."""
-    rows = permuted[permuted.measure == measure]
-    if rows.empty:
-        return Curves()
-    states, n_documents = range(rows.layer.max() + 1), int(rows.n_documents.max())
-    groups, fewest = {}, {}
-    for group, cells in rows.groupby("group"):
-        counts = cells.groupby("layer").n_documents.min().reindex(states, fill_value=0)
-        fewest[str(group)] = int(counts.iloc[1:].min())
-        if is_covered(fewest[str(group)], n_documents):
-            means = cells.pivot(index="permutation", columns="layer", values="mean")
-            groups[str(group)] = means.reindex(columns=states).to_numpy()
-    return Curves(groups, n_documents, fewest)
+# Features of curves. The last axis of every array runs over layers 1 to L.
+
+
+def stretch(curves: Floats, start: str, stop: str) -> Floats:
+    """The layers l with start < l / L <= stop, given as fractions such as "1/4"."""
+    depth = curves.shape[-1]
+    return curves[..., int(Fraction(start) * depth) : int(Fraction(stop) * depth)]
+
+
+def peak(curves: Floats) -> Ints:
+    """The layer at which each curve is highest."""
+    return curves.argmax(axis=-1) + 1
+
+
+def collapse(curves: Floats) -> Ints:
+    """The first layer at or below half-way from the peak to the later minimum; L + 1 if none."""
+    depth, top = curves.shape[-1], curves.max(axis=-1, keepdims=True)
+    later = np.where(np.arange(1, depth + 1) > peak(curves)[..., None], curves, np.inf)
+    fallen = (later <= (top + later.min(axis=-1, keepdims=True)) / 2) & (later < top)
+    return np.where(fallen.any(axis=-1), fallen.argmax(axis=-1) + 1, depth + 1)
+
+
+def local_peaks(curves: Floats) -> NDArray[np.bool_]:
+    """Whether each layer of a (draws, layers) array is a local peak."""
+    found = np.zeros(curves.shape, dtype=bool)
+    for row, curve in zip(found, curves, strict=True):
+        row[find_peaks(curve, prominence=PROMINENCE * np.ptp(curve))[0]] = True
+    return found
+
+
+def slope(curves: Floats) -> Floats:
+    """The least-squares change per layer."""
+    layer = np.arange(curves.shape[-1]) - (curves.shape[-1] - 1) / 2
+    return curves @ layer / (layer @ layer)
+
+
+def paired(x: Curves, y: Curves, tags: Sequence[str]) -> tuple[Floats, Floats]:
+    """Two measures' (tags, draws, layers) arrays, for those of the tags that both have."""
+    shared = y.present(x.present(tags))
+    return x.stack(shared), y.stack(shared)

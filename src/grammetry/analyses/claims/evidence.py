@@ -1,10 +1,13 @@
-"""What one model's verdicts rest on."""
+"""What one model's verdicts rest on, as tables and as resampled curves."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
+import numpy as np
 import pandas as pd
 
+from grammetry.analyses.claims.curves import Curves
+from grammetry.analyses.controls.repetition import CONTROLLED
 from grammetry.config.classes import Classes
 
 Family = Literal["encoder", "decoder"]
@@ -30,10 +33,8 @@ class Evidence:
     paper_corpus: bool
     classes: Classes
 
-    cid: pd.DataFrame | None = None
-    """document, layer, group, cid"""
-    cii: pd.DataFrame | None = None
-    """document, layer, group, to_first, to_last"""
+    values: pd.DataFrame | None = None
+    """The tags' rows of the per-document table: document, layer, group, measure, value"""
 
     classification: pd.DataFrame | None = None
     """This model's rows: task, propn, features, split, metric, mean, low, high"""
@@ -53,14 +54,61 @@ class Controls:
     """The further tables that controls need. A control whose table is None or empty is not run."""
 
     matched: pd.DataFrame | None = None
-    """`Repetition.matched`; it needs `shares` too."""
+    """Like `Evidence.values`, among words that repeat equally often; it needs `shares` too."""
     barred: pd.DataFrame | None = None
-    """`Repetition.barred`"""
+    """Like `Evidence.values`, with a word's own repeats set aside."""
     shares: pd.DataFrame | None = None
-    """`Repetition.shares`"""
+    """The table of `mixed_shares`."""
     permuted: pd.DataFrame | None = None
     """The table of `permuted_curves`; it needs `shares` too."""
     untrained: Evidence | None = None
     """The same model with random weights."""
     shuffled_words: Evidence | None = None
     """The same model on documents whose words are shuffled."""
+
+
+@dataclass(frozen=True, eq=False)
+class Resampled:
+    """What a statistic reads. A control replaces some of it, and the claim is judged again."""
+
+    classes: Classes
+    cid: Curves
+    to_first: Curves
+    to_last: Curves
+    accuracy: Curves
+    """Of the topic probe."""
+    classification: pd.DataFrame | None
+    role_documents: int | None
+    split: str = "random"
+
+    @classmethod
+    def of(cls, evidence: Evidence, seed: int) -> Self:
+        curves = resample_curves(evidence.values, evidence, seed)
+        return cls(
+            classes=evidence.classes,
+            cid=curves["cid"],
+            to_first=curves["to_first"],
+            to_last=curves["to_last"],
+            accuracy=topic_accuracy(evidence, "default", seed),
+            classification=evidence.classification,
+            role_documents=evidence.role_documents,
+        )
+
+
+def resample_curves(table: pd.DataFrame | None, evidence: Evidence, seed: int) -> dict[str, Curves]:
+    """A table's curves by measure. cID, cII and their controls share the draws of documents."""
+    if table is None or evidence.values is None:
+        return dict.fromkeys(CONTROLLED, Curves())
+    documents = pd.Index(np.unique(evidence.values["document"]))
+    return {
+        name: Curves.resampled(table[table["measure"] == name], documents, [seed, 0])
+        for name in CONTROLLED
+    }
+
+
+def topic_accuracy(evidence: Evidence, probe: str, seed: int) -> Curves:
+    """A probe's accuracy by group and layer, drawn independently of the curves."""
+    if evidence.topic is None:
+        return Curves()
+    rows = evidence.topic[evidence.topic.probe == probe].rename(columns={"correct": "value"})
+    return Curves.resampled(rows, pd.Index(np.unique(rows["document"])), [seed, 1])

@@ -5,11 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from grammetry.analyses.claims import sensitivity
 from grammetry.analyses.claims.cases import Case
 from grammetry.analyses.claims.evidence import Controls, Evidence, Source
 from grammetry.analyses.claims.page import scorecard_page
-from grammetry.analyses.claims.scorecard import scorecard
+from grammetry.analyses.claims.scorecard import scorecard, sensitivity
+from grammetry.analyses.controls.repetition import CONTROLLED
+from grammetry.analyses.values import read_values
 from grammetry.atomic import atomic
 from grammetry.config.classes import Classes
 from grammetry.config.load import MAIN
@@ -29,11 +30,10 @@ def score(
 
 def compare(table: Path, claims: list[Path], variants: list[str]) -> None:
     tables = dict(zip(variants, map(read_csv, claims), strict=True))
-    write_csv(sensitivity.sensitivity(tables, baseline=MAIN), table)
+    write_csv(sensitivity(tables, baseline=MAIN), table)
 
 
 def _evidence(case: Case, classes: Classes) -> Evidence:
-    cid, cii = (pd.read_parquet(path).query("grouping == 'upos'") for path in case.curves.files)
     more: dict[str, Any] = {}
     if case.role:
         scores = concat(map(read_csv, case.role.files))
@@ -55,8 +55,7 @@ def _evidence(case: Case, classes: Classes) -> Evidence:
         family=ModelRecord.read(case.record).family,
         paper_model=case.paper_model,
         classes=classes,
-        cid=cid,
-        cii=cii,
+        values=read_values(case.curves.files[0], grouping=["upos"], measure=CONTROLLED),
         **more,
     )
 
@@ -65,6 +64,10 @@ def _controls(case: Case, classes: Classes) -> Controls:
     nulls: dict[str, Any] = {kind: _evidence(null, classes) for kind, null in case.nulls.items()}
     tables: dict[str, Any] = {}
     if case.controls:
-        names = ("matched", "barred", "shares", "permuted")
-        tables = {name: pd.read_parquet(case.controls / f"{name}.parquet") for name in names}
+        tables = {
+            "matched": read_values(case.controls / "values.parquet", control=["count_matched"]),
+            "barred": read_values(case.controls / "values.parquet", control=["barred"]),
+            "shares": read_csv(case.controls / "band_shares.csv"),
+            "permuted": pd.read_parquet(case.controls / "permuted.parquet"),
+        }
     return Controls(**tables, **nulls)

@@ -5,17 +5,16 @@ from typing import Any
 
 import pandas as pd
 
-from grammetry.analyses.claims.catalogue import WORDING
 from grammetry.analyses.claims.rule import Estimate
-from grammetry.analyses.claims.scorecard import Scorecard
+from grammetry.analyses.claims.scorecard import WORDING, Scorecard
 from grammetry.analyses.claims.survival import CONTROLS
 from grammetry.typeset import markdown_table, markdown_text
 
 VERDICT_RULE = """\
 Each claim of the paper has a statistic, with a 95% interval from resampling documents. The claim
 **holds** if the whole interval meets its threshold, **does not hold** if none of it does, and is
-otherwise **inconclusive**. A claim that holds then faces the controls that bear on it, and the
-last word on it is the worst outcome among those that were run."""
+otherwise **inconclusive**. A claim that holds then faces the controls that bear on it, and its
+overall outcome is the worst among those that were run."""
 
 EVIDENCE = ("Statistic (95% interval)", "Needed", "Documents", "Note")
 
@@ -25,6 +24,13 @@ _COUNTS = {
     "inconclusive": "Inconclusive",
     "not run": "Not run",
 }
+
+
+def in_words(outcome: str) -> str:
+    """An outcome of the tables, as a page words it."""
+    return (
+        "not tested: the claim is not established" if outcome == "nothing to survive" else outcome
+    )
 
 
 def scope(paper_model: bool, paper_corpus: bool) -> str:
@@ -42,7 +48,8 @@ def scorecard_page(card: Scorecard) -> str:
     for (model, corpus), rows in _sections(card.claims):
         trials = card.survival[(card.survival.model == model) & (card.survival.corpus == corpus)]
         blocks += [f"## {markdown_text(model)} on {markdown_text(corpus)}", *_section(rows, trials)]
-    glossary = markdown_table(["Control", "What it does"], CONTROLS.items())
+    meanings = [[name, control.meaning] for name, control in CONTROLS.items()]
+    glossary = markdown_table(["Control", "What it does"], meanings)
     return "\n\n".join([*blocks, "## The controls", glossary]) + "\n"
 
 
@@ -64,7 +71,12 @@ def _summary(claims: pd.DataFrame) -> str:
 
 def _section(claims: pd.DataFrame, trials: pd.DataFrame) -> list[str]:
     verdicts = [
-        [f"{WORDING[row.claim]} ({row.claim})", row.verdict, row.survives, *evidence_cells(row)]
+        [
+            f"{WORDING[row.claim]} ({row.claim})",
+            row.verdict,
+            in_words(row.survives),
+            *evidence_cells(row),
+        ]
         for row in claims.itertuples()
     ]
     blocks = [
@@ -77,7 +89,8 @@ def _section(claims: pd.DataFrame, trials: pd.DataFrame) -> list[str]:
             [row.claim, row.control, row.outcome, *evidence_cells(row)] for row in held.itertuples()
         ]
         blocks += [
-            "Controls of the claims that hold. For `permuted_tags` the interval is the null band.",
+            "Controls of the claims that hold. For `permuted_tags` the interval is the range "
+            "that shuffled tags give.",
             markdown_table(["Claim", "Control", "Outcome", *EVIDENCE], rows),
         ]
     return blocks

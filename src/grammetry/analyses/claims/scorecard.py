@@ -1,17 +1,51 @@
 """The scorecard: a verdict on each claim for each model, and what its controls made of it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import pandas as pd
 
-from grammetry.analyses.claims.altered import alterations, testable_groups
-from grammetry.analyses.claims.catalogue import CLAIMS, WORDING
-from grammetry.analyses.claims.claim import Claim, Finding, judge
-from grammetry.analyses.claims.evidence import Controls, Evidence, Source
-from grammetry.analyses.claims.resampled import Resampled
-from grammetry.analyses.claims.survival import Outcome, overall, try_control
+from grammetry.analyses.claims import about_curves, about_layers, about_probes
+from grammetry.analyses.claims.evidence import Controls, Evidence, Resampled, Source
+from grammetry.analyses.claims.rule import (
+    Claim,
+    Finding,
+    judge,
+)
+from grammetry.analyses.claims.survival import (
+    Outcome,
+    overall,
+    testable_groups,
+    try_control,
+    under_controls,
+)
+
+CLAIMS: tuple[Claim, ...] = (
+    about_curves.EXPAND_EARLIER,
+    about_curves.COLLAPSE_SOONER,
+    about_curves.SPREAD_NARROWS,
+    about_curves.ENCODER_COUPLING,
+    about_curves.DECODER_COUPLING,
+    about_curves.ENCODER_SATURATION,
+    about_curves.DECODER_SATURATION,
+    about_curves.ENCODER_FUNCTION_STABLE,
+    about_curves.DECODER_FUNCTION_DETACH,
+    about_curves.PROPN_STABLE,
+    about_layers.MODERNBERT_DET_16,
+    about_layers.BIGBIRD_PEAK_13,
+    about_layers.GEMMA_PEAKS,
+    about_layers.LLAMA_PEAKS,
+    about_probes.ROLE_BINARY,
+    about_probes.ROLE_TAG,
+    *about_probes.ABSORPTION,
+    about_probes.COINCIDES_TO_FIRST,
+    about_probes.COINCIDES_TO_LAST,
+    about_probes.COMPRESSION_INFORMATIVE,
+)
+"""A claim appears once for each way that it reads; at most one of them applies to any model."""
+
+WORDING = {claim.id: claim.wording for claim in CLAIMS}
 
 KEY = ["claim", "corpus", "model"]
 _FIGURES = ["statistic", "low", "high"]
@@ -26,6 +60,11 @@ SURVIVAL_COLUMNS = [
     "control",
     *_FIGURES,
     *("outcome", "threshold", "meaning", "n_documents", "note"),
+]
+
+SENSITIVITY_COLUMNS = [
+    *KEY,
+    *("variant", "statistic", "low", "high", "verdict", "baseline_verdict", "changed"),
 ]
 
 Row = dict[str, Any]
@@ -57,14 +96,19 @@ def scorecard(cases: Iterable[tuple[Evidence, Controls]], *, seed: int) -> Score
     rows = [row for row, _ in found.values()]
     if corpora:
         named = {row["claim"] for row in rows}
-        rows += [_absent(c, corpora[0]) for c in CLAIMS if _is_landmark(c) and c.id not in named]
+        rows += [
+            _absent(c, corpora[0]) for c in CLAIMS if _needs_one_model(c) and c.id not in named
+        ]
     survival = [trial for _, trials in found.values() for trial in trials]
     return Scorecard(_table(rows, CLAIM_COLUMNS), _table(survival, SURVIVAL_COLUMNS))
 
 
 def _score(evidence: Evidence, controls: Controls, seed: int) -> Iterable[tuple[Row, list[Row]]]:
     resampled = Resampled.of(evidence, seed)
-    altered, testable = alterations(resampled, evidence, controls, seed), testable_groups(controls)
+    altered, testable = (
+        under_controls(resampled, evidence, controls, seed),
+        testable_groups(controls),
+    )
     for claim in CLAIMS:
         if (evidence.paper_model or evidence.family) not in claim.models:
             continue
@@ -95,7 +139,7 @@ def _source(claim: Claim, evidence: Evidence) -> Source:
     return Source(topic.corpus, topic.paper_corpus and (alone or curves.paper_corpus))
 
 
-def _is_landmark(claim: Claim) -> bool:
+def _needs_one_model(claim: Claim) -> bool:
     """Whether the claim is about one of the paper's models, and no other."""
     return claim.layers_of is not None and sum(other.id == claim.id for other in CLAIMS) == 1
 
@@ -132,3 +176,19 @@ def _table(rows: Sequence[Row], columns: list[str]) -> pd.DataFrame:
     ordered = sorted(rows, key=lambda row: order.index(row["claim"]))
     types = dict.fromkeys(_FIGURES, "float64") | {"n_documents": "Int64"}
     return pd.DataFrame(ordered, columns=columns).astype(types)
+
+
+def sensitivity(tables: Mapping[str, pd.DataFrame], *, baseline: str) -> pd.DataFrame:
+    """Each variant's verdicts beside the baseline's, given their claims tables by name.
+
+    A row is `changed` if the verdicts differ and both were run. A row that the baseline lacks
+    counts as not run there.
+    """
+    base = tables[baseline][[*KEY, "verdict"]].rename(columns={"verdict": "baseline_verdict"})
+    variants = [table.assign(variant=name) for name, table in tables.items() if name != baseline]
+    if not variants:
+        return pd.DataFrame(columns=SENSITIVITY_COLUMNS)
+    rows = pd.concat(variants).merge(base, on=KEY, how="left", validate="many_to_one")
+    rows["baseline_verdict"] = rows.baseline_verdict.fillna("not run")
+    run = (rows.verdict != "not run") & (rows.baseline_verdict != "not run")
+    return rows.assign(changed=run & (rows.verdict != rows.baseline_verdict))[SENSITIVITY_COLUMNS]

@@ -1,4 +1,4 @@
-"""The scorecard as the report opens with it: in words, at a glance, and with its evidence."""
+"""The scorecard in the report: in words, at a glance, with its evidence and its controls."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,11 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from grammetry.analyses.claims.catalogue import WORDING
 from grammetry.analyses.claims.curves import MIN_DOCUMENTS
-from grammetry.analyses.claims.page import EVIDENCE, evidence_cells, scope
+from grammetry.analyses.claims.page import EVIDENCE, evidence_cells, in_words, scope
 from grammetry.analyses.claims.page import VERDICT_RULE as VERDICT_RULE
-from grammetry.analyses.claims.scorecard import KEY
+from grammetry.analyses.claims.scorecard import KEY, WORDING
 from grammetry.analyses.claims.survival import CONTROLS
 from grammetry.analyses.reporting import Results, counted, interval, laid_out, listed
 from grammetry.config.paper import MODELS
@@ -59,7 +58,8 @@ def summaries(results: Results) -> list[Summary]:
 def lines(results: Results) -> list[Line]:
     """The claims that apply to some model of the study."""
     claims, trials = results.tables["claims"], results.tables["controls/survival"]
-    deciding = trials.groupby([*KEY, "outcome"])["control"].agg(listed).to_dict()
+    names = trials["control"].map(lambda control: CONTROLS[control].name)
+    deciding = names.groupby([trials[key] for key in (*KEY, "outcome")]).agg(listed).to_dict()
     keys = claims[[*KEY, "survives"]].itertuples(index=False)
     claims = claims.assign(deciding=[deciding.get(tuple(key), "") for key in keys])
     return [
@@ -134,8 +134,8 @@ def outcome_table(results: Results) -> Table:
     counts = Counter(zip(held["control"], held["outcome"], strict=True))
     outcomes = _OUTCOMES if counts else ()
     rows = [
-        [control, meaning, *(counts[control, outcome] for outcome in outcomes)]
-        for control, meaning in CONTROLS.items()
+        [control, about.meaning, *(counts[control, outcome] for outcome in outcomes)]
+        for control, about in CONTROLS.items()
     ]
     header = ["Control", "What it does", *map(str.capitalize, outcomes)]
     caption = "What each control made of the verdicts that hold." if counts else "The controls."
@@ -145,10 +145,13 @@ def outcome_table(results: Results) -> Table:
 def trial_table(results: Results, model: str) -> Table:
     trials = results.tables["controls/survival"].query("model == @model and outcome != 'not run'")
     rows = [
-        [row.claim, row.corpus, row.control, row.outcome, *evidence_cells(row)]
+        [row.claim, row.corpus, row.control, in_words(row.outcome), *evidence_cells(row)]
         for row in trials.itertuples()
     ]
-    caption = "Every control that was run. For permuted_tags the interval is the null band."
+    caption = (
+        "Every control that was run. For permuted_tags the interval is the range that shuffled "
+        "tags give."
+    )
     return laid_out(trials, ["Claim", "Corpus", "Control", "Outcome", *EVIDENCE], rows, caption)
 
 

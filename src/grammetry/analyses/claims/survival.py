@@ -2,34 +2,89 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.stats import false_discovery_control
 
-from grammetry.analyses.claims.claim import NULL_MODELS, Claim, Finding, Part, judge
-from grammetry.analyses.claims.resampled import Resampled
-from grammetry.analyses.claims.role import CONTROL_PARTS
-from grammetry.analyses.claims.rule import Estimate, Threshold, Verdict
+from grammetry.analyses.claims.about_probes import CONTROL_PARTS
+from grammetry.analyses.claims.curves import (
+    Curves,
+)
+from grammetry.analyses.claims.evidence import (
+    Controls,
+    Evidence,
+    Resampled,
+    resample_curves,
+    topic_accuracy,
+)
+from grammetry.analyses.claims.rule import (
+    NULL_MODELS,
+    Claim,
+    Estimate,
+    Finding,
+    Part,
+    Threshold,
+    Verdict,
+    judge,
+)
 from grammetry.analyses.controls.layer_order import ordered_p
+from grammetry.analyses.controls.repetition import CONTROLLED
 
 Outcome = Literal[
     "survives", "does not survive", "inconclusive", "not testable", "not run", "nothing to survive"
 ]
 
+
+class Control(NamedTuple):
+    name: str
+    """Completes "the claim does not survive ..."."""
+    meaning: str
+
+
 CONTROLS = {
-    "count_matched": "Words are compared with words that repeat about as often.",
-    "permuted_tags": "Tags are permuted among word types that repeat about as often.",
-    "barred": "Other occurrences of the same word are barred as neighbours.",
-    "surface": "Geometry must add to a word's count, pieces and position.",
-    "document_split": "No document is in both the training and the test words.",
-    "word_type_split": "No word type is in both the training and the test words.",
-    "standardised": "The topic probe is standardised and run to convergence.",
-    "layer_order": "The p-values respect the order of layers.",
-    "without_last": "The last layer, where to-last cII is fixed, is left out.",
-    "untrained": "The claim must not hold in the same model with random weights.",
-    "shuffled_words": "The claim must not hold when each document's words are shuffled.",
+    "count_matched": Control(
+        "comparing words that repeat equally often",
+        "Words are compared with words that repeat about as often.",
+    ),
+    "permuted_tags": Control(
+        "comparing with shuffled tags",
+        "Tags are shuffled among word types that repeat about as often.",
+    ),
+    "barred": Control(
+        "setting a word's own repeats aside",
+        "Other occurrences of the same word may not be its neighbour.",
+    ),
+    "surface": Control(
+        "allowing for a word's count, pieces and position",
+        "Geometry must add to a word's count, pieces and position.",
+    ),
+    "document_split": Control(
+        "testing on unseen documents", "No document is in both the training and the test words."
+    ),
+    "word_type_split": Control(
+        "testing on unseen words", "No word type is in both the training and the test words."
+    ),
+    "standardised": Control(
+        "standardising the probe", "The topic probe is standardised and run to convergence."
+    ),
+    "layer_order": Control(
+        "allowing for the order of layers", "The p-values respect the order of layers."
+    ),
+    "without_last": Control(
+        "leaving out the last layer", "The last layer, where to-last cII is fixed, is left out."
+    ),
+    "untrained": Control(
+        "comparing with random weights",
+        "The claim must not hold in the same model with random weights.",
+    ),
+    "shuffled_words": Control(
+        "comparing with shuffled words",
+        "The claim must not hold when each document's words are shuffled.",
+    ),
 }
+"""By the name that the tables give them."""
 
 _OUTCOMES: dict[Verdict, Outcome] = {
     "holds": "survives",
@@ -107,3 +162,48 @@ def _ordered_part(claim: Claim) -> Part:
 
     meaning = "Smallest corrected p-value that respects the order of layers"
     return Part(meaning, smallest_p, Threshold("at most", 0.05))
+
+
+def under_controls(
+    resampled: Resampled, evidence: Evidence, controls: Controls, seed: int
+) -> dict[str, Resampled]:
+    """What each control judges, by its name. A control that lacks its data is absent."""
+    altered = {
+        "surface": resampled,
+        "layer_order": resampled,
+        "document_split": replace(resampled, split="document"),
+        "word_type_split": replace(resampled, split="word_type"),
+        "standardised": replace(resampled, accuracy=topic_accuracy(evidence, "standardised", seed)),
+        "without_last": replace(
+            resampled,
+            cid=resampled.cid.without_last(),
+            to_last=resampled.to_last.without_last(),
+            accuracy=resampled.accuracy.without_last(),
+        ),
+    }
+    if (barred := _filled(controls.barred)) is not None:
+        cii = resample_curves(barred, evidence, seed)
+        altered["barred"] = replace(resampled, to_first=cii["to_first"], to_last=cii["to_last"])
+    banded = {}
+    if (matched := _filled(controls.matched)) is not None:
+        banded["count_matched"] = resample_curves(matched, evidence, seed)
+    if (rows := _filled(controls.permuted)) is not None:
+        banded["permuted_tags"] = {m: Curves.permuted(rows[rows.measure == m]) for m in CONTROLLED}
+    for control, curves in banded.items() if _filled(controls.shares) is not None else ():
+        cid, to_first, to_last = (curves[m].only(testable_groups(controls)) for m in CONTROLLED)
+        altered[control] = replace(resampled, cid=cid, to_first=to_first, to_last=to_last)
+    if controls.untrained is not None:
+        altered["untrained"] = Resampled.of(controls.untrained, seed)
+    if controls.shuffled_words is not None:
+        altered["shuffled_words"] = Resampled.of(controls.shuffled_words, seed)
+    return altered
+
+
+def testable_groups(controls: Controls) -> set[str]:
+    """The tags and classes with enough of their words in mixed bands."""
+    shares = _filled(controls.shares)
+    return set() if shares is None else set(shares.group[shares.testable])
+
+
+def _filled(table: pd.DataFrame | None) -> pd.DataFrame | None:
+    return None if table is None or table.empty else table

@@ -28,14 +28,14 @@ def declare(study: Study) -> Analysis:
         figures=[
             Figure(
                 "neighbours_{corpus}",
-                "Who the nearest neighbour is. The plain neighbour is the nearest other word, and "
-                "the barred one the nearest word of another form. From left to right: one tag's "
-                "relation to its plain neighbour through the layers, with chance dotted; every "
-                "tag's relations at one layer (bars plain, rings barred, dashes chance); the "
-                "neighbour's tag at that layer; and the head advantage, which is how much more "
-                "often the barred neighbour is the syntactic head than a non-head at the same "
-                "offset (crosses match on tag too). Bands are one standard error.",
-                draw="draw.neighbours",
+                "Who the nearest neighbour is. From left to right: how one tag's words are related "
+                "to their nearest neighbour through the layers, with chance dotted; the same for "
+                "every tag at one layer (dashes are chance, and rings set a word's own repeats "
+                "aside); the neighbour's tag at that layer; and how much more often the neighbour "
+                "is the word's syntactic head than another word as far away in the text, with "
+                "repeats set aside (for the crosses, that word has the head's tag too). Bands are "
+                "one standard error.",
+                draw="figures.neighbours",
                 reads=[f"controls/neighbour_{name}" for name in ("relations", "tags", "heads")],
                 rule="draw_neighbours",
                 each={corpus: corpus for corpus in study.curves.corpora},

@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from grammetry.analyses.controls.neighbours import NeighbourTables
-from grammetry.analyses.style import colours, draw_curves
+from grammetry.analyses.style import Layout, colours, draw_curves
 from grammetry.config.classes import Classes
 
 RELATIONS = {
@@ -23,6 +23,19 @@ RELATIONS = {
 """Each relation's label, colour and marker."""
 
 GREY = "#BBBBBB"
+
+_LAYER = 16
+"""Where the paper sees ModernBERT's determiners change their neighbours."""
+
+
+def neighbours(
+    relations: pd.DataFrame, tags: pd.DataFrame, heads: pd.DataFrame, layout: Layout
+) -> Figure:
+    found = NeighbourTables(*(t[t["corpus"] == layout.subject] for t in (relations, tags, heads)))
+    classes = layout.classes
+    return neighbours_figure(
+        found, titles=layout.trained, classes=classes, group=classes.function[0], layer=_LAYER
+    )
 
 
 def neighbours_figure(
@@ -50,7 +63,7 @@ def neighbours_figure(
         row[0].set(title=f"The neighbour of {group}", ylabel=f"{title}\nShare of words")
         row[1].set_title(f"Neighbour's relation at layer {shown}")
         row[2].set_title(f"Neighbour's tag at layer {shown}")
-        row[3].set_title("Head advantage, barred")
+        row[3].set_title("How much more often the\nneighbour is the head")
     _add_legends(figure, rows[0][0], groups, group)
     return figure
 
@@ -89,7 +102,7 @@ def _draw_relations(axes: Axes, table: pd.DataFrame, groups: Sequence[str]) -> N
 def _draw_tags(axes: Axes, table: pd.DataFrame, groups: Sequence[str], group: str) -> None:
     """Stacked shares of the neighbour's tag: each group, then `group` barred, then its chance."""
     bars = {name: ("plain", name, "mean") for name in groups}
-    bars[f"{group}, barred"] = "barred", group, "mean"
+    bars[f"{group}, no repeats"] = "barred", group, "mean"
     bars[f"{group}, chance"] = "plain", group, "chance"
     places = [*range(len(groups)), len(groups) + 0.5, len(groups) + 1.5]
     palette = [*colours(groups).values(), GREY]
@@ -119,7 +132,7 @@ def _draw_advantage(
     colour = colours(groups)[group]
     axes.plot(strict.layer, strict["mean"], "x", color=colour, markersize=3.5, markeredgewidth=0.8)
     axes.axhline(0, color="black", linewidth=0.6, zorder=0)
-    axes.set_ylabel("Heads minus non-heads\nat the same offset (points)")
+    axes.set_ylabel("Heads minus other words as far away\n(points, repeats set aside)")
     axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}")
 
 
@@ -133,7 +146,7 @@ def _add_legends(figure: Figure, course: Axes, groups: Sequence[str], group: str
     marks = [
         Line2D([], [], color="black", linestyle=":", label="chance"),
         Line2D([], [], color="black", ls="", marker="_", label="chance, on bars"),
-        Line2D([], [], color="black", ls="", marker="o", mfc="white", label="same form barred"),
+        Line2D([], [], color="black", ls="", marker="o", mfc="white", label="repeats set aside"),
         Line2D([], [], color=palette[group], ls="", marker="x", label="heads matched on tag too"),
     ]
     tags = [Patch(color=colour, label=tag) for tag, colour in palette.items()]

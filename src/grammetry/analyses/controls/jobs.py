@@ -1,14 +1,16 @@
 """Jobs that run the controls over one model's word geometry."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 
+from grammetry.analyses.controls import repetition
 from grammetry.analyses.controls.correlations import controlled_correlations, with_corrected_p
 from grammetry.analyses.controls.neighbours import neighbour_tables
 from grammetry.analyses.controls.permutation import null_band, permuted_curves
-from grammetry.analyses.controls.repetition import repetition_curves, repetition_tables
-from grammetry.analyses.curves.coupling import DIRECTION_OF
+from grammetry.analyses.curves.curves import DIRECTION_OF
+from grammetry.analyses.values import in_batches, read_batches, read_values, write_batches
 from grammetry.atomic import atomic
 from grammetry.config.classes import Classes
 from grammetry.progress import progress
@@ -23,38 +25,54 @@ def run(
     folder: Path,
     words: Path,
     geometry: list[Path],
-    cid: Path,
-    cii: Path,
+    table: Path,
     record: Path,
     keys: dict[str, str],
     classes: Classes,
     seed: int,
 ) -> None:
-    """Write the small tables that users read, and those from which claims are judged again."""
-    sample = MeasuredSample(words, geometry)
-    repetition = repetition_tables(progress(sample, len(sample)), classes=classes)
-    permuted = permuted_curves(progress(sample, len(sample)), classes=classes, seed=seed)
-    neighbours = neighbour_tables(progress(sample, len(sample)), groups=classes.tags)
-    correlations = controlled_correlations(
-        *(pd.read_parquet(path).query("grouping == 'upos'") for path in (cid, cii)),
-        groups=classes.tags,
-        direction=DIRECTION_OF[ModelRecord.read(record).family],
-        resamples=RESAMPLES,
-        seed=seed,
+    """Write the tables that users read as CSV, and those that the scorecard reads as Parquet."""
+    sample, direction = (
+        MeasuredSample(words, geometry),
+        DIRECTION_OF[ModelRecord.read(record).family],
     )
-    small = {
-        "curves": repetition_curves(repetition),
-        "band_shares": repetition.shares,
-        "null_band": null_band(permuted),
-        "correlations": correlations,
-        **{f"neighbour_{name}": table for name, table in vars(neighbours).items()},
-    }
-    large = {"matched": repetition.matched, "barred": repetition.barred, "permuted": permuted}
     with atomic(folder) as scratch:
-        for name, table in small.items():
-            write_csv(keyed(table, **keys), scratch / f"{name}.csv")
-        for name, table in (large | {"shares": repetition.shares}).items():
-            table.to_parquet(scratch / f"{name}.parquet", index=False)
+        shares = _write_repetition(sample, classes, scratch / "values.parquet")
+        permuted = permuted_curves(progress(sample, len(sample)), classes=classes, seed=seed)
+        permuted.to_parquet(scratch / "permuted.parquet", index=False)
+        neighbours = neighbour_tables(progress(sample, len(sample)), groups=classes.tags)
+        tables = {
+            "curves": repetition.controlled_curves(read_batches(scratch / "values.parquet")),
+            "band_shares": shares,
+            "null_band": null_band(permuted),
+            "correlations": controlled_correlations(
+                read_values(table, grouping=["upos"], measure=["cid", direction]),
+                groups=classes.tags,
+                direction=direction,
+                resamples=RESAMPLES,
+                seed=seed,
+            ),
+            **{f"neighbour_{name}": rows for name, rows in vars(neighbours).items()},
+        }
+        for name, rows in tables.items():
+            write_csv(keyed(rows, **keys), scratch / f"{name}.csv")
+
+
+def _write_repetition(sample: MeasuredSample, classes: Classes, path: Path) -> pd.DataFrame:
+    """Write each document's controlled values, and return the shares of words in mixed bands."""
+    counts = pd.DataFrame(columns=["n_words", "n_mixed"], dtype=int).rename_axis("group")
+
+    def each_document() -> Iterator[pd.DataFrame]:
+        nonlocal counts
+        for document in progress(sample, len(sample)):
+            own = repetition.mixed_counts(document.words, classes)
+            counts = counts + own if len(counts) else own
+            yield repetition.controlled_values(document, classes)
+
+    with write_batches(path, repetition.VALUE_COLUMNS) as write:
+        for batch in in_batches(each_document()):
+            write(batch)
+    return repetition.mixed_shares(counts)
 
 
 def collect(tables: list[Path], folders: list[Path]) -> None:

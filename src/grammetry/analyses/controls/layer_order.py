@@ -11,7 +11,7 @@ from scipy.fft import dct
 from scipy.special import betainc
 from scipy.stats import rankdata
 
-from grammetry.analyses.curves.correlation import CorrelationMethod
+from grammetry.analyses.statistics import CorrelationMethod
 from grammetry.errors import InputError
 from grammetry.geometry.result import Floats
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from grammetry.analyses.controls.bands import bands
-from grammetry.analyses.controls.rates import MEASURES, estimates, ratio, terms
+from grammetry.analyses.controls.repetition import CONTROLLED, bands, estimates, long_table, terms
+from grammetry.analyses.statistics import ratio
 from grammetry.config.classes import Classes
 from grammetry.geometry.measured import Measured
 from grammetry.geometry.result import Floats, Ints
@@ -35,11 +35,9 @@ def permuted_curves(
         layers = document.geometry.layers
     if layers is None:
         return pd.DataFrame(columns=PERMUTED_COLUMNS)
-    axes = [MEASURES, layers, range(permutations + 1), classes.tags]
-    keys = pd.MultiIndex.from_product(axes, names=PERMUTED_COLUMNS[:4])
-    columns = {"mean": ratio(total, count).ravel(), "n_documents": count.ravel()}
-    table = pd.DataFrame(columns, keys).reset_index()
-    return table[(table.measure != "cid") | (table.layer > 0)].reset_index(drop=True)
+    axes = [CONTROLLED, layers, range(permutations + 1), classes.tags]
+    keys = dict(zip(PERMUTED_COLUMNS, axes, strict=False))
+    return long_table(keys, mean=ratio(total, count), n_documents=count)
 
 
 def null_band(permuted: pd.DataFrame) -> pd.DataFrame:

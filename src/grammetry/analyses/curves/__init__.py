@@ -29,6 +29,7 @@ def declare(study: Study) -> Analysis:
         tables=[
             Table("cid", "Each group's cID by layer: its mean over documents, and standard error."),
             Table("cii", "Each group's cII by layer: its mean over documents, and standard error."),
+            Table("curves", "The curves of every measure, in one table.", folder="groups"),
             Table(
                 "correlations",
                 "The correlation over layers of cID with cII. The p-values take layers for "

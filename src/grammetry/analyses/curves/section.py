@@ -10,6 +10,7 @@ import pandas as pd
 from grammetry.analyses.reporting import Example, Results, pack
 from grammetry.analyses.style import colours, line_style
 from grammetry.config.classes import Classes
+from grammetry.geometry.measures import MEASURES
 from grammetry.tables import concat
 
 CURVES_ROOM, EXAMPLES_ROOM = 900_000, 3_200_000
@@ -19,14 +20,10 @@ _MOST_GROUPS = (16, 8, 4, 2, 0)
 """Of a grouping other than `upos`: the first of these that fits."""
 
 _DASHES = {"-": "solid", "--": "dash", ":": "dot"}
-_MEASURES = {
-    "cid": "cID",
-    "to_first": "cII, layer to first",
-    "to_last": "cII, layer to last",
-    "from_first": "cII, first to layer",
-    "from_last": "cII, last to layer",
+_CONTROLS = {
+    "count_matched": "among words that repeat equally often",
+    "barred": "repeats set aside",
 }
-_CONTROLS = {"count_matched": "matched on count", "barred": "same form barred"}
 
 
 def methods(results: Results) -> Iterator[str]:
@@ -44,28 +41,28 @@ def methods(results: Results) -> Iterator[str]:
 
 def packed_curves(results: Results, *, room: int = CURVES_ROOM) -> str:
     """Every corpus, model, grouping and measure, with as many groups as `room` bytes hold."""
-    table = _long_table(results)
+    table = _titled_curves(results)
     for most in _MOST_GROUPS:
-        packed = pack_json(_content(table, results, most))
+        packed = pack_json(_chart(table, results, most))
         if len(packed) <= room:
             break
     return packed
 
 
-def _long_table(results: Results) -> pd.DataFrame:
-    """The tags come first, since the page opens with the first grouping."""
-    cid, cii = results.tables["cid"], results.tables["cii"]
-    parts = [cid.assign(measure=_MEASURES["cid"])]
-    parts += [cii[cii["direction"] == key].assign(measure=name) for key, name in _MEASURES.items()]
+def _titled_curves(results: Results) -> pd.DataFrame:
+    """Each measure by its title. The page opens with the first rows: cID of the tags."""
+    titles = {name: measure.title for name, measure in MEASURES.items()}
+    curves = results.tables["curves"]
+    parts = [curves[curves["measure"] == name].assign(measure=titles[name]) for name in titles]
     if (controlled := results.tables.get("controls/curves")) is not None:
         rows = controlled[controlled["control"].isin(_CONTROLS)]
-        names = zip(rows["measure"].map(_MEASURES), rows["control"].map(_CONTROLS), strict=True)
+        names = zip(rows["measure"].map(titles), rows["control"].map(_CONTROLS), strict=True)
         parts.append(rows.assign(grouping="upos", measure=[f"{a} ({b})" for a, b in names]))
     table = concat(parts).dropna(subset="mean")
     return table.sort_values("grouping", key=lambda names: names != "upos", kind="stable")
 
 
-def _content(table: pd.DataFrame, results: Results, most: int) -> dict[str, Any]:
+def _chart(table: pd.DataFrame, results: Results, most: int) -> dict[str, Any]:
     classes = results.study.classes
     groupings, panels = {}, []
     for grouping, rows in table.groupby("grouping", sort=False):

@@ -11,10 +11,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from grammetry.analyses.curves.resampling import document_weights
 from grammetry.analyses.role.logistic import Prediction, predict
 from grammetry.analyses.role.scores import METRICS, score, summarise
 from grammetry.analyses.role.words import look_up
+from grammetry.analyses.statistics import document_weights
 from grammetry.config.classes import Classes
 from grammetry.geometry.result import Floats, Ints
 from grammetry.progress import log

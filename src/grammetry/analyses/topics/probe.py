@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
-from grammetry.analyses.curves.correlation import CORRELATION, correlate
+from grammetry.analyses.statistics import CORRELATION, correlate
 from grammetry.errors import InputError
 from grammetry.geometry.result import Floats, Ints
 from grammetry.progress import log, progress

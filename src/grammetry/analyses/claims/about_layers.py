@@ -5,10 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from grammetry.analyses.claims.claim import NULL_MODELS, Claim, Part
-from grammetry.analyses.claims.resampled import Resampled
-from grammetry.analyses.claims.rule import Threshold
-from grammetry.analyses.claims.shapes import local_peaks, peak, slope
+from grammetry.analyses.claims.curves import (
+    local_peaks,
+    peak,
+    slope,
+)
+from grammetry.analyses.claims.evidence import Resampled
+from grammetry.analyses.claims.rule import (
+    NULL_MODELS,
+    Claim,
+    Part,
+    Threshold,
+)
 from grammetry.geometry.result import Floats
 
 TOLERANCE = 1

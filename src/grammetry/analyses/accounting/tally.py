@@ -40,11 +40,12 @@ def counting_words(
         yield measured
 
 
-def count_values(cid: pd.DataFrame, cii: pd.DataFrame, tally: Tally) -> None:
-    """Count the per-document values of the reported tags that are present, and that are not."""
-    cid, cii = (table[table["grouping"] == "upos"] for table in (cid, cii))
-    tally.update(("cid", reason or "kept") for reason in cid["missing"])
-    tally.update(("cii", "small_group" if gone else "kept") for gone in cii["to_first"].isna())
+def count_values(values: pd.DataFrame, tally: Tally) -> None:
+    """Count the reported tags' cID and cII in rows of the per-document table."""
+    for unit, measure in (("cid", "cid"), ("cii", "to_first")):
+        rows = values[(values["grouping"] == "upos") & (values["measure"] == measure)]
+        for reason, count in rows["missing"].value_counts().items():
+            tally[unit, str(reason) or "kept"] += count
 
 
 def as_table(tally: Tally) -> pd.DataFrame:

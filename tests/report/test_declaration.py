@@ -1,0 +1,48 @@
+"""What the analyses declare, from which the workflow and both reports are made."""
+
+import subprocess
+import sys
+from importlib import import_module
+
+from grammetry.analyses.declaration import Outputs
+from grammetry.config.load import load_study
+
+
+def outputs(**config):
+    return Outputs(load_study({"study": "s", **config}))
+
+
+def test_the_config_decides_what_is_made_and_what_is_left_out():
+    bare = outputs(controls=False)
+    assert bare.figures == ["figure1", "figure4"]
+    assert {"classification", "controls/curves", "controls/sensitivity"} <= set(bare.left_out)
+    assert {"tables/claims.md", "figures/figure1.pdf", "tables/cid.csv"} <= set(bare.paths)
+    assert not {f"tables/{name}.csv" for name in bare.left_out} & set(bare.paths)
+
+    more = outputs(curves={"groupings": ["upos", "feats.Case"]}, variants={"v": {"alpha": 0.1}})
+    assert more.figures[2:] == ["groups_feats_Case", "neighbours_news"]
+    assert not {"controls/curves", "controls/sensitivity"} & set(more.left_out)
+
+
+def test_every_figure_has_its_function_and_reads_declared_tables():
+    analyses = outputs().analyses
+    names = [table.name for analysis in analyses.values() for table in analysis.tables]
+    assert len(set(names)) == len(names)
+    for package, analysis in analyses.items():
+        for figure in analysis.figures:
+            module, _, function = f"grammetry.analyses.{package}.{figure.draw}".rpartition(".")
+            assert callable(getattr(import_module(module), function))
+            assert set(figure.reads) <= set(names)
+
+
+def test_the_declarations_are_light_to_import():
+    program = (
+        "import sys, grammetry.report, grammetry.analyses.claims.cases\n"
+        "from grammetry.analyses.declaration import Outputs, Study\n"
+        "Outputs(Study(study='s'))\n"
+        "print(*sys.modules)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, check=True
+    )
+    assert not {"numpy", "pandas", "matplotlib"} & set(done.stdout.split())
