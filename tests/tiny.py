@@ -17,6 +17,7 @@ ARCHITECTURES = {
     "gpt2": {"hidden_size": 32, "num_attention_heads": 2},
     "t5": {"d_model": 32, "num_heads": 2, "d_kv": 16, "d_ff": 48},
 }
+DECODERS = ("gemma2", "llama", "gpt2")
 
 
 def tokenizer(template="[CLS] $A [SEP]"):
@@ -39,9 +40,7 @@ def tokenizer(template="[CLS] $A [SEP]"):
 
 def save_model(folder, architecture="modernbert", layers=6, **settings):
     """Write a model folder such as a user would have, and return it."""
-    pieces = tokenizer(
-        "<s> $A" if architecture in ("gemma2", "llama", "gpt2") else "[CLS] $A [SEP]"
-    )
+    pieces = tokenizer("<s> $A" if architecture in DECODERS else "[CLS] $A [SEP]")
     settings = {
         "vocab_size": len(pieces),
         "num_layers" if architecture == "t5" else "num_hidden_layers": layers,

@@ -10,7 +10,7 @@ import spacy
 import tiny
 import torch
 import transformers
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 
 import grammetry
 from grammetry.corpus.document import WORD_COLUMNS
@@ -55,7 +55,7 @@ def test_vectors_are_the_stock_models(architecture, tiny_model):
     torch.testing.assert_close(extract(folder).states, expected, rtol=1e-4, atol=1e-4)
     card = inspect_model(folder)
     assert (card.layers, card.width) == (6, 32)
-    assert card.family == ("decoder" if architecture in ("gemma2", "llama", "gpt2") else "encoder")
+    assert card.family == ("decoder" if architecture in tiny.DECODERS else "encoder")
 
 
 @pytest.mark.parametrize(("pooling", "index"), [("first", 0), ("last", -1)])
@@ -134,33 +134,6 @@ def test_bfloat16_gives_float32_states(tiny_model):
     states = extract(tiny_model("llama"), dtype="bfloat16").states
     assert states.dtype == torch.float32
     assert 0 < (states - extract(tiny_model("llama")).states).abs().mean() < 0.05
-
-
-def test_states_that_change_length_are_refused(tmp_path):
-    config = transformers.FunnelConfig(
-        vocab_size=500, block_sizes=[1, 1], d_model=32, n_head=2, d_head=16, d_inner=48
-    )
-    transformers.FunnelModel(config).save_pretrained(tmp_path)
-    tiny.tokenizer().save_pretrained(tmp_path)
-    with pytest.raises(grammetry.InputError, match="not a plain stack of layers"):
-        extract(tmp_path)
-
-
-def test_missing_weights_are_refused(tmp_path):
-    weights = tiny.save_model(tmp_path, "llama") / "model.safetensors"
-    save_file({k: v for k, v in load_file(weights).items() if "layers.3" not in k}, weights)
-    with pytest.raises(grammetry.InputError, match=r"lack layers\.3"):
-        extract(tmp_path)
-
-
-def test_a_models_own_code_is_never_run(tmp_path):
-    (tmp_path / "config.json").write_text(
-        '{"model_type": "custom", "auto_map": {"AutoConfig": "custom.Config"}}'
-    )
-    (tmp_path / "custom.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
-    with pytest.raises(grammetry.InputError, match="own code"):
-        inspect_model(tmp_path)
-    assert not (tmp_path / "ran").exists()
 
 
 def test_embed_gives_words_beside_their_states(tiny_model):

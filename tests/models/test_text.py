@@ -1,5 +1,6 @@
 """Hard text, with the real tokenizers of the default study and of other kinds."""
 
+import unicodedata
 from functools import cache
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pytest
 import tiny
 import transformers
 from huggingface_hub import snapshot_download
-from tokenizers import processors
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 import grammetry
 from grammetry.analyses.accounting.tally import Tally, count_notes, count_values
@@ -18,9 +19,12 @@ from grammetry.corpus.fetch_tagger import fetch_tagger
 from grammetry.corpus.tagger import Tagger
 from grammetry.geometry.measured import Measured
 from grammetry.models.alignment import align
+from grammetry.models.extractor import Extractor
 from grammetry.models.pieces import Splitter
+from grammetry.models.vectors import Settings
 
 WORDPIECE = "sentence-transformers/all-MiniLM-L6-v2"
+T5 = "google-t5/t5-small"
 TOKENIZERS = [
     "answerdotai/ModernBERT-base",
     "HuggingFaceTB/SmolLM2-135M",
@@ -130,6 +134,58 @@ def test_zero_width_offsets_are_mended(tiny_model, tag):
 def test_offsets_that_say_nothing_are_refused(tiny_model):
     with pytest.raises(grammetry.InputError, match=r"tokenizer in .*modernbert.* no true offsets"):
         reporting(tiny_model, lambda *_: (0, 0))("the old dog")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [lambda start, end: (start + 3, end + 3), lambda _, end: (0, end)],
+    ids=["shifted", "too wide"],
+)
+def test_offsets_are_checked_against_the_text(change, tiny_model):
+    with pytest.raises(grammetry.InputError, match="no true offsets: it puts the piece"):
+        reporting(tiny_model, change)("the old dog sleeps")
+
+
+def test_characters_dropped_at_the_start_shift_no_word(tag):
+    clean = "The old dog sleeps near the river, and a child reads books."
+    text, split = "\x02\x02\x02" + clean, splitter(T5)
+    words = tag(clean)
+    moved = words.assign(start=words.start + 3, end=words.end + 3)
+    np.testing.assert_array_equal(split(text).ids, split(clean).ids)
+    assert list(covered(text, moved, split).values()) == words.form.tolist()
+
+
+@pytest.mark.parametrize("model", [*TOKENIZERS, T5])
+def test_text_that_a_tokenizer_rewrites_is_not_refused(model):
+    text = "İYİ ΟΔΟΣ ﬁne ½\x02 ｆｕｌｌ… 한국어 हिन्दी ™\u0301 👨\u200d👩 ##x ▁Ġ <unk> \ufffd end"
+    for form in ("NFC", "NFD"):
+        written = unicodedata.normalize(form, text)
+        last = pd.DataFrame({"start": [len(written) - 3], "end": [len(written)]})
+        assert covered(written, last, splitter(model)) == {0: "end"}
+
+
+def test_pieces_that_are_single_bytes_cover_their_character(tmp_path):
+    names = ["<unk>", "<s>", "</s>", "▁", "a", "▁a", *(f"<0x{byte:02X}>" for byte in range(256))]
+    vocabulary = {name: number for number, name in enumerate(names)}
+    transformers.LlamaTokenizer(vocabulary, merges=[("▁", "a")]).save_pretrained(tmp_path)
+    pieces = Splitter(tmp_path)("a 司\na")
+    alignment = align(pieces, [0, 2, 4], [1, 3, 5])
+    assert alignment.counts.tolist() == [1, 3, 1] and pieces.unknown == 0
+
+
+def test_unknown_pieces_are_counted(tiny_model, tmp_path):
+    text = "The old dog sleeps by a river,\nwhile two children\nread their books at home."
+    names = ["<unk>", *sorted({f"▁{word}" for word in text.split()})]
+    backend = Tokenizer(models.Unigram([(name, -1.0) for name in ["▁", *names]], unk_id=1))
+    backend.normalizer = normalizers.Replace("\n", " \n ")
+    backend.pre_tokenizer = pre_tokenizers.Metaspace()
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=backend, unk_token="<unk>")
+    tokenizer.save_pretrained(tmp_path)
+    extract = Extractor(tiny_model(), Settings(), tokenizer=tmp_path)
+    notes, tally = extract(text, pd.DataFrame({"start": [0], "end": [3]})).notes, Tally()
+    count_notes({0: notes, 1: notes}, tally)
+    assert tally["piece", "unknown"] == 4
+    assert tally["piece", "known"] == 2 * (len(tokenizer(text)["input_ids"]) - 2)
 
 
 def test_a_tokenizer_without_offsets_is_refused(tmp_path):

@@ -53,6 +53,8 @@ def measure_all(
                 log.info("  read in %d windows", notes["windows"])
             if notes["no_piece"]:
                 log.warning("  Warning: words left out, with no piece: %d.", notes["no_piece"])
+            if unknown := notes["unknown_pieces"]:
+                log.warning("  Warning: pieces that the model reads as unknown: %d.", unknown)
             if len(rows):
                 geometry, kept = from_rows(rows)
                 yield Measured(number, keep_words(words, kept), geometry)

@@ -17,6 +17,9 @@ from grammetry.models.network import Network
 from grammetry.models.pieces import Pieces, Splitter
 from grammetry.models.vectors import Card, Settings, Vectors
 
+_LONG_DOCUMENT = 4096
+"""The pieces that a GPU keeps room for. The paper's longest documents have 1,500 words."""
+
 
 class Extractor:
     """A loaded model. Documents go through one at a time, so padding never touches a state."""
@@ -39,6 +42,7 @@ class Extractor:
         self.network = Network(
             folder,
             gpus=gpus,
+            reserve=_bytes_for_a_pass(self.card),
             dtype=settings.dtype,
             allow_pickle=settings.allow_pickle,
             untrained_seed=settings.seed if settings.control == "untrained" else None,
@@ -81,6 +85,12 @@ class Extractor:
         if len(parts) == 1:
             return parts[0], notes
         return [torch.cat(state) for state in zip(*parts, strict=True)], notes
+
+
+def _bytes_for_a_pass(card: Card) -> int:
+    """Every state of a long document in float32, as pieces and as words, and one layer's work."""
+    pieces = min(card.context or _LONG_DOCUMENT, _LONG_DOCUMENT)
+    return 2 * (card.layers + 1) * pieces * card.width * 4 + 2**30
 
 
 def windows(n_pieces: int, room: int, *, causal: bool) -> list[tuple[slice, slice]]:

@@ -4,10 +4,12 @@ Nothing is taken from the name of an architecture. What cannot be established is
 """
 
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 import torch
 
 from grammetry.errors import InputError
@@ -15,7 +17,6 @@ from grammetry.models.network import Network, rows, watching
 from grammetry.models.pieces import Pieces, Splitter
 from grammetry.models.vectors import Card
 
-_SENTENCE = "The old dog sleeps by a river, while two children read their books at home."
 _HALF = 5
 """The pieces in each half of the trial text."""
 _CONTEXT_KEYS = (
@@ -29,18 +30,24 @@ def inspect_model(
 ) -> Card:
     """Run the model on the CPU with its weights as stored, so that they stay mapped from disk."""
     network = Network(folder, dtype="auto", allow_pickle=allow_pickle)
-    return inspect_network(network, Splitter(tokenizer or folder))
-
-
-def inspect_network(network: Network, split: Splitter) -> Card:
-    pieces = split(_SENTENCE)
-    network.check_pieces([split.highest_piece])
-    ids = pieces.framed(pieces.ids[: 2 * _HALF].tolist())
+    split = Splitter(tokenizer or folder)
+    vocabulary = split.vocabulary()
+    network.check_pieces(vocabulary)
+    # Taken from the vocabulary, since a sentence of ours could be all unknown pieces to it.
+    trial = replace(split("a"), ids=np.random.default_rng(0).choice(vocabulary, 3 * _HALF))
+    ids = trial.framed(trial.ids[: 2 * _HALF].tolist())
+    if network.dtype == torch.float16 and not _finite(network.reported_states(ids)):
+        network = Network(folder, dtype="bfloat16", allow_pickle=allow_pickle)  # cannot overflow
     stack = _find_stack(network, ids)
     states = network.states(ids, stack)
+    if not _finite(states):
+        raise InputError(
+            f"The model in {folder} gives NaN or infinity on a few ordinary pieces. "
+            "Its weights may be damaged: choose another checkpoint."
+        )
     _check_weights(network, stack, ids, states)
     return Card(
-        family=_family(network, stack, pieces),
+        family=_family(network, stack, trial),
         layers=len(states) - 1,
         width=states[0].shape[1],
         parameters=sum(p.numel() for p in network.module.parameters()) / 1e6,
@@ -64,7 +71,7 @@ def _find_stack(network: Network, ids: list[int]) -> str:
         for name, layers in network.module.named_modules():
             if isinstance(layers, torch.nn.ModuleList):
                 hooks.enter_context(watching(layers.children(), partial(keep, name)))
-        reported = [rows(state, len(ids)) for state in network.reported_states(ids)]
+        reported = network.reported_states(ids)
     if {state.shape for state in reported} != {(len(ids), reported[0].shape[-1])}:
         raise _not_a_stack(network, "its states are not one vector of one width for each piece")
     for skipped in (0, 1):
@@ -102,24 +109,18 @@ def _check_weights(
 
 def _family(network: Network, stack: str, pieces: Pieces) -> Literal["encoder", "decoder"]:
     """Change one half of a text, and see how far the states of the other half move."""
-    first, second = pieces.ids[:_HALF].tolist(), pieces.ids[_HALF : 2 * _HALF].tolist()
-    other = pieces.ids[-_HALF:].tolist()
+    first, second, other = pieces.ids.reshape(3, _HALF).tolist()
     plain, later_changed, earlier_changed = (
         torch.stack(network.states(pieces.framed(ids), stack))[:, len(pieces.prefix) :].float()
         for ids in (first + second, first + other, other + second)
     )
-    if not plain.isfinite().all():
-        raise InputError(
-            f"The model in {network.folder} gives NaN or infinity on an ordinary sentence. "
-            "Its weights may be damaged: choose another checkpoint."
-        )
     size = plain.norm(dim=2).clamp(min=1e-30)
     backward = ((later_changed - plain).norm(dim=2) / size)[:, :_HALF].mean()
     forward = ((earlier_changed - plain).norm(dim=2) / size)[:, _HALF : 2 * _HALF].mean()
     if not forward > 0:
         raise _not_a_stack(network, "no piece affects the pieces after it")
     # Experts take pieces in batches, so even in a decoder a later piece can change the rounding.
-    rounding = torch.finfo(next(network.module.parameters()).dtype).eps ** 0.5
+    rounding = torch.finfo(network.dtype).eps ** 0.5
     return "encoder" if backward > rounding * forward else "decoder"
 
 
@@ -132,6 +133,10 @@ def _context(network: Network) -> int | None:
     positions = getattr(getattr(network.module, "embeddings", None), "position_embeddings", None)
     padding = getattr(positions, "padding_idx", None)
     return stated if padding is None else stated - padding - 1
+
+
+def _finite(states: list[torch.Tensor]) -> bool:
+    return all(state.isfinite().all() for state in states)
 
 
 def _same(one: torch.Tensor, other: torch.Tensor) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 import transformers
+from accelerate import dispatch_model, infer_auto_device_map
 from accelerate.utils import get_max_memory
 from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
@@ -18,6 +19,7 @@ from grammetry.models.files import refuse_adapter, refuse_own_code
 
 _BANDED = "grammetry_banded"
 _ROWS = 64
+_Room = dict[int | str, int]
 
 
 class Network:
@@ -25,7 +27,7 @@ class Network:
 
     It lies on the CPU, or is spread over `gpus`; what does not fit stays off them. The `dtype`
     "auto" keeps the weights as they are stored. With `untrained_seed` they are drawn as for the
-    start of training.
+    start of training. `reserve` bytes of each GPU are kept free of weights.
     """
 
     def __init__(
@@ -33,6 +35,7 @@ class Network:
         folder: Path,
         *,
         gpus: Sequence[int] = (),
+        reserve: int = 0,
         dtype: str = "float32",
         allow_pickle: bool = False,
         untrained_seed: int | None = None,
@@ -43,22 +46,19 @@ class Network:
             "attn_implementation": choose_attention(config, on_cpu=not gpus),
             "trust_remote_code": False,
         }
+        room = _room_for_weights(gpus, reserve) if gpus else None
         if untrained_seed is None:
-            if gpus:
-                options |= {"device_map": "auto", "max_memory": _room_for_weights(gpus)}
-            options["use_safetensors"] = None if allow_pickle else True
-            model, missing = _pretrained(folder, **options)
+            model, missing = _pretrained(folder, room, allow_pickle, **options)
         else:
-            with torch.random.fork_rng(devices=[]):
-                torch.manual_seed(untrained_seed)
-                model, missing = transformers.AutoModel.from_config(config, **options), []
+            model, missing = _untrained(config, room, untrained_seed, **options), []
         self.module = _text_reader(model).eval()
-        if gpus and untrained_seed is not None:
-            self.module.to(gpus[0])
         self.config = getattr(self.module, "config", config).get_text_config()
         tensors = model.state_dict(keep_vars=True)
         self.missing = {name: tensors[name] for name in sorted(missing)}
         """The tensors that the files lack, and that transformers has filled in."""
+        self.dtype = next(self.module.parameters()).dtype
+        # Weights that found no room on a GPU show as "meta" until their layer is run.
+        self._device = next((p.device for p in self.module.parameters() if not p.is_meta), "cpu")
         self._attention = self.attention
 
     @property
@@ -71,7 +71,7 @@ class Network:
         states: list[torch.Tensor] = []
         with watching(self.module.get_submodule(stack).children(), states.append):
             last = self.reported_states(ids)[-1]
-        return [rows(state, len(ids)) for state in (*states, last)]
+        return [*(rows(state, len(ids)) for state in states), last]
 
     @torch.no_grad()
     def reported_states(self, ids: list[int]) -> list[torch.Tensor]:
@@ -83,8 +83,8 @@ class Network:
         if "use_cache" in signature(self.module.forward).parameters:
             options["use_cache"] = False
         try:
-            input_ids = torch.tensor([ids], device=next(self.module.parameters()).device)
-            return list(self.module(input_ids=input_ids, **options).hidden_states)
+            output = self.module(input_ids=torch.tensor([ids], device=self._device), **options)
+            return [rows(state, len(ids)) for state in output.hidden_states]
         except torch.OutOfMemoryError:
             raise InputError(
                 f"The GPU has too little memory for the model in {self.folder} on {len(ids):,} "
@@ -141,7 +141,13 @@ def _read_config(folder: Path) -> Any:
         ) from None
 
 
-def _pretrained(folder: Path, **options: Any) -> tuple[Any, Iterable[str]]:
+def _pretrained(
+    folder: Path, room: _Room | None, allow_pickle: bool, **options: Any
+) -> tuple[Any, Iterable[str]]:
+    """The model, and the names of the tensors that its files lack."""
+    options["use_safetensors"] = None if allow_pickle else True
+    if room:
+        options |= {"device_map": "auto", "max_memory": room}
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.disable_progress_bar()
     transformers.logging.set_verbosity_error()  # unused task heads are expected, and not news
@@ -159,6 +165,16 @@ def _pretrained(folder: Path, **options: Any) -> tuple[Any, Iterable[str]]:
     return model, report["missing_keys"]
 
 
+def _untrained(config: Any, room: _Room | None, seed: int, **options: Any) -> Any:
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        model = transformers.AutoModel.from_config(config, **options)
+    if room is None:
+        return model
+    whole = list(model._no_split_modules or [])  # as from_pretrained keeps each layer in one place
+    return dispatch_model(model, infer_auto_device_map(model, room, no_split_module_classes=whole))
+
+
 def _text_reader(model: Any) -> Any:
     if hasattr(model, "encoder") and hasattr(model, "decoder"):
         encoder = model.get_encoder()
@@ -167,13 +183,19 @@ def _text_reader(model: Any) -> Any:
     return model
 
 
-def _room_for_weights(gpus: Sequence[int]) -> dict[int | str, int]:
-    return {place: size for place, size in get_max_memory().items() if place in (*gpus, "cpu")}
+def _room_for_weights(gpus: Sequence[int], reserve: int) -> _Room:
+    """Once given a `max_memory`, transformers fills each device to that limit with weights."""
+    return {
+        place: size if place == "cpu" else max(size - reserve, 0)
+        for place, size in get_max_memory().items()
+        if place in (*gpus, "cpu")
+    }
 
 
 def choose_attention(config: Any, *, on_cpu: bool) -> str | None:
     """The implementation to load the model with; None leaves the choice to transformers."""
-    if getattr(config.get_text_config(), "attn_logit_softcapping", None):
+    parts = [config, *(getattr(config, name, None) for name in config.sub_configs)]
+    if any(getattr(part, "attn_logit_softcapping", None) for part in parts):
         return "eager"  # Gemma 2: the fused kernels have no soft cap
     return _BANDED if on_cpu and config.model_type == "modernbert" else None
 

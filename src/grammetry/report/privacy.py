@@ -46,7 +46,10 @@ def _provenance(provenance: Mapping[str, Any]) -> dict[str, Any]:
     ids = {name: {"id": _model_id(record)} for name, record in records.items()}
     groupings = list(filter(_is_safe, config["curves"]["groupings"]))
     define = {
-        "models": {name: entry | ids[name] for name, entry in config["define"]["models"].items()},
+        "models": {
+            name: entry | ids[name] | {"tokenizer": WITHHELD if entry.get("tokenizer") else None}
+            for name, entry in config["define"]["models"].items()
+        },
         "corpora": {name: _corpus(entry) for name, entry in config["define"]["corpora"].items()},
     }
     return {

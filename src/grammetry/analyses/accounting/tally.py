@@ -23,6 +23,8 @@ def count_notes(notes: Mapping[int, Mapping[str, Any]], tally: Tally) -> None:
             tally["document_note", f"attention_{note['attention']}"] += 1
         for reason in ("no_piece", "punctuation", "too_few_words"):
             tally["word", reason] += note.get(reason, 0)
+        tally["piece", "known"] += note.get("pieces", 0) - note.get("unknown_pieces", 0)
+        tally["piece", "unknown"] += note.get("unknown_pieces", 0)
 
 
 def counting_words(
