@@ -6,7 +6,8 @@ dependencies:
   - pip
   - pip:
       - accelerate==1.16.0
-      - charset-normalizer==3.5.3
+      - backports.zstd==1.9.0; python_version < "3.14"
+      - chardet==7.8.0
       - filelock==4.7.0
       - huggingface_hub==2.8.0
       - Jinja2==3.1.6
@@ -27,6 +28,7 @@ dependencies:
       - scipy==1.17.1
       - seaborn==0.13.2
       - sentencepiece==0.2.3
+      - smart_open==7.7.1
       - snakemake==9.27.2
       - spacy==3.8.21
       - statsmodels==0.15.0

@@ -13,8 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grammetry.corpus.document import Document
-from grammetry.corpus.labels import read_labels
 from grammetry.corpus.read import read_documents
+from grammetry.corpus.rows import read_labels
 from grammetry.errors import InputError
 
 HEADER = ("id", "text", "label")

@@ -109,7 +109,7 @@ def test_splits_that_share_a_document_get_distinct_ids(tmp_path):
         ("1-2\t", "1-9\t", "line 13: words are missing"),
         ("1\tobl", "9\tobl", "line 8: the head 9"),
         ("1\tobl", "4\tobl", "line 8: the head 4"),
-        ("1\tobl", "-1\tobl", "line 8: the head is '-1'"),
+        ("1\tobl", "-1\tobl", "line 8: the head -1"),
         ("del café", "del té", "line 8: the token is 'café'"),
         ("del café.", "del café. Y", "line 10: the token is '.'"),
     ],

@@ -12,12 +12,17 @@ from grammetry.config.limits import MAX_WORDS, MIN_WORDS
 from grammetry.config.study import Selection
 from grammetry.corpus.document import Document, gold_words
 from grammetry.corpus.read import read_documents
-from grammetry.corpus.selection import LeftOut, sift
+from grammetry.corpus.selection import WITHHELD, LeftOut, sift
 from grammetry.corpus.tagger import Tagger
 from grammetry.errors import InputError
 from grammetry.progress import log
 
 _EVERY = Selection(min_words=1, max_words=sys.maxsize, max_documents=sys.maxsize)
+_REASONS = {
+    "empty": "it is empty",
+    "repeated": "it repeats ",
+    "text_withheld": "its text is withheld",
+}
 
 
 def read_files(
@@ -35,8 +40,9 @@ def read_files(
     left_out: list[LeftOut] = []
     kept = list(sift(found, _EVERY, left_out))
     for row in left_out:
-        reason = f"it repeats {row.repeats}" if row.repeats else f"it is {row.reason}"
-        log.warning("Warning: %s is left out: %s.", row.id, reason)
+        log.warning("Warning: %s is left out: %s%s.", row.id, _REASONS[row.reason], row.repeats)
+    if not kept:
+        raise InputError(f"No document can be measured. {WITHHELD}")
     return kept
 
 

@@ -16,6 +16,7 @@ FORMATS: dict[str, Format] = {
     ".txt": "text",
     ".md": "text",
     ".conllu": "conllu",
+    ".conllup": "conllu",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".csv": "csv",
@@ -27,35 +28,71 @@ COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst", ".zip")
 _LITTER = re.compile(r"\..*|~\$.*|.*~|__MACOSX|Thumbs\.db|desktop\.ini|Icon\r|_SUCCESS", re.I)
 # "LICENSE-MIT" and "readme.md" describe a corpus; "Licence to kill.txt" belongs to one.
 _NOTICE = re.compile(r"(?i:(licen[cs]e|copying)(\..*)?|readme([-_. ].*)?)|LICEN[CS]E[-_].*")
+_NO_SUFFIX = re.compile(r"\.?\d*")  # "49960", "12." and "wsj.0001" alike
+_UD_RELEASE = re.compile(r".+-ud-.+\.conllu(\.\w+)?")
+_UNRELEASED = "not-to-release"  # where a Universal Dependencies repository keeps its sources
+_EXPORT = f"With a program that reads it, export its text as one of {', '.join(FORMATS)}."
 
 
 def corpus_files(path: Path) -> list[Path]:
-    """The file itself, or the folder's files in the order of their names, all of one kind."""
+    """The files that are read, in order: the file itself, or a folder's by their names."""
+    return list_corpus(path)[0]
+
+
+def list_corpus(path: Path) -> tuple[list[Path], list[str]]:
+    """The files that are read, all of one kind, and the names of whatever else a folder holds."""
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the path of the corpus.")
     if not path.is_dir():
-        file_format(path)
-        return [path]
+        if not _declared_format(path):
+            raise InputError(f"{path} is of no known format. {_EXPORT}")
+        return [path], []
+    found = list(_walk(path, above=frozenset()))
     named: dict[str, Path] = {}
-    kinds: dict[str, Path] = {}
-    for file in _walk(path, above=frozenset()):
-        kind = file_format(file)
-        kinds.setdefault(kind if kind in ("text", "conllu") else "table", file)
+    for file in _choose(found, path):
         if (twin := named.setdefault(relative_name(file, path), file)) != file:
             raise InputError(f"{twin} and {file} are two forms of one file. Keep one of them.")
+    rest = sorted(set(found) - set(named.values()))
+    others = [_printable(entry.relative_to(path)) + "/" * entry.is_dir() for entry in rest]
     if not named:
-        raise InputError(f"{path} holds no corpus file. Add files ending in {', '.join(FORMATS)}.")
+        cure = f", only {listed(others)}. {_EXPORT}" if others else ". Check the path."
+        raise InputError(f"{path} holds no corpus file{cure}")
+    return [named[name] for name in sorted(named)], others
+
+
+def _choose(found: list[Path], folder: Path) -> list[Path]:
+    """Those of a folder's files that are its corpus, rather than notes or tools that come along."""
+    files = [
+        file for file in found if file.name != _UNRELEASED and not _NOTICE.fullmatch(file.name)
+    ]
+    if any(_UD_RELEASE.fullmatch(file.name) for file in files):
+        return [file for file in files if FORMATS.get(_suffix(file)) == "conllu"]
+    kinds: dict[str, list[Path]] = {}
+    for file in files:
+        if kind := _declared_format(file):
+            kinds.setdefault(kind if kind in ("text", "conllu") else "table", []).append(file)
+    if kinds.keys() <= {"text"}:
+        # Beside texts that have a suffix, a bare name at the top is most likely a Makefile.
+        bare = [file for file in files if _NO_SUFFIX.fullmatch(_suffix(file))]
+        bare = [f for f in bare if f.suffix.lower() != ".zip" and (f.parent != folder or not kinds)]
+        return kinds.get("text", []) + bare
+    if all(_suffix(file) == ".md" for file in kinds.get("text", [])):
+        kinds.pop("text", None)
     if len(kinds) > 1:
-        examples = " and ".join(f"{kind} files ({file})" for kind, file in kinds.items())
-        raise InputError(f"{path} mixes {examples}. Name one file, or keep one kind in a folder.")
-    return [named[name] for name in sorted(named)]
+        examples = " and ".join(f"{kind} files ({some[0]})" for kind, some in kinds.items())
+        raise InputError(f"{folder} mixes {examples}. Name one file, or keep one kind in a folder.")
+    return kinds.popitem()[1]
+
+
+def listed(names: list[str], most: int = 20) -> str:
+    """Names for a message."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
 
 
 def is_treebank(path: Path) -> bool:
-    """Whether a file, or a folder's first file, is CoNLL-U. Faults are left to the readers."""
+    """Whether a file or a folder is CoNLL-U. Faults are left to the readers."""
     try:
-        first = next(_walk(path, above=frozenset()), path) if path.is_dir() else path
-        return file_format(first) == "conllu"
+        return _declared_format(corpus_files(path)[0] if path.is_dir() else path) == "conllu"
     except InputError:
         return False
 
@@ -63,19 +100,12 @@ def is_treebank(path: Path) -> bool:
 def relative_name(file: Path, corpus: Path) -> str:
     """A file's name within its corpus: the same on every system, compressed or not."""
     relative = PurePath(file.name) if file == corpus else file.relative_to(corpus)
-    name = os.fsencode(_uncompressed(relative).as_posix()).decode(errors="backslashreplace")
-    return unicodedata.normalize("NFC", name)
+    return _printable(_uncompressed(relative))
 
 
 def file_format(file: Path) -> Format:
-    """The format that a file's suffix declares; for a zip archive, that of the file inside."""
-    name = PurePath(zip_member(file)) if file.suffix.lower() == ".zip" else _uncompressed(file)
-    if kind := FORMATS.get(name.suffix.lower()):
-        return kind
-    raise InputError(
-        f"{file} is of no known format. Save or rename it as one of {', '.join(FORMATS)}, "
-        "or move it out of the corpus."
-    )
+    """The format of a file that `corpus_files` gave. One with no suffix is text."""
+    return _declared_format(file) or "text"
 
 
 def zip_member(file: Path) -> str:
@@ -85,30 +115,48 @@ def zip_member(file: Path) -> str:
             names = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
     except (OSError, zipfile.BadZipFile) as error:
         raise InputError(f"{file} cannot be read ({error}). Copy or download it again.") from error
-    names = [name for name in names if not any(map(_is_ignored, PurePath(name).parts))]
+    names = [name for name in names if not any(map(_is_no_data, PurePath(name).parts))]
     if len(names) != 1:
         raise InputError(f"{file} holds {len(names)} files, not one. Unpack it into a folder.")
     return names[0]
+
+
+def _declared_format(file: Path) -> Format | None:
+    """The format that a file's suffix declares; for a zip archive, that of the file inside."""
+    zipped = file.suffix.lower() == ".zip"
+    return FORMATS.get(PurePath(zip_member(file)).suffix.lower() if zipped else _suffix(file))
+
+
+def _suffix(name: PurePath) -> str:
+    return _uncompressed(name).suffix.lower()
+
+
+def _printable(name: PurePath) -> str:
+    text = os.fsencode(name.as_posix()).decode(errors="backslashreplace")
+    return unicodedata.normalize("NFC", text)
 
 
 def _uncompressed(name: PurePath) -> PurePath:
     return name.with_suffix("") if name.suffix.lower() in COMPRESSIONS else name
 
 
-def _is_ignored(name: str) -> bool:
+def _is_no_data(name: str) -> bool:
     return bool(_LITTER.fullmatch(name) or _NOTICE.fullmatch(name))
 
 
 def _walk(folder: Path, *, above: frozenset[Path]) -> Iterator[Path]:
-    """Every file that is not ignored. Links are followed, unless they lead back up the tree."""
+    """Every file but the system's litter, and each folder of notices or sources as one entry.
+
+    Links are followed, unless they lead back up the tree.
+    """
     if folder.resolve() in above:
         return
     try:
-        entries = sorted(entry for entry in folder.iterdir() if not _is_ignored(entry.name))
+        entries = sorted(entry for entry in folder.iterdir() if not _LITTER.fullmatch(entry.name))
     except OSError as error:
         raise InputError(f"{folder} cannot be listed ({error}). Check its permissions.") from error
     for entry in entries:
-        if entry.is_dir():
+        if entry.is_dir() and entry.name != _UNRELEASED and not _NOTICE.fullmatch(entry.name):
             yield from _walk(entry, above=above | {folder.resolve()})
         else:
             yield entry

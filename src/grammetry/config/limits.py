@@ -1,7 +1,16 @@
-"""How many words a document may have. Light enough for a Snakefile to import."""
+"""How large a document and a config may be. Light enough for a Snakefile to import."""
 
 MIN_WORDS = 3
 """A rank needs a word, its neighbour and a rival."""
 
 MAX_WORDS = 16_000
 """Time and memory grow as the square: one float32 distance matrix is 1 GB at this size."""
+
+MAX_CHARACTERS = 20_000_000
+"""Of a text file, or of one row of a table, as it is written. That is six times War and Peace."""
+
+MAX_TREEBANK_CHARACTERS = 200_000_000
+"""Of the CoNLL-U lines of one document: some three million words with their annotation."""
+
+MAX_NESTING = 100
+"""Levels of lists and mappings inside one another, in a config or in a row of a table."""

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from grammetry.config.classes import UPOS
 from grammetry.config.entries import CorpusSource
+from grammetry.config.nesting import check_loaded_nesting
 from grammetry.config.study import Study
 from grammetry.errors import InputError, suggest
 
@@ -26,6 +27,7 @@ def catalog() -> dict[str, Any]:
 def load_study(config: Mapping[str, Any], origin: str = "the config") -> Study:
     """Check a config, complete it from the defaults and the built-in entries, and return it."""
     try:
+        check_loaded_nesting(config)
         study = Study.model_validate(_completed(config))
         problems = list(_broken_references(study))
     except ValidationError as error:
@@ -112,7 +114,9 @@ def _broken_references(study: Study) -> Iterator[str]:
             place = f"define.models.{name}.tokenizer"
             yield f"{place}: '{lender}' is neither an entry nor a folder. {suggest(lender, models)}"
     for name in set(study.topics.corpora) & set(corpora):
-        if not (corpora[name].label_column or corpora[name].labels_file or corpora[name].labeller):
+        entry = corpora[name]
+        by_folder = entry.path and Path(entry.path).expanduser().is_dir()
+        if not (entry.label_column or entry.labels_file or entry.labeller or by_folder):
             yield f"topics.corpora: give '{name}' a label_column, a labels_file or a labeller."
     for tag in sorted(set(study.classes.tags) - set(UPOS)):
         yield f"classes: '{tag}' is not a Universal Dependencies tag. {suggest(tag.upper(), UPOS)}"

@@ -1,14 +1,14 @@
-"""The columns that a caller wants of a table, and how a table's own names are matched to them."""
+"""The columns that a caller wants of a table, and a row of their cells as text."""
 
+import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from grammetry.errors import InputError, suggest
 
-Record = tuple[str, dict[str, object]]
-"""A row as a format gives it: its place in the file, and its values by the caller's names."""
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")  # JSON can spell one; no tokenizer takes it
 
 
 @dataclass(frozen=True)
@@ -24,18 +24,18 @@ class Columns:
         """The position in the header of each wanted column that is there."""
         found = {}
         for name in (*self.required, *self.optional):
-            if (position := find_column(name, header, place)) is not None:
+            if (position := _find_column(name, header, place)) is not None:
                 found[name] = position
         named = [position for position, name in enumerate(header) if name.strip()]
         if self.lone and len(named) == 1 and not found:
             found[self.required[0]] = named[0]
         for name in self.required:
             if name not in found:
-                raise missing_column(name, header, place)
+                raise _missing_column(name, header, place)
         return found
 
 
-def find_column(name: str, header: Sequence[str], place: str) -> int | None:
+def _find_column(name: str, header: Sequence[str], place: str) -> int | None:
     """The position of the column spelt exactly so, or else of the one spelt nearly so."""
     matches = [position for position, column in enumerate(header) if column == name] or [
         position for position, column in enumerate(header) if fold(column) == fold(name)
@@ -45,7 +45,7 @@ def find_column(name: str, header: Sequence[str], place: str) -> int | None:
     return matches[0] if matches else None
 
 
-def missing_column(name: str, header: Sequence[str], place: str) -> InputError:
+def _missing_column(name: str, header: Sequence[str], place: str) -> InputError:
     """The error that lists a table's columns and offers the nearest."""
     names = [column.strip()[:40] for column in header if column.strip()]
     hint = suggest(name, names)
@@ -60,3 +60,38 @@ def fold(name: str) -> str:
     """A name without the differences that people do not mean."""
     name = unicodedata.normalize("NFKC", name).replace("\u200b", "").strip().casefold()
     return re.sub(r"[\s_-]+", "_", name)
+
+
+class Row:
+    """A row of a table that is not wholly blank."""
+
+    def __init__(self, place: str, values: Mapping[str, object]) -> None:
+        self.place = place
+        """The file and line, to start an error message with."""
+        self.cells = {name: _as_text(value, name, place) for name, value in values.items()}
+        """As written, by the names asked for. An absent optional column has no key."""
+
+    def name(self, column: str) -> str:
+        """A cell that is an id or a label: no space around it, and one spelling of each accent."""
+        return unicodedata.normalize("NFC", self.cells.get(column, "").strip())
+
+
+def _as_text(value: object, column: str, place: str) -> str:
+    match value:
+        case str():
+            text = value.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
+            return text if text.isascii() else _HALF_CHARACTER.sub("\ufffd", text)
+        case None:
+            return ""
+        case bool():
+            return str(value).lower()
+        case float():  # pandas stores a column of integers that has gaps as floats
+            return "" if math.isnan(value) else str(value).removesuffix(".0")
+        case bytes():
+            try:
+                return _as_text(value.decode(), column, place)
+            except UnicodeDecodeError as error:
+                raise InputError(f"{place}: '{column}' is not UTF-8. Store it as text.") from error
+        case list():
+            raise InputError(f"{place}: '{column}' holds a list. Name a column of single values.")
+    return str(value)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from grammetry.config.classes import Classes
-from grammetry.corpus.labels import read_labels
+from grammetry.corpus.rows import read_labels
 
 Grouping = Callable[[pd.DataFrame], pd.Series]
 """Gives each word its group, or a missing value if it is in none."""

@@ -1,16 +1,22 @@
 """The documents of a corpus, whatever its format."""
 
+import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from grammetry.config.corpus_files import corpus_files, file_format, relative_name
-from grammetry.corpus.columns import Columns
+from grammetry.config.corpus_files import file_format, list_corpus, listed, relative_name
+from grammetry.corpus.columns import Columns, Row
 from grammetry.corpus.document import Document
-from grammetry.corpus.lines import read_lines
-from grammetry.corpus.rows import Row, read_rows
+from grammetry.corpus.rows import read_rows
+from grammetry.corpus.text import read_text, warn_once
 from grammetry.corpus.treebank import read_treebank
 from grammetry.errors import InputError
-from grammetry.progress import log
+
+_NOT_PROSE = {
+    "CoNLL-U, whose suffix is .conllu": r"(?:#.*\n)*+1(-\d+)?(\t[^\t\n]+){9}\n[12](\t[^\t\n]+){9}",
+    "JSON Lines, whose suffix is .jsonl": r'\{".*\}\n\{"',
+}
 
 
 def read_documents(
@@ -25,32 +31,47 @@ def read_documents(
     """Stream the documents of a file or a folder, in the order of file names and then of rows.
 
     The columns default to `text` (or the only column), `id` and `label`; the last two may be
-    absent. `pack_words` gathers a treebank's loose sentences into documents of that many words.
+    absent. The label of a text or a treebank is its subfolder, as if in a column `folder`.
+    `pack_words` gathers a treebank's loose sentences into documents of that many words.
     """
     text, id_, label = text_column or "text", id_column or "id", label_column or "label"
     named = tuple(name for name in (id_column, label_column) if name)
     columns = Columns((text, *named), optional=(id_, label), lone=text_column is None)
     marks: set[str] = set()
-    for file in corpus_files(path):
+    files, not_read = list_corpus(path)
+    if not_read:
+        warn_once(f"in {path}, these are not read: {listed(not_read)}.")
+    for file in files:
         name, kind = relative_name(file, path), file_format(file)
-        if kind in ("text", "conllu") and (text_column or named):
-            raise InputError(f"{file} is not a table. Remove the corpus's column settings.")
+        folder = name.rpartition("/")[0] or None
         if kind != "conllu" and pack_words is not None:
             raise InputError(f"{file} is not a treebank. Remove the corpus's `pack_words`.")
-        if kind == "text":
-            documents = iter([Document(name, "".join(read_lines(file, encoding)).strip())])
-        elif kind == "conllu":
-            documents = read_treebank(file, name, marks, encoding=encoding, pack_words=pack_words)
-        else:
-            rows = read_rows(file, columns, encoding=encoding)
-            documents = _from_rows(
-                rows, text, id_, label, prefix="" if file == path else f"{name}:"
+        if kind not in ("text", "conllu"):
+            rows, prefix = read_rows(file, columns, encoding), "" if file == path else f"{name}:"
+            documents = _from_rows(rows, text, id_, label, prefix=prefix)
+        elif text_column or id_column or label_column not in (None, "folder"):
+            raise InputError(
+                f"{file} is not a table, and its only column is `folder`, the subfolder that it "
+                "lies in. Remove the corpus's other column settings."
             )
+        elif kind == "text":
+            documents = iter([Document(name, _prose(file, encoding), folder)])
+        else:
+            treebank = read_treebank(file, name, marks, encoding, pack_words)
+            documents = (replace(document, label=folder) for document in treebank)
         if first := next(documents, None):
             yield first
             yield from documents
         else:
-            log.warning("Warning: %s holds no document.", file)
+            warn_once(f"{file} holds no document.")
+
+
+def _prose(file: Path, encoding: str | None) -> str:
+    text = read_text(file, encoding)
+    for kind, start in _NOT_PROSE.items():
+        if re.match(start, text):
+            raise InputError(f"{file} is not plain text but {kind}.")
+    return text
 
 
 def _from_rows(

@@ -11,15 +11,21 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from grammetry.config.corpus_files import list_corpus
 from grammetry.config.entries import ReadingOptions
 from grammetry.config.study import Length, Selection
 from grammetry.corpus.document import Document, cut, gold_words
-from grammetry.corpus.labels import read_labels
 from grammetry.corpus.read import read_documents
+from grammetry.corpus.rows import read_labels
 from grammetry.corpus.tagger import Tagger
 from grammetry.errors import InputError
 from grammetry.progress import log
 from grammetry.tables import write_csv
+
+WITHHELD = (
+    "The treebank has `_` in place of its words, usually for reasons of copyright. Restore them "
+    "as its README says, or choose another treebank."
+)
 
 
 class LeftOut(NamedTuple):
@@ -90,10 +96,11 @@ class Selected:
         return Counter(dict(sorted(counts.items())))
 
     def write(self, accounting: Path, left_out: Path) -> None:
-        """Write the tally, and the list of the documents that were left out."""
+        """Write the tally, and the list of the documents and files that were left out."""
         rows = [("document", reason, count) for reason, count in self.tally.items()]
         write_csv(pd.DataFrame(rows, columns=["unit", "reason", "count"]), accounting)
-        write_csv(pd.DataFrame(self.left_out, columns=list(LeftOut._fields)), left_out)
+        files = [LeftOut(name, "file_not_read") for name in list_corpus(self.path)[1]]
+        write_csv(pd.DataFrame(self.left_out + files, columns=list(LeftOut._fields)), left_out)
 
     def _wanted(self) -> Iterator[Document]:
         """The documents that match `where`, but for texts that are filed under several labels."""
@@ -174,6 +181,8 @@ class Selected:
             if self._kinds and not tally["too_long"]:
                 return f"{bounds}, or gather loose sentences with `pack_words` in the entry."
             return f"{bounds}."
+        if tally["text_withheld"]:
+            return WITHHELD
         if tally["unlabelled"] or tally["several_labels"]:
             return "Check the entry's label_column, label_pattern, label_names or labels_file."
         if tally["filtered_out"] and not tally["empty"]:
@@ -198,6 +207,8 @@ def sift(
         digest = _text_digest(document.text)
         if not document.text.strip():
             left_out.append(LeftOut(document.id, "empty"))
+        elif _is_withheld(document):
+            left_out.append(LeftOut(document.id, "text_withheld"))
         elif digest in first_with:
             left_out.append(LeftOut(document.id, "repeated", first_with[digest]))
         elif labelled and document.label is None:
@@ -213,6 +224,12 @@ def sift(
             else:
                 kept += 1
                 yield document
+
+
+def _is_withheld(document: Document) -> bool:
+    """Whether most of a treebank's forms are underscores. Punctuation is sometimes left in."""
+    forms = [] if document.words is None else document.words["form"].tolist()
+    return 2 * sum(not form.strip("_") for form in forms) > len(forms)
 
 
 def _under_several_labels(documents: Iterable[Document]) -> set[bytes]:

@@ -1,6 +1,6 @@
 import pytest
 
-from grammetry.corpus.lines import read_lines
+from grammetry.corpus.text import read_lines
 from grammetry.errors import InputError
 
 WESTERN = "Plain.\nL’été à São Paulo: “größer”, ¿no? 5 € – œuvre, 3 m², coração…\n"
@@ -37,15 +37,39 @@ def test_windows_1252_is_found_late_in_a_file_and_announced(tmp_path, caplog):
 @pytest.mark.parametrize(("codec", "text"), OTHERS)
 def test_other_code_pages_are_refused_until_named(tmp_path, codec, text):
     content = f"first\n{text}".encode(codec)
-    with pytest.raises(InputError, match=r"a\.txt, line 2: .*`encoding`"):
+    with pytest.raises(InputError, match=r"a\.txt is not UTF-8, and may be .*`encoding`"):
         read(tmp_path, content)
     assert read(tmp_path, content, codec) == f"first\n{text}"
 
 
 @pytest.mark.parametrize("codecs", [("utf-8", "cp1252"), ("cp1252", "utf-8")])
 def test_mixed_encodings_are_refused(tmp_path, codecs):
-    with pytest.raises(InputError, match="line 2: UTF-8 is mixed"):
+    with pytest.raises(InputError, match=r"UTF-8 is mixed|is not UTF-8, and may be"):
         read(tmp_path, b"".join("café\n".encode(codec) for codec in codecs))
+
+
+@pytest.mark.parametrize(
+    ("codecs", "message"),
+    [(("utf-8", "cp1252"), "this is not utf-8"), (("cp1252", "utf-8"), "UTF-8 is mixed")],
+)
+def test_another_encoding_far_into_a_file_is_refused_with_its_line(tmp_path, codecs, message):
+    first, last = WESTERN.encode(codecs[0]), "Plain.\ncafé".encode(codecs[1])
+    with pytest.raises(InputError, match=f"line 50004: {message}"):
+        read(tmp_path, first + b"plain\n" * 50_000 + last)
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late(tmp_path, codec):
+    text = "plain words\n" * 100_000 + WESTERN
+    assert read(tmp_path, text.encode(codec)) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["x", "\x02\x02\x02 Hi", "a +AGEAYgBj- ~{b~}", "MZ twins", '<meta charset="koi8-r"> café'],
+)
+def test_utf8_that_resembles_something_else_is_still_utf8(tmp_path, text):
+    assert read(tmp_path, text.encode()) == text
 
 
 def test_a_byte_order_mark_outranks_the_setting(tmp_path):

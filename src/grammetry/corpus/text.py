@@ -1,0 +1,156 @@
+"""From a file, compressed or not, to its text."""
+
+import io
+import lzma
+import re
+import sys
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache, partial
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+import chardet
+
+from grammetry.config.corpus_files import COMPRESSIONS, zip_member
+from grammetry.config.limits import MAX_CHARACTERS
+from grammetry.errors import InputError
+from grammetry.progress import log
+
+if sys.version_info >= (3, 14):
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError
+
+TOO_LARGE = f"over the limit of {MAX_CHARACTERS:,} characters. Split it into several documents."
+
+_SAVE_AS = "Save the file as UTF-8, or set `encoding` (such as cp1252, cp1251 or shift_jis)."
+_MARKED = ("utf-8-sig", "utf-16", "utf-32")
+# What editors and spreadsheets write. Each rarer candidate makes chardet misjudge more files.
+_ENCODINGS = (
+    *(*_MARKED, "ascii", "utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"),
+    *(f"cp{page}" for page in (*range(1250, 1259), 866, 874, 932, 949)),
+    *("iso8859-2", "koi8-r", "mac-roman", "gb18030", "big5", "euc-jp"),
+)
+_NOT_A_CORPUS_FILE = {  # by how the file starts, whatever its suffix
+    r"@(UTF8|Begin)\s|@(Font|Window|PID|Languages|Participants):|\*[A-Z0-9]{3}:\t": (
+        "a CHAT transcript, whose codes would be measured as words. Export the plain "
+        "utterances, as CLAN's FLO command does."
+    ),
+    r"\{\\rtf": "a rich text file. Export it as plain text.",
+    r"version https://git-lfs": "a Git LFS pointer. Fetch the file itself with `git lfs pull`.",
+}
+
+
+def read_text(file: Path, encoding: str | None = None) -> str:
+    """A file's whole text, without the blank space around it."""
+    text, size = io.StringIO(), 0
+    for line in read_lines(file, encoding):
+        if (size := size + text.write(line)) > MAX_CHARACTERS:
+            raise InputError(f"{file} is {TOO_LARGE}")
+    return text.getvalue().strip()
+
+
+def read_lines(file: Path, encoding: str | None = None) -> Iterator[str]:
+    """A file's lines, with every kind of line end as `\\n` and no byte-order mark."""
+    codec = _encoding(file, encoding)
+    guessed = codec == "cp1252" and not encoding
+    number = 0
+    try:
+        with open_bytes(file) as stream, io.TextIOWrapper(stream, codec) as text:
+            start = text.read(1000).lstrip("\ufeff \t\n")
+            for pattern, kind in _NOT_A_CORPUS_FILE.items():
+                if re.match(pattern, start):
+                    raise InputError(f"{file} is {kind}")
+            text.seek(0)
+            for number, line in enumerate(iter(partial(text.readline, MAX_CHARACTERS + 1), ""), 1):
+                if len(line) > MAX_CHARACTERS:
+                    raise InputError(f"{file}, line {number}: the line is {TOO_LARGE}")
+                if guessed and _is_utf8(line.encode(codec)):
+                    raise InputError(
+                        f"{file}, line {number}: UTF-8 is mixed with other bytes. {_SAVE_AS}"
+                    )
+                yield line.lstrip("\ufeff").removesuffix("\x1a")  # DOS ends a file with Ctrl-Z
+    except LookupError as error:
+        raise InputError(f"{file}: there is no encoding '{codec}'. {_SAVE_AS}") from error
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            number += error.object[: error.start].decode(codec, "ignore").count("\n")
+        raise InputError(
+            f"{file}, line {number + 1}: this is not {codec} text. {_SAVE_AS}"
+        ) from None
+
+
+def _encoding(file: Path, named: str | None) -> str:
+    """The encoding that a byte-order mark gives, or else the user, or else chardet."""
+    with open_bytes(file) as stream:
+        blocks = iter(partial(stream.read, 2**16), b"")
+        # ASCII says nothing about an encoding, so the sample starts where it ends, within 64 MB.
+        sample = head = next(blocks, b"")
+        if head.isascii():
+            sample = next((block for block in islice(blocks, 1000) if not block.isascii()), head)
+        sample += next(blocks, b"")
+    found = chardet.detect(
+        sample, include_encodings=_ENCODINGS, no_match_encoding=None, compat_names=False
+    )
+    codec, kind = found["encoding"], found["mime_type"]
+    if codec is None and (kind != "application/octet-stream" or (b"\0" in head and not named)):
+        raise InputError(f"{file} is binary data ({kind}), not text. Export its text as UTF-8.")
+    if named and codec not in _MARKED:
+        return named
+    if codec is None or codec == "ascii":
+        return "utf-8"
+    if codec.startswith("utf"):
+        return codec
+    # Among code pages chardet misjudges 1 short file in 120, so only the commonest goes unasked.
+    if sample.decode(codec, "replace") != sample.decode("cp1252", "replace"):
+        raise InputError(f"{file} is not UTF-8, and may be {codec}. {_SAVE_AS}")
+    warn_once(
+        f"{file} is not UTF-8, and is read as Windows-1252. If that is wrong, set `encoding`."
+    )
+    return "cp1252"
+
+
+def _is_utf8(line: bytes) -> bool:
+    """One stray byte makes chardet take UTF-8 for a code page, which would garble every accent."""
+    with suppress(UnicodeDecodeError):
+        return not line.decode().isascii()
+    return False
+
+
+@contextmanager
+def open_bytes(file: Path) -> Iterator[IO[bytes]]:
+    """Open a file, decompressed as its suffix says. Damage met while reading is an `InputError`."""
+    try:
+        with _open(file) as stream:
+            yield stream
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise InputError(f"{file} cannot be opened: {error.strerror}. Check the path.") from error
+    except (OSError, EOFError, lzma.LZMAError, zlib.error, ZstdError, zipfile.BadZipFile) as error:
+        raise InputError(
+            f"{file} is damaged, or not what its suffix says ({error}). Copy or download it again."
+        ) from error
+
+
+def _open(file: Path) -> Any:
+    suffix = file.suffix.lower()
+    if suffix == ".zip":
+        try:
+            with zipfile.ZipFile(file) as archive:  # an open member outlives its archive
+                return archive.open(zip_member(file))
+        except RuntimeError as error:  # a password, or a method that Python lacks
+            raise InputError(f"{file} cannot be opened ({error}). Unpack it first.") from error
+    if suffix not in COMPRESSIONS:
+        return file.open("rb")
+    import smart_open  # slow to import
+
+    return smart_open.open(file.absolute(), "rb", compression=suffix)
+
+
+@cache
+def warn_once(message: str) -> None:
+    """Warn of something in a file, which may well be read several times."""
+    log.warning("Warning: %s", message)
