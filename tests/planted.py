@@ -1,15 +1,18 @@
 """Curves and states with a known answer, for the claims and their controls."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 import grammetry
-from grammetry.analyses.claims.evidence import Controls, Evidence
+from grammetry.analyses.claims.cases import Source
+from grammetry.analyses.claims.evidence import NULL_MODELS, Evidence
 from grammetry.analyses.claims.scorecard import scorecard
 from grammetry.analyses.values import document_values
 from grammetry.config.classes import Classes
 from grammetry.config.paper import MODELS
-from grammetry.geometry.measured import Measured
+from grammetry.geometry.result import Measured
 
 CLASSES = Classes()
 
@@ -56,7 +59,7 @@ def differences(task, split="random", half_width=0.005, **means):
     features = [name if name == "gain" else f"gain_over_{name}" for name in means]
     mean = np.array(list(means.values()))
     figures = {"mean": mean, "low": mean - half_width, "high": mean + half_width}
-    keys = {"task": task, "propn": "no", "split": split, "metric": "accuracy"}
+    keys = {"task": task, "propn": "no", "split": split, "metric": "accuracy", "n_documents": 12}
     return pd.DataFrame(keys | {"features": features} | figures)
 
 
@@ -70,17 +73,21 @@ def evidence(kind, cid=None, to_first=None, to_last=None, documents=12, noise=0.
         tables.append(per_document(documents, noise, seed=1, **cii))
     if tables:
         fields["values"] = pd.concat(tables, ignore_index=True)
+    curves = Source(fields.pop("corpus", "planted"), fields.pop("paper_corpus", False))
     return Evidence(
         family="encoder" if kind in ("encoder", "modernbert", "bigbird") else "decoder",
         paper_model=kind if kind in MODELS else None,
         classes=CLASSES,
-        **{"corpus": "planted", "model": kind, "paper_corpus": False} | fields,
+        sources={"curves": curves, **fields.pop("sources", {})},
+        **{"model": kind} | fields,
     )
 
 
-def judged(claim, case, **controls):
+def judged(claim, case, shares=None, **controls):
     """A claim's row of the scorecard, and its controls' rows by name."""
-    card = scorecard([(case, Controls(**controls))], seed=0)
+    nulls = {name: controls.pop(name) for name in NULL_MODELS if name in controls}
+    testable = () if shares is None else set(shares.group[shares.testable])
+    card = scorecard([replace(case, controls=controls, testable=testable, nulls=nulls)], seed=0)
     (row,) = card.claims[card.claims.claim == claim].itertuples()
     return row, card.survival[card.survival.claim == claim].set_index("control")
 

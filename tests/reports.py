@@ -10,12 +10,10 @@ import pandas as pd
 import planted
 from PIL import Image
 
-from grammetry.analyses.claims.evidence import Controls
 from grammetry.analyses.claims.scorecard import scorecard
 from grammetry.analyses.reporting import Example, Results
 from grammetry.config.study import Study
-from grammetry.geometry.measured import Measured
-from grammetry.geometry.result import DIRECTIONS, Geometry
+from grammetry.geometry.result import DIRECTIONS, Geometry, Measured
 
 HOSTILE = ["</script><script>alert(1)</script>", "<img/src=x/onerror=alert(2)>", "=1+1", "<b>&amp;"]
 
@@ -101,7 +99,7 @@ def _curves(models, corpora, groups):
 
 def _claims(family, models, corpora):
     cid = planted.by_class(planted.bumps(6, 2), planted.bumps(6, 5))
-    card = scorecard([(planted.evidence(family, cid=cid), Controls())], seed=0)
+    card = scorecard([planted.evidence(family, cid=cid)], seed=0)
     runs = _product(corpus=corpora, model=models)
     return {
         name: table[table.model == family].drop(columns=list(runs)).merge(runs, how="cross")

@@ -39,6 +39,12 @@ def keyed(table: pd.DataFrame, **keys: object) -> pd.DataFrame:
     return table.assign(**keys)[[*keys, *(name for name in table.columns if name not in keys)]]
 
 
+def stack(table: Path, parts: list[Path], keys: list[dict[str, str]] | None = None) -> None:
+    """The job that stacks CSV files, each with its own `keys` as leading columns."""
+    labelled = zip(parts, keys or [{}] * len(parts), strict=True)
+    write_csv(concat(keyed(read_csv(part), **key) for part, key in labelled), table)
+
+
 def _text_columns(table: pd.DataFrame) -> list[str]:
     return [name for name in table.columns if table[name].dtype.kind == "O"]
 

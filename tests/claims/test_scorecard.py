@@ -10,8 +10,8 @@ import pytest
 from planted import bumps, by_class, differences, evidence, judged, per_document, predictions
 from scipy import stats
 
+from grammetry.analyses.claims.cases import Source
 from grammetry.analyses.claims.curves import Curves
-from grammetry.analyses.claims.evidence import Controls, Source
 from grammetry.analyses.claims.page import scorecard_page
 from grammetry.analyses.claims.rule import Estimate, Threshold
 from grammetry.analyses.claims.scorecard import (
@@ -31,7 +31,7 @@ EARLY = by_class(bumps(12, 4), bumps(12, 8))
 
 
 def card(*cases, seed=0):
-    return scorecard([(case, Controls()) for case in cases], seed=seed)
+    return scorecard(cases, seed=seed)
 
 
 def test_the_interval_of_a_mean_is_scipys():
@@ -150,8 +150,7 @@ def test_each_family_gets_its_claims_and_absent_models_appear_once():
 def test_a_row_names_the_corpus_that_it_rests_on():
     shared = {
         "topic": predictions({"function": RISE, "content": RISE**0}),
-        "topic_source": Source("abstracts", paper_corpus=True),
-        "role_source": Source("short", paper_corpus=False),
+        "sources": {"topic": Source("abstracts", True), "role": Source("short", False)},
     }
     bare = evidence("bigbird", corpus="bare", paper_corpus=True, **shared)
     news = evidence("bigbird", to_last=by_class(1 - RISE, RISE), corpus="news", **shared)

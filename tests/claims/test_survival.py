@@ -31,10 +31,10 @@ def on_planted_states(content_drift):
     return judged(
         "encoder-function-stable",
         evidence("encoder", values=plain_values(documents)),
-        matched=values.query("control == 'count_matched'"),
+        count_matched=values.query("control == 'count_matched'"),
         barred=values.query("control == 'barred'"),
         shares=mixed_shares(sum(mixed_counts(d.words, CLASSES) for d in documents)),
-        permuted=permuted_curves(documents, classes=CLASSES, seed=0, permutations=200),
+        permuted_tags=permuted_curves(documents, classes=CLASSES, seed=0, permutations=200),
     )
 
 
@@ -68,7 +68,7 @@ def test_groups_outside_mixed_bands_are_not_tested(thin, outcome, note):
     curves = SAME | {"PRON": bumps(12, 4)}
     matched = per_document(cid=curves, to_first=curves, to_last=curves)
     row, trials = judged(
-        "expand-earlier", evidence("encoder", EARLY), matched=matched, shares=shares
+        "expand-earlier", evidence("encoder", EARLY), count_matched=matched, shares=shares
     )
     assert (row.verdict, row.survives) == ("holds", outcome)
     assert trials.note["count_matched"] == note

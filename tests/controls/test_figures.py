@@ -5,12 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from grammetry.analyses.controls.figures import neighbours_figure
-from grammetry.analyses.controls.neighbours import NeighbourTables, neighbour_tables
-from grammetry.analyses.style import paper_style
+from grammetry.analyses.controls.figures import neighbours
+from grammetry.analyses.controls.neighbours import neighbour_tables
+from grammetry.analyses.style import Layout, paper_style
 from grammetry.config.classes import Classes
-from grammetry.geometry.measured import Measured
-from grammetry.geometry.result import Geometry
+from grammetry.geometry.result import Geometry, Measured
 
 CLASSES = Classes(function=("DET",), content=("NOUN", "ADJ"), other=())
 
@@ -36,15 +35,14 @@ def document(depth, turn, trees=True):
 
 def draw(corpora, layer):
     parts = {key: neighbour_tables(corpus, groups=CLASSES.tags) for key, corpus in corpora.items()}
-    tables = NeighbourTables(
-        *(
-            pd.concat(getattr(part, field.name).assign(model=key) for key, part in parts.items())
-            for field in fields(NeighbourTables)
-        )
-    )
+    tables = [
+        pd.concat(getattr(part, name).assign(model=key, corpus="c") for key, part in parts.items())
+        for name in ("relations", "tags", "heads")
+    ]
     titles = {key: key.title() for key in corpora}
+    layout = Layout(titles=titles, corpora=["c"], classes=CLASSES, subject="c")
     with paper_style():
-        figure = neighbours_figure(tables, titles=titles, classes=CLASSES, group="DET", layer=layer)
+        figure = neighbours(*tables, layout, layer)
         figure.savefig(BytesIO(), dpi=30)
     return np.reshape(figure.axes, (-1, 4))
 

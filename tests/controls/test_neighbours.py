@@ -6,8 +6,7 @@ import pandas as pd
 import pytest
 
 from grammetry.analyses.controls.neighbours import VALUES, neighbour_tables
-from grammetry.geometry.measured import Measured
-from grammetry.geometry.result import Geometry
+from grammetry.geometry.result import Geometry, Measured
 
 GROUPS = ["DET", "NOUN"]
 SENTENCE = 10

@@ -25,7 +25,7 @@ from grammetry.analyses.controls.repetition import (
     mixed_counts,
     mixed_shares,
 )
-from grammetry.geometry.measured import Measured
+from grammetry.geometry.result import Measured
 
 
 @pytest.fixture(scope="module")

@@ -17,7 +17,7 @@ from grammetry.analyses.accounting.tally import Tally, count_notes, count_values
 from grammetry.analyses.values import document_values
 from grammetry.corpus.fetch_tagger import fetch_tagger
 from grammetry.corpus.tagger import Tagger
-from grammetry.geometry.measured import Measured
+from grammetry.geometry.result import Measured
 from grammetry.models.alignment import align
 from grammetry.models.extractor import Extractor
 from grammetry.models.pieces import Splitter

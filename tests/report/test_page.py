@@ -45,8 +45,10 @@ def test_the_scorecard_names_the_controls_that_a_claim_fails():
     page = report_page(
         with_tables(results, claims=claims, **{"controls/survival": trials}), text=True
     )
-    controls = "comparing words that repeat equally often and comparing with random weights"
-    assert f"but does not survive {controls}<" in page
+    assert (
+        "but does not survive comparing words that repeat about equally often and checking that "
+        "it fails in the same model with random weights<"
+    ) in page
 
 
 def test_verdicts_on_several_corpora_are_counted_apart():

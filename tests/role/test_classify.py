@@ -7,8 +7,7 @@ from grammetry.analyses.role.classify import classify, hold_out
 from grammetry.analyses.role.words import draw_words, gather_features, look_up
 from grammetry.config.classes import Classes
 from grammetry.errors import InputError
-from grammetry.geometry.measured import Measured
-from grammetry.geometry.result import Geometry
+from grammetry.geometry.result import Geometry, Measured
 
 CLASSES = Classes()
 

@@ -3,21 +3,18 @@
 from grammetry.analyses.accounting import counted_parts
 from grammetry.config.paper import is_paper_corpus
 
+COUNTED = counted_parts(PLAN, rules.tag_words.output.accounting, rules.group_words.output.accounting)
+
 
 rule account_for_losses:
     input:
-        parts=[
-            (rules.group_words if "model" in wildcards else rules.tag_words).output.accounting.format(
-                **wildcards
-            )
-            for wildcards, _ in counted_parts(PLAN)
-        ],
+        parts=[path for path, _ in COUNTED],
     output:
         table=table_file("accounting"),
     log:
         f"{OUT}/logs/account_for_losses.log",
     params:
-        **job("analyses.stacking.stack", {"keys": [keys for _, keys in counted_parts(PLAN)]}),
+        **job("tables.stack", {"keys": [keys for _, keys in COUNTED]}),
     localrule: True
     threads: 1
     resources:
@@ -28,7 +25,7 @@ rule account_for_losses:
         RUN
 
 
-rule count_words:
+use rule account_for_losses as count_words with:
     input:
         documents=[FILES.documents(PLAN.sample("curves", c).name) for c in STUDY.curves.corpora],
         words=[FILES.words(PLAN.sample("curves", c).name) for c in STUDY.curves.corpora],
@@ -45,10 +42,3 @@ rule count_words:
             },
         ),
     localrule: True
-    threads: 1
-    resources:
-        **small_job(),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN

@@ -10,11 +10,12 @@ CASES = Cases(
     scores=rules.classify_words.output.scores,
     predictions=rules.probe_topics.output.predictions,
 )
+SCORING = {"classes": STUDY.classes, "seed": STUDY.seed}
 
 
 rule claims:
     input:
-        also=CASES.files(MAIN),
+        also=[case.files for case in CASES.of(MAIN)],
     output:
         claims=table_file("claims"),
         page=table_files("claims")[1],
@@ -22,7 +23,7 @@ rule claims:
     log:
         f"{OUT}/logs/claims.log",
     params:
-        **job("analyses.claims.jobs.score", CASES.settings(MAIN)),
+        **job("analyses.claims.jobs.score", SCORING | {"cases": CASES.of(MAIN)}),
     threads: 1
     resources:
         **small_job(mem_mb=4000),
@@ -34,7 +35,7 @@ rule claims:
 
 use rule claims as score_variant with:
     input:
-        also=lambda w: CASES.files(w.variant),
+        also=lambda w: [path for case in CASES.of(w.variant) for path in case.files],
     output:
         claims=f"{OUT}/variants/{{variant}}/claims.csv",
         page=f"{OUT}/variants/{{variant}}/claims.md",
@@ -42,7 +43,7 @@ use rule claims as score_variant with:
     log:
         f"{OUT}/logs/score_variant/{{variant}}.log",
     params:
-        **job("analyses.claims.jobs.score", lambda w: CASES.settings(w.variant)),
+        **job("analyses.claims.jobs.score", lambda w: SCORING | {"cases": CASES.of(w.variant)}),
 
 
 rule sensitivity:

@@ -47,6 +47,7 @@ rule collect_controls:
         f"{OUT}/logs/collect_controls.log",
     params:
         **job("analyses.controls.jobs.collect"),
+        order=str([STUDY.curves.corpora, STUDY.models]),  # of the rows, which inputs do not track
     localrule: True
     threads: 1
     resources:

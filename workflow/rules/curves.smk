@@ -48,6 +48,7 @@ rule average_curves:
         f"{OUT}/logs/average_curves.log",
     params:
         **job("analyses.curves.jobs.average"),
+        order=str([STUDY.curves.corpora, STUDY.models]),  # of the rows, which inputs do not track
     localrule: True
     threads: 1
     resources:
@@ -69,3 +70,4 @@ use rule average_curves as correlate_curves with:
         f"{OUT}/logs/correlate_curves.log",
     params:
         **job("analyses.curves.jobs.correlate", {"models": STUDY.models}),
+    localrule: True

@@ -31,7 +31,7 @@ for package, analysis in OUTPUTS.analyses.items():
                 else f"{OUT}/logs/{figure.name}.log",
             params:
                 **job(
-                    "analyses.drawing.draw",
+                    "analyses.style.draw",
                     lambda w, figure=figure, function=function: {
                         "function": function,
                         "layout": LAYOUT | {"subject": figure.subjects[figure.name.format(**w)]},

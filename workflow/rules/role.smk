@@ -103,7 +103,7 @@ rule classification:
     log:
         f"{OUT}/logs/classification.log",
     params:
-        **job("analyses.stacking.stack"),
+        **job("tables.stack"),
         order=str(CLASSIFIED),  # of the rows: Snakemake does not notice inputs that change places
     localrule: True
     threads: 1

@@ -35,7 +35,7 @@ rule topic_probe:
     log:
         f"{OUT}/logs/topic_probe.log",
     params:
-        **job("analyses.stacking.stack"),
+        **job("tables.stack"),
         order=str(PROBED),  # of the rows: Snakemake does not notice inputs that change places
     localrule: True
     threads: 1

@@ -15,7 +15,7 @@ import pandas as pd
 from grammetry import WORKFLOW
 from grammetry.analyses.declaration import Outputs
 from grammetry.config.study import Study
-from grammetry.geometry.measured import Measured
+from grammetry.geometry.result import Measured
 from grammetry.tables import read_csv
 from grammetry.typeset import Table
 

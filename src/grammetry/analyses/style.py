@@ -1,8 +1,9 @@
-"""One look for every figure: a colour a tag, and a line style a class."""
+"""How every figure is drawn and saved, in one look: a colour a tag, and a line style a class."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import cycle
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from matplotlib.ticker import MaxNLocator
 from grammetry.atomic import atomic
 from grammetry.config.classes import Classes
 from grammetry.config.study import Depth
+from grammetry.tables import read_csv
 
 # Okabe and Ito's colour-blind-safe palette, with wine for its yellow, which is faint on white.
 COLOURS = {
@@ -113,3 +115,11 @@ def panels(table: pd.DataFrame, titles: Mapping[str, str]) -> list[tuple[str, pd
         for model, title in titles.items()
         if len(rows := table[(table["corpus"] == corpus) & (table["model"] == model)])
     ]
+
+
+def draw(figures: list[Path], tables: list[Path], function: str, layout: Layout, dpi: int) -> None:
+    """The job that draws any declared figure."""
+    module, _, name = function.rpartition(".")
+    make = getattr(import_module(f"grammetry.{module}"), name)
+    with paper_style():
+        save(make(*map(read_csv, tables), layout), figures, dpi)

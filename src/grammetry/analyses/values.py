@@ -16,9 +16,8 @@ import pyarrow.parquet as pq
 
 from grammetry.atomic import atomic
 from grammetry.corpus.groupings import Grouping
-from grammetry.geometry.measured import Measured
 from grammetry.geometry.measures import MEASURES, Measure
-from grammetry.geometry.result import layers_by_groups, number_groups
+from grammetry.geometry.result import Measured, layers_by_groups, number_groups
 from grammetry.tables import concat
 
 COLUMNS = {

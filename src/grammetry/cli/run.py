@@ -9,7 +9,7 @@ import torch
 from grammetry.config.entries import ModelSource
 from grammetry.config.study import Estimator
 from grammetry.corpus.document import Document, keep_words
-from grammetry.geometry.measured import Measured
+from grammetry.geometry.result import Measured
 from grammetry.models.extractor import Extractor
 from grammetry.models.fetch import fetch_model
 from grammetry.models.gpus import own_gpus

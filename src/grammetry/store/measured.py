@@ -9,7 +9,7 @@ import pandas as pd
 
 from grammetry.corpus.document import keep_words
 from grammetry.errors import InputError
-from grammetry.geometry.measured import Measured
+from grammetry.geometry.result import Measured
 from grammetry.store.formats import DocumentReader
 from grammetry.store.geometry import check_words, from_rows
 

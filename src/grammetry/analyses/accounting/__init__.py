@@ -1,6 +1,5 @@
 """What a study took from its corpora, and what it left out."""
 
-from collections.abc import Iterator
 from typing import get_args
 
 from grammetry.analyses.declaration import Analysis, Section, Table
@@ -20,14 +19,16 @@ def declare(study: Study) -> Analysis:
     )
 
 
-def counted_parts(plan: Plan) -> Iterator[tuple[dict[str, str], dict[str, str]]]:
+def counted_parts(plan: Plan, of_sample: str, of_run: str) -> list[tuple[str, dict[str, str]]]:
     """Each sample's count of documents, and each model's of its words and values.
 
-    A part is given as the wildcards of its file, and its leading columns in accounting.csv.
+    Given those files' names with wildcards, it returns each file with its leading columns.
     """
+    parts = []
     for purpose in get_args(Purpose):
         for corpus in getattr(plan.study, purpose).corpora:
-            keys = {"corpus": corpus, "selection": purpose}
-            yield {"sample": plan.sample(purpose, corpus).name}, keys | {"model": "all"}
+            keys = {"corpus": corpus, "selection": purpose, "model": "all"}
+            parts.append((of_sample.format(sample=plan.sample(purpose, corpus).name), keys))
             for run in plan.runs_of(purpose, corpus) if purpose != "topics" else ():
-                yield vars(run), keys | {"model": run.model}
+                parts.append((of_run.format(**vars(run)), keys | {"model": run.model}))
+    return parts

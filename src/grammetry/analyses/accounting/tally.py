@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from grammetry.config.classes import Classes
-from grammetry.geometry.measured import Measured
+from grammetry.geometry.result import Measured
 
 Tally = Counter[tuple[str, str]]
 """Counts by unit and reason. Within a unit the reasons do not overlap, but for `*_note` units."""

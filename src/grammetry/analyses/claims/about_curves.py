@@ -4,29 +4,16 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from grammetry.analyses.claims.curves import (
-    collapse,
-    paired,
-    peak,
-    stretch,
-)
-from grammetry.analyses.claims.evidence import Resampled
-from grammetry.analyses.claims.rule import (
-    DECODERS,
-    ENCODERS,
-    NULL_MODELS,
-    Claim,
-    Part,
-    Threshold,
-)
-from grammetry.analyses.statistics import (
-    METHODS,
-    correlation,
-    ratio,
-)
+from grammetry.analyses.claims.curves import collapse, paired, peak, stretch
+from grammetry.analyses.claims.evidence import NULL_MODELS, Resampled
+from grammetry.analyses.claims.rule import DECODERS, ENCODERS, Claim, Part, Quantity, Threshold
+from grammetry.analyses.statistics import METHODS, correlation, ratio
+from grammetry.config.classes import Classes
 from grammetry.geometry.result import Floats, Ints
 
 _CID_CONTROLS = ("count_matched", "permuted_tags", *NULL_MODELS)
+_CII_CONTROLS = ("count_matched", "permuted_tags", "barred", *NULL_MODELS)
+_THIRDS = (("0", "1/3"), ("1/3", "2/3"), ("2/3", "1"))
 
 
 def _lead(resampled: Resampled, event: Callable[[Floats], Ints]) -> Floats:
@@ -40,102 +27,27 @@ def _late_spread(resampled: Resampled) -> Floats:
     return ratio(stretch(spread, "3/4", "1").mean(-1), stretch(spread, "1/4", "3/4").mean(-1))
 
 
-def _function_to_last(resampled: Resampled) -> tuple[Floats, Floats]:
-    return paired(resampled.cid, resampled.to_last, resampled.classes.function)
+def _coupling(
+    models: tuple[str, ...], cii: Quantity, over: str, tags: Callable[[Classes], Sequence[str]]
+) -> Claim:
+    def pair(resampled: Resampled) -> tuple[Floats, Floats]:
+        return paired(resampled.cid, getattr(resampled, cii), tags(resampled.classes))
 
+    def size(resampled: Resampled) -> Floats:
+        return np.abs([correlation(*pair(resampled), way) for way in METHODS]).mean(axis=(0, 1))
 
-def _all_to_first(resampled: Resampled) -> tuple[Floats, Floats]:
-    return paired(resampled.cid, resampled.to_first, resampled.classes.tags)
-
-
-def _size(x: Floats, y: Floats) -> Floats:
-    """The absolute correlation, averaged over tags and methods."""
-    return np.abs([correlation(x, y, method) for method in METHODS]).mean(axis=(0, 1))
-
-
-EXPAND_EARLIER = Claim(
-    id="expand-earlier",
-    wording="Function words reach their highest cID at an earlier layer than content words.",
-    reads=("cid",),
-    parts=(
-        Part(
-            "Layers by which function words peak first",
-            lambda resampled: _lead(resampled, peak),
-            Threshold("at least", 0.5),
-        ),
-    ),
-    controls=_CID_CONTROLS,
-)
-
-COLLAPSE_SOONER = Claim(
-    id="collapse-sooner",
-    wording="Function words' cID falls from its peak at an earlier layer than content words'.",
-    reads=("cid",),
-    parts=(
-        Part(
-            "Layers by which function words are first to fall half-way",
-            lambda resampled: _lead(resampled, collapse),
-            Threshold("at least", 0.5),
-        ),
-    ),
-    controls=_CID_CONTROLS,
-)
-
-SPREAD_NARROWS = Claim(
-    id="spread-narrows",
-    wording="The tags' cID curves draw together in the last layers.",
-    reads=("cid",),
-    parts=(
-        Part(
-            "Spread between tags in the last quarter, divided by that in the middle half",
-            _late_spread,
-            Threshold("at most", 0.95, ratio=True),
-        ),
-    ),
-    controls=_CID_CONTROLS,
-)
-
-_COUPLING = "cID moves with cII: to the last layer in encoders, and to the first in decoders."
-
-ENCODER_COUPLING = Claim(
-    id="coupling",
-    wording=_COUPLING,
-    models=ENCODERS,
-    reads=("cid", "to_last"),
-    parts=(
-        Part(
-            "Mean size of the correlation of cID with to-last cII, over the function tags",
-            lambda resampled: _size(*_function_to_last(resampled)),
-            Threshold("at least", 0.4),
-        ),
-    ),
-    correlates=_function_to_last,
-    methods=METHODS,
-    controls=("barred", "layer_order", "without_last", *NULL_MODELS),
-)
-
-DECODER_COUPLING = Claim(
-    id="coupling",
-    wording=_COUPLING,
-    models=DECODERS,
-    reads=("cid", "to_first"),
-    parts=(
-        Part(
-            "Mean size of the correlation of cID with to-first cII, over all tags",
-            lambda resampled: _size(*_all_to_first(resampled)),
-            Threshold("at least", 0.4),
-        ),
-    ),
-    correlates=_all_to_first,
-    methods=METHODS,
-    controls=("barred", "layer_order", *NULL_MODELS),
-)
-
-
-# Which words keep their input neighbours, as to-first cII measures it.
-
-_CII_CONTROLS = ("count_matched", "permuted_tags", "barred", *NULL_MODELS)
-_THIRDS = (("0", "1/3"), ("1/3", "2/3"), ("2/3", "1"))
+    meaning = f"Mean size of the correlation of cID with {cii.replace('_', '-')} cII, over {over}"
+    without_last = ["without_last"] if cii == "to_last" else []
+    return Claim(
+        id="coupling",
+        wording="cID moves with cII: to the last layer in encoders, and to the first in decoders.",
+        models=models,
+        reads=("cid", cii),
+        parts=[Part(meaning, size, Threshold("at least", 0.4))],
+        correlates=pair,
+        methods=METHODS,
+        controls=("barred", "layer_order", *without_last, *NULL_MODELS),
+    )
 
 
 def _early_share(resampled: Resampled) -> Floats:
@@ -165,56 +77,99 @@ def _saturation(models: tuple[str, ...], threshold: Threshold) -> Claim:
         wording="Words lose their input neighbours at once in encoders, and gradually in decoders.",
         models=models,
         reads=("to_first",),
-        parts=(Part(meaning, _early_share, threshold),),
+        parts=[Part(meaning, _early_share, threshold)],
         controls=("barred",),
     )
 
 
-ENCODER_SATURATION = _saturation(ENCODERS, Threshold("at least", 2 / 3))
-DECODER_SATURATION = _saturation(DECODERS, Threshold("at most", 2 / 3))
-
-ENCODER_FUNCTION_STABLE = Claim(
-    id="encoder-function-stable",
-    wording="In encoders, function words keep their input neighbours better than content words.",
-    models=ENCODERS,
-    reads=("to_first",),
-    parts=(
-        Part(
-            "To-first cII over all layers, function divided by content",
-            lambda resampled: _against_content(resampled, resampled.classes.function, "0", "1"),
-            Threshold("at most", 0.95, ratio=True),
-        ),
+CLAIMS = [
+    Claim(
+        id="expand-earlier",
+        wording="Function words reach their highest cID at an earlier layer than content words.",
+        reads=("cid",),
+        parts=[
+            Part(
+                "Layers by which function words peak first",
+                lambda resampled: _lead(resampled, peak),
+                Threshold("at least", 0.5),
+            )
+        ],
+        controls=_CID_CONTROLS,
     ),
-    controls=_CII_CONTROLS,
-)
-
-DECODER_FUNCTION_DETACH = Claim(
-    id="decoder-function-detach",
-    wording="In decoders' middle layers, function words keep their input neighbours worse than "
-    "content words.",
-    models=DECODERS,
-    reads=("to_first",),
-    parts=(
-        Part(
-            "To-first cII over the middle third, function divided by content",
-            lambda resampled: _against_content(resampled, resampled.classes.function, "1/3", "2/3"),
-            Threshold("at least", 1.05, ratio=True),
-        ),
+    Claim(
+        id="collapse-sooner",
+        wording="Function words' cID falls from its peak at an earlier layer than content words'.",
+        reads=("cid",),
+        parts=[
+            Part(
+                "Layers by which function words are first to fall half-way",
+                lambda resampled: _lead(resampled, collapse),
+                Threshold("at least", 0.5),
+            )
+        ],
+        controls=_CID_CONTROLS,
     ),
-    controls=_CII_CONTROLS,
-)
-
-PROPN_STABLE = Claim(
-    id="propn-stable",
-    wording="Proper nouns keep their input neighbours at every depth.",
-    reads=("to_first",),
-    tags=("PROPN",),
-    parts=(
-        Part(
-            "To-first cII, PROPN divided by content, in the third where that is largest",
-            _propn_at_worst,
-            Threshold("at most", 0.95, ratio=True),
-        ),
+    Claim(
+        id="spread-narrows",
+        wording="The tags' cID curves draw together in the last layers.",
+        reads=("cid",),
+        parts=[
+            Part(
+                "Spread between tags in the last quarter, divided by that in the middle half",
+                _late_spread,
+                Threshold("at most", 0.95, ratio=True),
+            )
+        ],
+        controls=_CID_CONTROLS,
     ),
-    controls=_CII_CONTROLS,
-)
+    _coupling(ENCODERS, "to_last", "the function tags", lambda classes: classes.function),
+    _coupling(DECODERS, "to_first", "all tags", lambda classes: classes.tags),
+    _saturation(ENCODERS, Threshold("at least", 2 / 3)),
+    _saturation(DECODERS, Threshold("at most", 2 / 3)),
+    Claim(
+        id="encoder-function-stable",
+        wording="In encoders, function words keep their input neighbours better than content "
+        "words.",
+        models=ENCODERS,
+        reads=("to_first",),
+        parts=[
+            Part(
+                "To-first cII over all layers, function divided by content",
+                lambda resampled: _against_content(resampled, resampled.classes.function, "0", "1"),
+                Threshold("at most", 0.95, ratio=True),
+            )
+        ],
+        controls=_CII_CONTROLS,
+    ),
+    Claim(
+        id="decoder-function-detach",
+        wording="In decoders' middle layers, function words keep their input neighbours worse than "
+        "content words.",
+        models=DECODERS,
+        reads=("to_first",),
+        parts=[
+            Part(
+                "To-first cII over the middle third, function divided by content",
+                lambda resampled: _against_content(
+                    resampled, resampled.classes.function, "1/3", "2/3"
+                ),
+                Threshold("at least", 1.05, ratio=True),
+            )
+        ],
+        controls=_CII_CONTROLS,
+    ),
+    Claim(
+        id="propn-stable",
+        wording="Proper nouns keep their input neighbours at every depth.",
+        reads=("to_first",),
+        tags=("PROPN",),
+        parts=[
+            Part(
+                "To-first cII, PROPN divided by content, in the third where that is largest",
+                _propn_at_worst,
+                Threshold("at most", 0.95, ratio=True),
+            )
+        ],
+        controls=_CII_CONTROLS,
+    ),
+]

@@ -5,18 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from grammetry.analyses.claims.curves import (
-    local_peaks,
-    peak,
-    slope,
-)
-from grammetry.analyses.claims.evidence import Resampled
-from grammetry.analyses.claims.rule import (
-    NULL_MODELS,
-    Claim,
-    Part,
-    Threshold,
-)
+from grammetry.analyses.claims.curves import local_peaks, peak, slope
+from grammetry.analyses.claims.evidence import NULL_MODELS, Resampled
+from grammetry.analyses.claims.rule import Claim, Part, Threshold
 from grammetry.geometry.result import Floats
 
 TOLERANCE = 1
@@ -76,69 +67,68 @@ def _llama_events(resampled: Resampled) -> Floats:
     return np.mean(_found(resampled, events), axis=0)
 
 
-MODERNBERT_DET_16 = Claim(
-    id="modernbert-det-16",
-    wording="In ModernBERT, determiners' cID drops at layer 16, as their to-first cII jumps, and "
-    "dips again at 19.",
-    models=("modernbert",),
-    layers_of="modernbert",
-    reads=("cid", "to_first"),
-    tags=("DET",),
-    parts=(
-        Part(
-            "Layers from 16 to the largest fall of DET's cID",
-            lambda resampled: _step_from_16(-resampled.cid.states("DET")),
-            _NEAR,
-        ),
-        Part(
-            "Layers from 16 to the largest rise of DET's to-first cII",
-            lambda resampled: _step_from_16(resampled.to_first.states("DET")),
-            _NEAR,
-        ),
-        Part("Layers from 19 to the nearest dip of DET's cID", _dip_from_19, _NEAR),
+CLAIMS = [
+    Claim(
+        id="modernbert-det-16",
+        wording="In ModernBERT, determiners' cID drops at layer 16, as their to-first cII jumps, "
+        "and dips again at 19.",
+        models=("modernbert",),
+        layers_of="modernbert",
+        reads=("cid", "to_first"),
+        tags=("DET",),
+        parts=[
+            Part(
+                "Layers from 16 to the largest fall of DET's cID",
+                lambda resampled: _step_from_16(-resampled.cid.states("DET")),
+                _NEAR,
+            ),
+            Part(
+                "Layers from 16 to the largest rise of DET's to-first cII",
+                lambda resampled: _step_from_16(resampled.to_first.states("DET")),
+                _NEAR,
+            ),
+            Part("Layers from 19 to the nearest dip of DET's cID", _dip_from_19, _NEAR),
+        ],
+        controls=("count_matched", "barred", *NULL_MODELS),
     ),
-    controls=("count_matched", "barred", *NULL_MODELS),
-)
-
-BIGBIRD_PEAK_13 = Claim(
-    id="bigbird-peak-13",
-    wording="In BigBird, the cID of DET, PRON and PROPN falls at first, and every tag peaks at "
-    "layer 13.",
-    models=("bigbird",),
-    layers_of="bigbird",
-    reads=("cid",),
-    tags=_TAGS,
-    parts=(
-        Part(
-            "Largest slope of DET's, PRON's and PROPN's cID over layers 1 to 11",
-            _early_slope,
-            Threshold("below", 0),
-        ),
-        Part("Share of the eight tags with a local peak near layer 13", _bigbird_events, _MOST),
+    Claim(
+        id="bigbird-peak-13",
+        wording="In BigBird, the cID of DET, PRON and PROPN falls at first, and every tag peaks at "
+        "layer 13.",
+        models=("bigbird",),
+        layers_of="bigbird",
+        reads=("cid",),
+        tags=_TAGS,
+        parts=[
+            Part(
+                "Largest slope of DET's, PRON's and PROPN's cID over layers 1 to 11",
+                _early_slope,
+                Threshold("below", 0),
+            ),
+            Part("Share of the eight tags with a local peak near layer 13", _bigbird_events, _MOST),
+        ],
+        controls=_CONTROLS,
     ),
-    controls=_CONTROLS,
-)
-
-GEMMA_PEAKS = Claim(
-    id="gemma-peaks",
-    wording="In Gemma, cID peaks at layers 6 and 11-13 for function words, ADV and VERB, and "
-    "later for NOUN and ADJ.",
-    models=("gemma",),
-    layers_of="gemma",
-    reads=("cid",),
-    tags=tuple(tag for tag in _TAGS if tag != "PROPN"),
-    parts=(Part("Share found of the 12 peaks that the paper lists", _gemma_events, _MOST),),
-    controls=_CONTROLS,
-)
-
-LLAMA_PEAKS = Claim(
-    id="llama-peaks",
-    wording="In Llama, cID peaks at layers 4 (ADP), 9 (PRON, ADV, DET), 15 (every tag) and 19 "
-    "(PRON, DET).",
-    models=("llama",),
-    layers_of="llama",
-    reads=("cid",),
-    tags=_TAGS,
-    parts=(Part("Share found of the 14 peaks that the paper lists", _llama_events, _MOST),),
-    controls=_CONTROLS,
-)
+    Claim(
+        id="gemma-peaks",
+        wording="In Gemma, cID peaks at layers 6 and 11-13 for function words, ADV and VERB, and "
+        "later for NOUN and ADJ.",
+        models=("gemma",),
+        layers_of="gemma",
+        reads=("cid",),
+        tags=tuple(tag for tag in _TAGS if tag != "PROPN"),
+        parts=[Part("Share found of the 12 peaks that the paper lists", _gemma_events, _MOST)],
+        controls=_CONTROLS,
+    ),
+    Claim(
+        id="llama-peaks",
+        wording="In Llama, cID peaks at layers 4 (ADP), 9 (PRON, ADV, DET), 15 (every tag) and 19 "
+        "(PRON, DET).",
+        models=("llama",),
+        layers_of="llama",
+        reads=("cid",),
+        tags=_TAGS,
+        parts=[Part("Share found of the 14 peaks that the paper lists", _llama_events, _MOST)],
+        controls=_CONTROLS,
+    ),
+]

@@ -5,23 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from grammetry.analyses.claims.curves import (
-    MissingEvidence,
-    paired,
-)
-from grammetry.analyses.claims.evidence import Resampled
-from grammetry.analyses.claims.rule import (
-    ENCODERS,
-    NULL_MODELS,
-    Claim,
-    Estimate,
-    Part,
-    Threshold,
-)
-from grammetry.analyses.statistics import (
-    correlation,
-    ratio,
-)
+from grammetry.analyses.claims.curves import MissingEvidence, paired
+from grammetry.analyses.claims.evidence import NULL_MODELS, Resampled
+from grammetry.analyses.claims.rule import ENCODERS, Claim, Estimate, Part, Threshold
+from grammetry.analyses.statistics import correlation, ratio
 from grammetry.geometry.result import Floats
 
 _MARGIN = Threshold("at least", 0.05)
@@ -30,8 +17,6 @@ _MARGIN = Threshold("at least", 0.05)
 def _difference(resampled: Resampled, task: str, features: str) -> Estimate:
     """A paired difference of accuracies, without PROPN, as the classifiers estimated it."""
     table = resampled.classification
-    if table is None or table.empty:
-        raise MissingEvidence("there are no classifier results")
     rows = table[
         (table.task == task)
         & (table.propn == "no")
@@ -59,21 +44,18 @@ def _role(name: str, wording: str, task: str) -> Claim:
         id=name,
         wording=wording,
         reads=("classification",),
-        parts=(
+        parts=[
             _part("Accuracy above that of shuffled features", task, "gain_over_shuffled", _MARGIN),
             _over_majority(task),
-        ),
+        ],
         controls=("surface", "document_split", "word_type_split", *NULL_MODELS),
     )
 
 
-ROLE_BINARY = _role("role-binary", "Geometry tells function words from content words.", "binary")
-ROLE_TAG = _role("role-tag", "Geometry tells a word's part of speech.", "pos")
-
 _GAIN = "Accuracy that geometry adds to a word's count, pieces and position"
 CONTROL_PARTS = {
-    (claim.id, control): part
-    for claim, task in ((ROLE_BINARY, "binary"), (ROLE_TAG, "pos"))
+    (claim, control): part
+    for claim, task in (("role-binary", "binary"), ("role-tag", "pos"))
     for control, part in {
         "surface": _part(_GAIN, task, "gain", Threshold("at least", 0.01)),
         "document_split": _over_majority(task),
@@ -145,7 +127,7 @@ def _absorption(model: str, window: range | None) -> Claim:
         models=(model,),
         layers_of=model if window else None,
         reads=("accuracy",),
-        parts=(
+        parts=[
             Part(
                 "Share of the gap to content words that function words close in the late layers",
                 partial(_gap_closed, window=window),
@@ -156,65 +138,68 @@ def _absorption(model: str, window: range | None) -> Claim:
                 partial(_late_rise, window=window),
                 Threshold("at least", 0.5),
             ),
-        ),
+        ],
         controls=("standardised", *NULL_MODELS),
     )
 
 
-ABSORPTION = (
-    _absorption("modernbert", PAPER_WINDOW),
-    _absorption("bigbird", PAPER_WINDOW),
-    _absorption("encoder", None),
-)
-
-COINCIDES_TO_FIRST = Claim(
+_COINCIDES = Claim(
     id="absorption-coincides",
     wording="Function words catch up on the topic at the layers where their neighbours change.",
     models=("modernbert",),
     reads=("accuracy", "to_first"),
-    parts=(
+    parts=[
         Part(
             "Correlation of the accuracy gap with DET's to-first cII",
             lambda resampled: correlation(*_gap_and_det(resampled)).mean(axis=0),
             Threshold("at most", -0.4),
-        ),
-    ),
+        )
+    ],
     correlates=_gap_and_det,
     controls=("standardised", "barred", "layer_order", *NULL_MODELS),
 )
 
-COINCIDES_TO_LAST = replace(
-    COINCIDES_TO_FIRST,
-    models=("bigbird", "encoder"),
-    reads=("accuracy", "to_last"),
-    parts=(
-        Part(
-            "Mean correlation of the accuracy gap with the function tags' to-last cII",
-            lambda resampled: correlation(*_gap_and_function(resampled)).mean(axis=0),
-            Threshold("at least", 0.4),
-        ),
-    ),
-    correlates=_gap_and_function,
-    controls=("standardised", "barred", "layer_order", "without_last", *NULL_MODELS),
-)
 
-COMPRESSION_INFORMATIVE = Claim(
-    id="compression-informative",
-    wording="A tag tells the topic best where its cID is lowest, and function tags most of all.",
-    models=ENCODERS,
-    reads=("accuracy", "cid"),
-    parts=(
-        Part(
-            "Mean correlation of topic accuracy with cID, over the function tags",
-            lambda resampled: correlation(*_accuracy_and_cid(resampled)).mean(axis=0),
-            Threshold("at most", -0.4),
-        ),
-        Part(
-            "Mean correlation of topic accuracy with cID, function minus content",
-            _function_minus_content,
-            Threshold("below", 0),
-        ),
+CLAIMS = [
+    _role("role-binary", "Geometry tells function words from content words.", "binary"),
+    _role("role-tag", "Geometry tells a word's part of speech.", "pos"),
+    _absorption("modernbert", PAPER_WINDOW),
+    _absorption("bigbird", PAPER_WINDOW),
+    _absorption("encoder", None),
+    _COINCIDES,
+    replace(
+        _COINCIDES,
+        models=("bigbird", "encoder"),
+        reads=("accuracy", "to_last"),
+        parts=[
+            Part(
+                "Mean correlation of the accuracy gap with the function tags' to-last cII",
+                lambda resampled: correlation(*_gap_and_function(resampled)).mean(axis=0),
+                Threshold("at least", 0.4),
+            )
+        ],
+        correlates=_gap_and_function,
+        controls=("standardised", "barred", "layer_order", "without_last", *NULL_MODELS),
     ),
-    correlates=_accuracy_and_cid,
-    controls=("standardised", "layer_order", *NULL_MODELS),
-)
+    Claim(
+        id="compression-informative",
+        wording="A tag tells the topic best where its cID is lowest, and function tags most of "
+        "all.",
+        models=ENCODERS,
+        reads=("accuracy", "cid"),
+        parts=[
+            Part(
+                "Mean correlation of topic accuracy with cID, over the function tags",
+                lambda resampled: correlation(*_accuracy_and_cid(resampled)).mean(axis=0),
+                Threshold("at most", -0.4),
+            ),
+            Part(
+                "Mean correlation of topic accuracy with cID, function minus content",
+                _function_minus_content,
+                Threshold("below", 0),
+            ),
+        ],
+        correlates=_accuracy_and_cid,
+        controls=("standardised", "layer_order", *NULL_MODELS),
+    ),
+]

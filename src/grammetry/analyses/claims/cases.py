@@ -1,8 +1,7 @@
 """Which result files each model's verdicts rest on. Light enough for a Snakefile to import."""
 
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import Any
 
 from grammetry.config.load import MAIN
 from grammetry.config.paper import is_paper_corpus, paper_model
@@ -11,33 +10,31 @@ from grammetry.store.paths import Paths
 
 
 @dataclass(frozen=True)
-class Experiment:
-    """The results of the curves, the classifiers or the topic probe on one corpus."""
+class Source:
+    """The corpus of an experiment, and whether it is the paper's."""
 
     corpus: str
     paper_corpus: bool
-    files: list[Path]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Case:
-    """One model, with one corpus for each experiment."""
+    """One model, with one corpus for each experiment: the files of an `Evidence`."""
 
     model: str
-    record: Path
     paper_model: str | None
-    curves: Experiment
-    role: Experiment | None = None
-    topic: Experiment | None = None
-    controls: Path | None = None
-    nulls: dict[str, "Case"] = field(default_factory=dict)
-    """The same model with random weights (`untrained`), or on `shuffled_words`."""
+    sources: dict[str, Source]
+    record: Path
+    values: Path
+    scores: list[Path]
+    predictions: list[Path]
+    controls: Path | None
+    nulls: dict[str, "Case"]
 
     @property
     def files(self) -> list[Path]:
-        parts = filter(None, [self.curves, self.role, self.topic, *self.nulls.values()])
-        own = [self.record, *([self.controls] if self.controls else [])]
-        return [*own, *(path for part in parts for path in part.files)]
+        own = [self.record, self.values, *self.scores, *self.predictions, self.controls]
+        return [*filter(None, own), *(path for null in self.nulls.values() for path in null.files)]
 
 
 @dataclass(frozen=True)
@@ -51,53 +48,42 @@ class Cases:
     scores: str
     predictions: str
 
-    def files(self, variant: str) -> list[Path]:
-        return [path for case in self._cases(variant) for path in case.files]
-
-    def settings(self, variant: str) -> dict[str, Any]:
-        """Those of `jobs.score`."""
-        study = self.plan.study
-        return {"cases": self._cases(variant), "classes": study.classes, "seed": study.seed}
-
-    def _cases(self, variant: str) -> list[Case]:
+    def of(self, variant: str) -> list[Case]:
         """Every corpus of an experiment gets its turn, beside the first corpus of the others."""
         study = self.plan.study
-        lists = [study.curves.corpora, study.classifiers.corpora, study.topics.corpora]
-        firsts = [names[0] if names else "" for names in lists]
-        turns = dict.fromkeys(
-            (*firsts[:i], name, *firsts[i + 1 :]) for i, names in enumerate(lists) for name in names
-        )
-        return [self._case(variant, model, *turn) for turn in turns for model in self.plan.trained]
+        every = {"curves": study.curves, "role": study.classifiers, "topic": study.topics}
+        first = {name: part.corpora[0] for name, part in every.items() if part.corpora}
+        turns = [first, *(first | {name: c} for name in first for c in every[name].corpora[1:])]
+        return [self._case(variant, model, turn) for turn in turns for model in self.plan.trained]
 
-    def _case(self, variant: str, model: str, curves: str, role: str, topic: str) -> Case:
+    def _case(self, variant: str, model: str, corpora: dict[str, str]) -> Case:
         """Variants and null models go without controls, and variants without the topic probe."""
         plan, entry = self.plan, self.plan.models[model]
+        corpora = {name: c for name, c in corpora.items() if name != "topic" or variant == MAIN}
         main = variant == MAIN and entry.control is None
         controlled = main and plan.study.controls
-        run = vars(plan.run("curves", curves, model, variant))
-        scores = [
-            self.scores.format(variant=variant, corpus=role, model=model, design=design)
-            for design in (["paper", "controls"] if controlled else ["paper"])
-        ]
-        predictions = [
-            self.predictions.format(corpus=topic, model=model, kind=kind)
-            for kind in (["default", "standardised"] if controlled else ["default"])
-        ]
+        run = vars(plan.run("curves", corpora["curves"], model, variant))
         base = plan.study.define.models[entry.like] if entry.control and entry.like else entry
         return Case(
             model=model,
-            record=Path(Paths(plan).model(model)),
             paper_model=paper_model(base),
-            curves=self._experiment(curves, [self.values.format(**run)]),
-            role=self._experiment(role, scores) if role else None,
-            topic=self._experiment(topic, predictions) if topic and variant == MAIN else None,
+            sources={n: Source(c, is_paper_corpus(plan.corpora[c])) for n, c in corpora.items()},
+            record=Path(Paths(plan).model(model)),
+            values=Path(self.values.format(**run)),
+            scores=[
+                Path(self.scores.format(**run, corpus=corpora["role"], design=design))
+                for design in (["paper", "controls"] if controlled else ["paper"])
+                if "role" in corpora
+            ],
+            predictions=[
+                Path(self.predictions.format(**run, corpus=corpora["topic"], kind=kind))
+                for kind in (["default", "standardised"] if controlled else ["default"])
+                if "topic" in corpora
+            ],
             controls=Path(self.controls.format(**run)) if controlled else None,
             nulls={
-                null.control: self._case(variant, name, curves, role, topic)
+                null.control: self._case(variant, name, corpora)
                 for name, null in sorted(plan.models.items())
                 if main and null.control and null.like == model
             },
         )
-
-    def _experiment(self, corpus: str, files: list[str]) -> Experiment:
-        return Experiment(corpus, is_paper_corpus(self.plan.corpora[corpus]), [*map(Path, files)])

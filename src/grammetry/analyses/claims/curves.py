@@ -10,10 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.signal import find_peaks
 
-from grammetry.analyses.statistics import (
-    by_document,
-    resampled_means,
-)
+from grammetry.analyses.statistics import by_document, resampled_means
 from grammetry.geometry.result import Floats, Ints
 
 RESAMPLES = 1000

@@ -1,73 +1,45 @@
-"""What one model's verdicts rest on, as tables and as resampled curves."""
+"""What one model's verdicts rest on: its tables, their resampled curves, and each control's."""
 
-from dataclasses import dataclass
-from typing import Literal, Self
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
+from grammetry.analyses.claims.cases import Source
 from grammetry.analyses.claims.curves import Curves
 from grammetry.analyses.controls.repetition import CONTROLLED
 from grammetry.config.classes import Classes
 
-Family = Literal["encoder", "decoder"]
-
-
-@dataclass(frozen=True)
-class Source:
-    """The corpus of an experiment."""
-
-    corpus: str
-    paper_corpus: bool
+NULL_MODELS = ("untrained", "shuffled_words")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Evidence:
-    """The tables of one corpus and model. A claim whose table is None or empty is not run."""
+    """One model's tables. A claim or control whose table is missing or empty is not run."""
 
-    corpus: str
     model: str
-    family: Family
+    family: str
     paper_model: str | None
     """Which of the paper's models this is, if any."""
-    paper_corpus: bool
     classes: Classes
-
-    values: pd.DataFrame | None = None
+    sources: Mapping[str, Source]
+    """The corpus of the `curves`, and those of `role` and `topic` if they were run."""
+    values: pd.DataFrame = field(default_factory=pd.DataFrame)
     """The tags' rows of the per-document table: document, layer, group, measure, value"""
-
-    classification: pd.DataFrame | None = None
-    """This model's rows: task, propn, features, split, metric, mean, low, high"""
-    role_source: Source | None = None
-    """The classifiers' corpus, if it is not that of the curves."""
-    role_documents: int | None = None
-    """How many documents the classifiers drew from, if known."""
-
-    topic: pd.DataFrame | None = None
+    classification: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """task, propn, features, split, metric, mean, low, high, n_documents"""
+    topic: pd.DataFrame = field(default_factory=pd.DataFrame)
     """probe, layer, group, document, correct"""
-    topic_source: Source | None = None
-    """The topic probe's corpus, if it is not that of the curves."""
+    controls: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    """`count_matched` and `barred`, which are like `values`, and `permuted_tags`."""
+    testable: Collection[str] = ()
+    """The tags and classes with enough words that repeat as often as some of the other class."""
+    nulls: Mapping[str, "Evidence"] = field(default_factory=dict)
+    """By the names in `NULL_MODELS`."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Controls:
-    """The further tables that controls need. A control whose table is None or empty is not run."""
-
-    matched: pd.DataFrame | None = None
-    """Like `Evidence.values`, among words that repeat equally often; it needs `shares` too."""
-    barred: pd.DataFrame | None = None
-    """Like `Evidence.values`, with a word's own repeats set aside."""
-    shares: pd.DataFrame | None = None
-    """The table of `mixed_shares`."""
-    permuted: pd.DataFrame | None = None
-    """The table of `permuted_curves`; it needs `shares` too."""
-    untrained: Evidence | None = None
-    """The same model with random weights."""
-    shuffled_words: Evidence | None = None
-    """The same model on documents whose words are shuffled."""
-
-
-@dataclass(frozen=True, eq=False)
 class Resampled:
     """What a statistic reads. A control replaces some of it, and the claim is judged again."""
 
@@ -77,38 +49,63 @@ class Resampled:
     to_last: Curves
     accuracy: Curves
     """Of the topic probe."""
-    classification: pd.DataFrame | None
-    role_documents: int | None
+    classification: pd.DataFrame
     split: str = "random"
 
-    @classmethod
-    def of(cls, evidence: Evidence, seed: int) -> Self:
-        curves = resample_curves(evidence.values, evidence, seed)
-        return cls(
-            classes=evidence.classes,
-            cid=curves["cid"],
-            to_first=curves["to_first"],
-            to_last=curves["to_last"],
-            accuracy=topic_accuracy(evidence, "default", seed),
-            classification=evidence.classification,
-            role_documents=evidence.role_documents,
-        )
+
+def resample(evidence: Evidence, seed: int) -> Resampled:
+    cid, to_first, to_last = _curves(evidence.values, evidence, seed)
+    return Resampled(
+        classes=evidence.classes,
+        cid=cid,
+        to_first=to_first,
+        to_last=to_last,
+        accuracy=_accuracy(evidence, "default", seed),
+        classification=evidence.classification,
+    )
 
 
-def resample_curves(table: pd.DataFrame | None, evidence: Evidence, seed: int) -> dict[str, Curves]:
-    """A table's curves by measure. cID, cII and their controls share the draws of documents."""
-    if table is None or evidence.values is None:
-        return dict.fromkeys(CONTROLLED, Curves())
+def under_control(
+    control: str, plain: Resampled, evidence: Evidence, seed: int
+) -> Resampled | None:
+    """The evidence as a control alters it, or None if the study lacks that control."""
+    table = evidence.controls.get(control, pd.DataFrame())
+    match control:
+        case "surface" | "layer_order":  # these ask another question of the same evidence
+            return plain
+        case "document_split" | "word_type_split":
+            return replace(plain, split=control.removesuffix("_split"))
+        case "standardised":
+            return replace(plain, accuracy=_accuracy(evidence, control, seed))
+        case "without_last":
+            cid, last, accuracy = map(
+                Curves.without_last, (plain.cid, plain.to_last, plain.accuracy)
+            )
+            return replace(plain, cid=cid, to_last=last, accuracy=accuracy)
+        case "barred" if len(table):
+            _, first, last = _curves(table, evidence, seed)
+            return replace(plain, to_first=first, to_last=last)
+        case "count_matched" if len(table):
+            curves = _curves(table, evidence, seed)
+        case "permuted_tags" if len(table):
+            curves = [Curves.permuted(table[table.measure == name]) for name in CONTROLLED]
+        case _:
+            return resample(evidence.nulls[control], seed) if control in evidence.nulls else None
+    cid, first, last = (each.only(evidence.testable) for each in curves)
+    return replace(plain, cid=cid, to_first=first, to_last=last)
+
+
+def _curves(table: pd.DataFrame, evidence: Evidence, seed: int) -> list[Curves]:
+    """Those of each measure. cID, cII and their controls share the draws of documents."""
+    if evidence.values.empty:
+        return [Curves()] * len(CONTROLLED)
     documents = pd.Index(np.unique(evidence.values["document"]))
-    return {
-        name: Curves.resampled(table[table["measure"] == name], documents, [seed, 0])
-        for name in CONTROLLED
-    }
+    return [Curves.resampled(table[table.measure == m], documents, [seed, 0]) for m in CONTROLLED]
 
 
-def topic_accuracy(evidence: Evidence, probe: str, seed: int) -> Curves:
-    """A probe's accuracy by group and layer, drawn independently of the curves."""
-    if evidence.topic is None:
+def _accuracy(evidence: Evidence, probe: str, seed: int) -> Curves:
+    """A topic probe's accuracy by group and layer, drawn independently of the curves."""
+    if evidence.topic.empty:
         return Curves()
     rows = evidence.topic[evidence.topic.probe == probe].rename(columns={"correct": "value"})
     return Curves.resampled(rows, pd.Index(np.unique(rows["document"])), [seed, 1])

@@ -1,12 +1,11 @@
 """Jobs that judge the paper's claims."""
 
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from grammetry.analyses.claims.cases import Case
-from grammetry.analyses.claims.evidence import Controls, Evidence, Source
+from grammetry.analyses.claims.evidence import Evidence
 from grammetry.analyses.claims.page import scorecard_page
 from grammetry.analyses.claims.scorecard import scorecard, sensitivity
 from grammetry.analyses.controls.repetition import CONTROLLED
@@ -21,7 +20,7 @@ from grammetry.tables import concat, read_csv, write_csv
 def score(
     claims: Path, survival: Path, page: Path, cases: list[Case], classes: Classes, seed: int
 ) -> None:
-    card = scorecard(((_evidence(c, classes), _controls(c, classes)) for c in cases), seed=seed)
+    card = scorecard((_evidence(case, classes) for case in cases), seed=seed)
     write_csv(card.claims, claims)
     write_csv(card.survival, survival)
     with atomic(page) as scratch:
@@ -34,40 +33,23 @@ def compare(table: Path, claims: list[Path], variants: list[str]) -> None:
 
 
 def _evidence(case: Case, classes: Classes) -> Evidence:
-    more: dict[str, Any] = {}
-    if case.role:
-        scores = concat(map(read_csv, case.role.files))
-        more |= {
-            "classification": scores,
-            "role_source": Source(case.role.corpus, case.role.paper_corpus),
-        }
-        more |= {"role_documents": int(scores["n_documents"].min())}
-    if case.topic:
-        predictions = concat(map(pd.read_parquet, case.topic.files))
-        more |= {
-            "topic": predictions,
-            "topic_source": Source(case.topic.corpus, case.topic.paper_corpus),
-        }
+    controls, testable = {}, []
+    if folder := case.controls:
+        controls["permuted_tags"] = pd.read_parquet(folder / "permuted.parquet")
+        for name in ("count_matched", "barred"):
+            controls[name] = read_values(folder / "values.parquet", control=[name])
+        shares = read_csv(folder / "band_shares.csv")
+        testable = list(shares["group"][shares["testable"].astype(bool)])
     return Evidence(
-        corpus=case.curves.corpus,
-        paper_corpus=case.curves.paper_corpus,
         model=case.model,
         family=ModelRecord.read(case.record).family,
         paper_model=case.paper_model,
         classes=classes,
-        values=read_values(case.curves.files[0], grouping=["upos"], measure=CONTROLLED),
-        **more,
+        sources=case.sources,
+        values=read_values(case.values, grouping=["upos"], measure=CONTROLLED),
+        classification=concat(map(read_csv, case.scores)),
+        topic=concat(map(pd.read_parquet, case.predictions)),
+        controls=controls,
+        testable=testable,
+        nulls={name: _evidence(null, classes) for name, null in case.nulls.items()},
     )
-
-
-def _controls(case: Case, classes: Classes) -> Controls:
-    nulls: dict[str, Any] = {kind: _evidence(null, classes) for kind, null in case.nulls.items()}
-    tables: dict[str, Any] = {}
-    if case.controls:
-        tables = {
-            "matched": read_values(case.controls / "values.parquet", control=["count_matched"]),
-            "barred": read_values(case.controls / "values.parquet", control=["barred"]),
-            "shares": read_csv(case.controls / "band_shares.csv"),
-            "permuted": pd.read_parquet(case.controls / "permuted.parquet"),
-        }
-    return Controls(**tables, **nulls)

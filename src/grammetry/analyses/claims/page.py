@@ -48,8 +48,7 @@ def scorecard_page(card: Scorecard) -> str:
     for (model, corpus), rows in _sections(card.claims):
         trials = card.survival[(card.survival.model == model) & (card.survival.corpus == corpus)]
         blocks += [f"## {markdown_text(model)} on {markdown_text(corpus)}", *_section(rows, trials)]
-    meanings = [[name, control.meaning] for name, control in CONTROLS.items()]
-    glossary = markdown_table(["Control", "What it does"], meanings)
+    glossary = markdown_table(["Control", "The claim must survive"], CONTROLS.items())
     return "\n\n".join([*blocks, "## The controls", glossary]) + "\n"
 
 

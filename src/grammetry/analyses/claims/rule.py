@@ -2,20 +2,15 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from math import isnan, nan
 from typing import Literal, Self
 
 import numpy as np
 
-from grammetry.analyses.claims.curves import (
-    MIN_DOCUMENTS,
-    MissingEvidence,
-)
+from grammetry.analyses.claims.curves import MIN_DOCUMENTS, MissingEvidence
 from grammetry.analyses.claims.evidence import Resampled
-from grammetry.analyses.statistics import (
-    CorrelationMethod,
-)
+from grammetry.analyses.statistics import CorrelationMethod
 from grammetry.config.paper import MODELS
 from grammetry.geometry.result import Floats
 
@@ -32,9 +27,9 @@ ENCODERS = ("modernbert", "bigbird", "encoder")
 DECODERS = ("gemma", "llama", "decoder")
 """A model that is not the paper's goes by the name of its family."""
 
-NULL_MODELS = ("untrained", "shuffled_words")
 
 _NAMES = {"cid": "cID", "to_first": "cII", "to_last": "cII", "accuracy": "topic accuracy"}
+_WORST_FIRST = ("does not hold", "inconclusive", "holds")
 _TESTS = {"at least": operator.ge, "at most": operator.le, "below": operator.lt}
 _OPPOSITES = {"at least": "below", "at most": "above", "below": "at least"}
 
@@ -131,7 +126,8 @@ class Claim:
     wording: str
     models: tuple[str, ...] = ENCODERS + DECODERS
     reads: tuple[Quantity, ...]
-    parts: tuple[Part, ...]
+    """The corpus of the first is the one that its verdict names."""
+    parts: Sequence[Part]
     controls: tuple[str, ...]
     tags: tuple[str, ...] = ()
     """The tags that it names, and cannot do without."""
@@ -150,7 +146,7 @@ class Finding:
     part: Part
     estimate: Estimate = field(default_factory=Estimate)
     n_documents: int | None = None
-    notes: tuple[str, ...] = ()
+    notes: Sequence[str] = ()
 
 
 def judge(
@@ -158,38 +154,31 @@ def judge(
     resampled: Resampled,
     rule: Callable[[Threshold, Estimate], Verdict] = Threshold.verdict,
 ) -> Finding:
-    """Estimate each part, and give it a verdict by the rule."""
+    """Give each part a verdict. The first with the worst decides, and the others are noted."""
     try:
         n_documents = _check(claim, resampled)
         estimates = [part.estimate(resampled) for part in claim.parts]
     except MissingEvidence as lack:
-        return Finding("not run", claim.parts[0], notes=(str(lack),))
+        return not_run(claim, str(lack))
     verdicts = [rule(p.threshold, e) for p, e in zip(claim.parts, estimates, strict=True)]
-    finding = _decide(claim.parts, estimates, verdicts, n_documents)
-    return replace(finding, notes=(*_left_out(claim, resampled), *finding.notes))
+    worst = min(range(len(verdicts)), key=lambda i: _WORST_FIRST.index(verdicts[i]))
+    verdict, notes = verdicts[worst], _left_out(claim, resampled)
+    if n_documents < MIN_DOCUMENTS:
+        verdict, notes = "inconclusive", [*notes, f"fewer than {MIN_DOCUMENTS} documents"]
+    notes += [f"{p.meaning}: {estimates[i]}" for i, p in enumerate(claim.parts) if i != worst]
+    return Finding(verdict, claim.parts[worst], estimates[worst], n_documents, notes)
 
 
-def _decide(
-    parts: Sequence[Part],
-    estimates: Sequence[Estimate],
-    verdicts: Sequence[Verdict],
-    n_documents: int | None,
-) -> Finding:
-    """The first part with the worst verdict decides, and the others are noted."""
-    severity = ["does not hold", "inconclusive", "holds"]
-    worst = min(range(len(parts)), key=lambda i: severity.index(verdicts[i]))
-    verdict = verdicts[worst]
-    notes = [f"{p.meaning}: {estimates[i]}" for i, p in enumerate(parts) if i != worst]
-    if n_documents is not None and n_documents < MIN_DOCUMENTS:
-        verdict = "inconclusive"
-        notes.insert(0, f"fewer than {MIN_DOCUMENTS} documents")
-    return Finding(verdict, parts[worst], estimates[worst], n_documents, tuple(notes))
+def not_run(claim: Claim, reason: str) -> Finding:
+    return Finding("not run", claim.parts[0], notes=[reason])
 
 
-def _check(claim: Claim, resampled: Resampled) -> int | None:
+def _check(claim: Claim, resampled: Resampled) -> int:
     """Raise `MissingEvidence` unless the evidence suits the claim; give its fewest documents."""
     if claim.reads == ("classification",):
-        return resampled.role_documents
+        if resampled.classification.empty:
+            raise MissingEvidence("there are no classifier results")
+        return int(resampled.classification["n_documents"].min())
     read = {name: getattr(resampled, name) for name in claim.reads}
     for name, curves in read.items():
         if not curves.groups:
@@ -208,12 +197,12 @@ def _check(claim: Claim, resampled: Resampled) -> int | None:
     return int(min(named + [curves.n_documents for curves in read.values()]))
 
 
-def _left_out(claim: Claim, resampled: Resampled) -> tuple[str, ...]:
+def _left_out(claim: Claim, resampled: Resampled) -> list[str]:
     """A note on the reported tags that have no curve, and so do not count towards their class."""
     if claim.layers_of or claim.reads == ("classification",):
-        return ()
+        return []
     # The topic probe is read by tag only beside cID, and otherwise by class.
     by_tag = [name for name in claim.reads if name != "accuracy" or "cid" in claim.reads]
     read = [getattr(resampled, name).groups for name in by_tag]
     tags = [tag for tag in resampled.classes.tags if not all(tag in groups for groups in read)]
-    return (f"without {', '.join(tags)}",) if tags else ()
+    return [f"without {', '.join(tags)}"] if tags else []

@@ -35,17 +35,6 @@ class Summary:
     evidence: Table
 
 
-@dataclass(frozen=True)
-class Line:
-    """One claim across the models."""
-
-    claim: str
-    wording: str
-    cells: list[list[Any]]
-    """For each model its rows of the claims table, one a corpus, with the `deciding` controls."""
-    several_corpora: bool
-
-
 def summaries(results: Results) -> list[Summary]:
     claims = results.tables["claims"]
     by_model = {title: claims[claims["model"] == key] for key, title in results.trained.items()}
@@ -55,24 +44,16 @@ def summaries(results: Results) -> list[Summary]:
     ]
 
 
-def lines(results: Results) -> list[Line]:
-    """The claims that apply to some model of the study."""
+def verdicts(results: Results) -> pd.DataFrame:
+    """Those of the study's own models, with the `wording` and the `deciding` controls in words."""
     claims, trials = results.tables["claims"], results.tables["controls/survival"]
-    names = trials["control"].map(lambda control: CONTROLS[control].name)
+    names = trials["control"].map(CONTROLS)
     deciding = names.groupby([trials[key] for key in (*KEY, "outcome")]).agg(listed).to_dict()
     keys = claims[[*KEY, "survives"]].itertuples(index=False)
     claims = claims.assign(deciding=[deciding.get(tuple(key), "") for key in keys])
-    return [
-        Line(
-            str(claim),
-            WORDING[str(claim)],
-            [list(rows[rows["model"] == model].itertuples()) for model in results.trained],
-            rows["corpus"].nunique() > 1,
-        )
-        for claim, rows in claims[claims["model"].isin(results.trained)].groupby(
-            "claim", sort=False
-        )
-    ]
+    return claims[claims["model"].isin(results.trained)].assign(
+        wording=claims["claim"].map(WORDING)
+    )
 
 
 def _sentences(claims: pd.DataFrame) -> list[str]:
@@ -134,10 +115,10 @@ def outcome_table(results: Results) -> Table:
     counts = Counter(zip(held["control"], held["outcome"], strict=True))
     outcomes = _OUTCOMES if counts else ()
     rows = [
-        [control, about.meaning, *(counts[control, outcome] for outcome in outcomes)]
-        for control, about in CONTROLS.items()
+        [control, meaning, *(counts[control, outcome] for outcome in outcomes)]
+        for control, meaning in CONTROLS.items()
     ]
-    header = ["Control", "What it does", *map(str.capitalize, outcomes)]
+    header = ["Control", "The claim must survive", *map(str.capitalize, outcomes)]
     caption = "What each control made of the verdicts that hold." if counts else "The controls."
     return laid_out(held, header, rows, caption)
 

@@ -1,6 +1,6 @@
 """Where one tag's nearest neighbours lie, beside the other tags and chance."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,6 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from grammetry.analyses.controls.neighbours import NeighbourTables
 from grammetry.analyses.style import Layout, colours, draw_curves
 from grammetry.config.classes import Classes
 
@@ -24,33 +23,29 @@ RELATIONS = {
 
 GREY = "#BBBBBB"
 
-_LAYER = 16
-"""Where the paper sees ModernBERT's determiners change their neighbours."""
-
 
 def neighbours(
-    relations: pd.DataFrame, tags: pd.DataFrame, heads: pd.DataFrame, layout: Layout
+    relations: pd.DataFrame,
+    tags: pd.DataFrame,
+    heads: pd.DataFrame,
+    layout: Layout,
+    layer: int = 16,
 ) -> Figure:
-    found = NeighbourTables(*(t[t["corpus"] == layout.subject] for t in (relations, tags, heads)))
-    classes = layout.classes
-    return neighbours_figure(
-        found, titles=layout.trained, classes=classes, group=classes.function[0], layer=_LAYER
-    )
+    """A row of panels for each model, on the corpus that is the layout's subject.
 
-
-def neighbours_figure(
-    tables: NeighbourTables, *, titles: Mapping[str, str], classes: Classes, group: str, layer: int
-) -> Figure:
-    """A row of panels for each model in `titles`, from one corpus's tables with a `model` column.
-
-    The panels follow `group` through the layers, set it beside the other tags at `layer` (or at
-    the last layer of a shallower model), and give every tag's head advantage.
+    They follow the first function tag through the layers, and set it beside the other tags at
+    `layer`, or at the last layer of a shallower model. Layer 16 is where the paper sees
+    ModernBERT's determiners change their neighbours.
     """
-    groups = list(dict.fromkeys([*classes.tags, group]))
+    classes, titles, tables = layout.classes, layout.trained, (relations, tags, heads)
+    group = classes.function[0]
+    groups = classes.tags
     figure = Figure(figsize=(11, 0.5 + 2.6 * len(titles)), layout="constrained")
     rows = figure.subplots(len(titles), 4, squeeze=False, width_ratios=[1, 1.45, 0.9, 1])
     for row, (model, title) in zip(rows, titles.items(), strict=True):
-        relations, tags, heads = (table[table.model == model] for table in vars(tables).values())
+        relations, tags, heads = (
+            t[(t.model == model) & (t.corpus == layout.subject)] for t in tables
+        )
         shown = min(layer, max(relations.layer, default=layer))
         _draw_course(row[0], relations[relations.group == group])
         _draw_relations(row[1], relations[relations.layer == shown], groups)

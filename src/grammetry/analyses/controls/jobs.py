@@ -32,10 +32,8 @@ def run(
     seed: int,
 ) -> None:
     """Write the tables that users read as CSV, and those that the scorecard reads as Parquet."""
-    sample, direction = (
-        MeasuredSample(words, geometry),
-        DIRECTION_OF[ModelRecord.read(record).family],
-    )
+    sample = MeasuredSample(words, geometry)
+    direction = DIRECTION_OF[ModelRecord.read(record).family]
     with atomic(folder) as scratch:
         shares = _write_repetition(sample, classes, scratch / "values.parquet")
         permuted = permuted_curves(progress(sample, len(sample)), classes=classes, seed=seed)

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from grammetry.geometry.measured import Measured
-from grammetry.geometry.result import MIN_GROUP, Floats, Ints
+from grammetry.geometry.result import MIN_GROUP, Floats, Ints, Measured
 
 NEIGHBOURS = ("plain", "barred")
 """The nearest other word, and the nearest word of another form."""

@@ -21,9 +21,8 @@ from grammetry.analyses.statistics import ratio
 from grammetry.analyses.values import COLUMNS, document_values, mean_over_documents
 from grammetry.config.classes import Classes
 from grammetry.corpus.groupings import grouping
-from grammetry.geometry.measured import Measured
 from grammetry.geometry.measures import MEASURES, Measure, mean_over_words
-from grammetry.geometry.result import MIN_GROUP, Floats, Geometry, Ints
+from grammetry.geometry.result import MIN_GROUP, Floats, Geometry, Ints, Measured
 from grammetry.tables import concat
 
 CONTROLLED = ("cid", "to_first", "to_last")

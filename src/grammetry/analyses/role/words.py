@@ -8,8 +8,7 @@ import pandas as pd
 
 from grammetry.config.classes import Classes
 from grammetry.errors import InputError
-from grammetry.geometry.measured import Measured
-from grammetry.geometry.result import Floats, Ints
+from grammetry.geometry.result import Floats, Ints, Measured
 from grammetry.progress import log
 
 WORD = ["document", "word"]
