@@ -8,27 +8,37 @@ from pathlib import Path
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """Yield a scratch path for a file or folder, which becomes `path` if the block succeeds.
-
-    The scratch name is fixed, so a rerun clears whatever a killed job left behind.
-    """
-    scratch = path.with_name(f".partial.{path.name}")
+    """Yield a scratch path for a file or folder, which becomes `path` if the block succeeds."""
+    scratch = partial(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    _remove(scratch)
+    remove(scratch)
     try:
-        yield scratch
-        if scratch.is_dir():
-            _remove(path)
-        scratch.replace(path)
+        with writing(path):
+            yield scratch
+            if scratch.is_dir():
+                remove(path)
+            scratch.replace(path)
+    finally:
+        remove(scratch)
+
+
+def partial(path: Path) -> Path:
+    """Where `path` is while it is written. The name is fixed, so a rerun finds what a kill left."""
+    return path.with_name(f".partial.{path.name}")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Name `path` in a system error that names no file, as when a write finds the disk full."""
+    try:
+        yield
     except OSError as error:
-        if error.errno and not error.filename:  # as when a write finds the disk full
+        if error.errno and not error.filename:
             error.filename = str(path)
         raise
-    finally:
-        _remove(scratch)
 
 
-def _remove(path: Path) -> None:
+def remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:

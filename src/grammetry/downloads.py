@@ -4,17 +4,8 @@ import hashlib
 import os
 from pathlib import Path
 
+from grammetry.digests import sha256
 from grammetry.errors import InputError
-
-
-def cache_folder() -> Path:
-    """Shared by all of a user's studies. Models stay in Hugging Face's own cache."""
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "grammetry"
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def verify_cached(path: Path) -> str:

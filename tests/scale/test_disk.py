@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from grammetry.config.budget import waits
+from grammetry.pipeline.turns import waits
 from studies import ROOT, offline_study
 
 AGAINST = ("--prioritize", "extract_activations", "--set-threads", "extract_activations=1")
@@ -28,9 +28,7 @@ def study(tmp_path):
     (tmp_path / "model").mkdir()
     python = shlex.join([sys.executable, "-IS", str(Path(__file__).with_name("stand_in.py"))])
     workflow = str(ROOT / "workflow" / "Snakefile")
-    (tmp_path / "Snakefile").write_text(
-        f"include: {workflow!r}\nPYTHON = {python!r}\nonstart:\n    pass\n"
-    )
+    (tmp_path / "Snakefile").write_text(f"include: {workflow!r}\nPYTHON = {python!r}\n")
     study.root = tmp_path
     return study
 

@@ -1,29 +1,44 @@
-"""The study, and the one way in which a rule calls the library."""
+"""The study, and the one way in which a rule calls the library. Every rule file may use these."""
 
-import json
 import shlex
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
-from pydantic_core import to_jsonable_python
 from snakemake.exceptions import WorkflowError
 from snakemake.settings.types import DeploymentMethod
 
 import grammetry
-from grammetry.config.code import fingerprint
 from grammetry.config.load import MAIN, load_study
 from grammetry.config.plan import Plan, Run
-from grammetry.store.paths import Paths
+from grammetry.pipeline import run as housekeeping
+from grammetry.pipeline.calls import Calls
+from grammetry.pipeline.inputs import Inputs
+from grammetry.pipeline.turns import Turns
 
-try:
+
+@contextmanager
+def plain_errors():
+    """Show a refusal as its message, without a traceback."""
+    try:
+        yield
+    except grammetry.InputError as error:
+        raise WorkflowError(str(error)) from None
+
+
+with plain_errors():
     STUDY = load_study(config, ", ".join(map(str, workflow.configfiles)) or "the config")
-except grammetry.InputError as error:
-    raise WorkflowError(str(error)) from None
+    PLAN = Plan(STUDY)  # which samples, runs and blocks the config asks for
+    INPUTS = Inputs(PLAN)  # the keys of the config and of the user's own files
+    FILES = INPUTS.paths
+    OUT = FILES.root
+    housekeeping.refuse_unkeyed(Path(OUT))
 
-PLAN = Plan(STUDY)
-OUT = f"results/{STUDY.study}"
-FILES = Paths(PLAN)
+HISTORY = housekeeping.History(Path(OUT))
+TURNS = Turns(INPUTS, HISTORY.since)
+CALLS = Calls(INPUTS, TURNS)
 
+ENVIRONMENT = str(ROOT / "envs" / "grammetry.yaml")
 RUN = "{params.python} -m grammetry.pipeline {log:q} <<< {params.call:q}"
 
 
@@ -36,47 +51,10 @@ wildcard_constraints:
     layers=r"all|\d+-\d+",
 
 
-def job(function, settings=None, *, untracked=None, threaded=False):
-    """The params of a rule that calls grammetry.pipeline.<function>.
-
-    The function is given the rule's named inputs and outputs, and the `settings` and `untracked`
-    dicts, either of which may be a function of the wildcards. A file whose name starts with
-    `also` is only a dependency. A change in `settings`, or in the code that the function imports,
-    reruns the rule; `untracked` is for what decides no result.
-    """
-
-    def resolved(values, wildcards):
-        return to_jsonable_python((values(wildcards) if callable(values) else values) or {})
-
-    def tracked(wildcards):
-        code = fingerprint(function.rpartition(".")[0])
-        return json.dumps({"code": code, **resolved(settings, wildcards)})
-
-    def call(wildcards, input, output, threads):
-        files = {
-            name: list(map(str, value)) if isinstance(value, list) else str(value)
-            for name, value in [*input.items(), *output.items()]
-            if not name.startswith("also")
-        }
-        arguments = files | resolved(settings, wildcards) | resolved(untracked, wildcards)
-        arguments |= {"threads": threads} if threaded else {}
-        label = " ".join([".".join(function.split(".")[-2:]), *wildcards])
-        return json.dumps({"function": function, "label": label, "arguments": arguments})
-
-    # Snakemake does not track a param that depends on `threads`.
-    return {"tracked": tracked, "call": call, "python": lambda wildcards, threads: PYTHON}
-
-
-def python_command():
-    """This interpreter or, under --sdm conda, the environment's, pointed at this same library."""
-    if DeploymentMethod.CONDA not in workflow.deployment_settings.deployment_method:
-        return shlex.quote(sys.executable)
-    link, package = Path(".snakemake/library/grammetry"), Path(grammetry.__file__).parent
-    if link.resolve() != package.resolve():
-        link.parent.mkdir(parents=True, exist_ok=True)
-        link.unlink(missing_ok=True)
-        link.symlink_to(package)
-    return f"PYTHONPATH={link.parent} python"
+def job(function, settings=None, **options):
+    """The params of a rule whose shell command is RUN. `Calls.params` explains the arguments."""
+    python = lambda wildcards, threads: PYTHON  # taking `threads` keeps it from being tracked
+    return CALLS.params(function, settings, **options) | {"python": python}
 
 
 def growing(amount):
@@ -92,5 +70,36 @@ def small_job(mem_mb=2000, runtime=30):
     return {"mem_mb": growing(mem_mb), "runtime": growing(runtime)}
 
 
+def python_command():
+    """This interpreter or, under --sdm conda, the environment's, pointed at this same library."""
+    if DeploymentMethod.CONDA not in workflow.deployment_settings.deployment_method:
+        return shlex.quote(sys.executable)
+    link, package = Path(".snakemake/library/grammetry"), Path(grammetry.__file__).parent
+    if link.resolve() != package.resolve():
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.unlink(missing_ok=True)
+        link.symlink_to(package)
+    return f"PYTHONPATH={link.parent} python"
+
+
 PYTHON = python_command()
-ENVIRONMENT = str(ROOT / "envs" / "grammetry.yaml")
+
+
+def start_study():
+    """Take the study's folder, and tidy it. A Snakefile with its own `onstart` must call this."""
+    from grammetry.store.index import Index
+
+    with plain_errors():
+        housekeeping.lock_study(Path(OUT))
+    housekeeping.clear_leftovers(Path(OUT))
+    TURNS.make_room()
+    HISTORY.mark()
+    Index(**INPUTS.index(OUTPUTS.left_out)).write(Path(OUT, "index.json"))
+
+
+onstart:
+    start_study()
+
+
+onerror:
+    housekeeping.end_with_errors(Path(OUT))

@@ -1,16 +1,28 @@
-"""The only rules that use the network. They run on the submit host."""
+"""The only rules that use the network. They run on the submit host.
 
+Every other job comes after these, and these come after `HISTORY.since`. That is how all of a
+study is looked at again once it has been copied, moved or restored.
+"""
 
-include: "../wiring/downloads.smk"
+from grammetry.store.paths import safe_name
+
+TAGGERS = {safe_name(c.tagger): c.tagger for c in PLAN.corpora.values() if c.tagger != "gold"}
 
 
 rule download_corpus:
+    input:
+        also=HISTORY.since,
     output:
-        folder=directory(f"{OUT}/sources/corpora/{{corpus}}"),
+        folder=directory(FILES.corpus("{corpus}")),
     log:
         f"{OUT}/logs/download_corpus/{{corpus}}.log",
     params:
-        **job("pipeline.download.corpus", lambda w: {"source": CORPORA[w.corpus].source}, untracked=LOCAL),
+        **job(
+            "pipeline.download.corpus",
+            lambda w: {"source": PLAN.corpora[w.corpus].source},
+            untracked={"local_folder": STUDY.local_folder},
+            key=lambda w: w.corpus,
+        ),
     localrule: True
     threads: 1
     resources:
@@ -21,52 +33,46 @@ rule download_corpus:
         RUN
 
 
-rule download_tagger:
-    input:
-        also=lambda w: own_files(TAGGERS[w.tagger]),
+use rule download_corpus as download_tagger with:
     output:
         record=f"{OUT}/sources/taggers/{{tagger}}.json",
     log:
         f"{OUT}/logs/download_tagger/{{tagger}}.log",
     params:
-        **job("pipeline.download.tagger", lambda w: {"name": TAGGERS[w.tagger]}, untracked=LOCAL),
-    localrule: True
-    threads: 1
-    resources:
-        **small_job(),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        **job(
+            "pipeline.download.tagger",
+            lambda w: {"name": TAGGERS[w.tagger]},
+            untracked={"local_folder": STUDY.local_folder},
+            key=lambda w: INPUTS.tagger(TAGGERS[w.tagger]),
+        ),
 
 
-rule download_model:
-    input:
-        also=lambda w: own_files(STUDY.define.models[w.model].id),
+use rule download_corpus as download_model with:
     output:
         record=f"{OUT}/sources/models/{{model}}.json",
     log:
         f"{OUT}/logs/download_model/{{model}}.log",
     params:
         **job(
-            "pipeline.download_model.model",
-            lambda w: {"source": STUDY.define.models[w.model].source},
-            untracked=LOCAL,
+            "pipeline.download.model",
+            lambda w: {
+                "source": STUDY.define.models[w.model].source,
+                "tokenizer": STUDY.define.tokenizer_source(w.model),
+            },
+            untracked={"local_folder": STUDY.local_folder},
+            key=lambda w: INPUTS.model(w.model),
         ),
-    localrule: True
     priority: 30
-    threads: 1
-    resources:
-        **small_job(),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
 
 
 rule download:
     """Fetch all that the study needs, after which it runs without a network."""
     input:
-        expand(rules.download_corpus.output, corpus=[n for n, c in CORPORA.items() if not c.path]),
-        expand(rules.download_tagger.output, tagger=TAGGERS),
-        [model_record(name) for name in (*STUDY.models, *(e.model for e in LABELLERS.values()))],
+        [FILES.corpus(name) for name, corpus in PLAN.corpora.items() if not corpus.path],
+        [FILES.tagger(name) for name in TAGGERS.values()],
+        [FILES.model(name) for name in PLAN.models],
+        [
+            FILES.model(PLAN.corpora[name].labeller.model)
+            for name in STUDY.topics.corpora
+            if PLAN.corpora[name].model_labelled
+        ],

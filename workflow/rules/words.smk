@@ -1,22 +1,24 @@
 """Corpus to words: select each sample's documents and tag them."""
 
 
-include: "../wiring/words.smk"
-
-
 rule tag_words:
+    """The user's own files are not among the inputs: the key has their content."""
     input:
-        unpack(sample_inputs),
-        also_own=lambda w: OWN_FILES.get(PLAN.samples[w.sample].corpus, []),
+        unpack(lambda w: FILES.fetched_for(w.sample)),
+        also=HISTORY.since,
     output:
-        documents=documents_file("{sample}"),
-        words=words_file("{sample}"),
+        documents=FILES.documents("{sample}"),
+        words=FILES.words("{sample}"),
         accounting=f"{OUT}/words/{{sample}}/accounting.csv",
         left_out=f"{OUT}/words/{{sample}}/left_out.csv",
     log:
         f"{OUT}/logs/tag_words/{{sample}}.log",
     params:
-        **job("pipeline.words.tag", sample_settings),
+        **job(
+            "pipeline.words.tag",
+            lambda w: INPUTS.sample_settings(w.sample) | {"study": OUT},
+            key=lambda w: INPUTS.sample(w.sample),
+        ),
     threads: 1
     resources:
         **small_job(

@@ -5,9 +5,8 @@ from typing import Any
 
 from tabulate import tabulate
 
-from grammetry.config.budget import slots
 from grammetry.config.plan import Plan
-from grammetry.config.sizes import BlockSize, Shape, block_size
+from grammetry.config.sizes import BlockSize, Shape, block_size, slots
 
 THREADS = 4
 """Of a geometry job, where the machine has as many."""
@@ -48,6 +47,7 @@ def _row(plan: Plan, model: str, shape: Shape) -> dict[str, Any]:
     groups = 3 + len(plan.study.classes.tags)
     kept = sum(job.geometry_bytes for job in measured)
     kept += sum(shape.bytes(groups * job.documents) for job in averaged)
+    kept *= 2  # once by document under its key, and once in its block
     geometry_mb = max(job.geometry_mb(THREADS) for job in measured)
     model_mb = max(job.extraction_mb for job in measured + averaged)
     return {

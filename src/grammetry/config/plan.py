@@ -107,6 +107,12 @@ class Plan:
         return consumers
 
     @cached_property
+    def topic_runs(self) -> list[Run]:
+        """Everything of which only the topic probe's means are kept."""
+        corpora = self.study.topics.corpora
+        return [self.run("topics", corpus, model) for corpus in corpora for model in self.trained]
+
+    @cached_property
     def trained(self) -> list[str]:
         """The models that are not null models."""
         return [name for name, model in self.models.items() if model.control is None]
@@ -114,8 +120,10 @@ class Plan:
     def weights(self, model: str) -> str:
         """The entry whose download a model uses: a null model shares that of its base."""
         entry = self.study.define.models[model]
-        if entry.like and self.study.define.models[entry.like].source == entry.source:
-            return self.weights(entry.like)
+        if entry.like:
+            base = self.study.define.models[entry.like]
+            if (base.source, base.tokenizer) == (entry.source, entry.tokenizer):
+                return self.weights(entry.like)
         return model
 
     def document_blocks(self, sample: str) -> list[str]:

@@ -66,10 +66,10 @@ class BlockSize:
             _BASE_MB + (matrices + (2 + threads) * 24 * self.words * self.shape.width) / 1e6
         )
 
-    def extraction_minutes(self, *, gpu: bool) -> int:
+    def extraction_minutes(self, device: str) -> int:
         flops = 2e6 * self.shape.parameters * 1.3 * self.words * self.documents
         loading = self.shape.parameters * 4 / 50
-        return _minutes(loading + flops / (2e12 if gpu else 3e10) + self.store_bytes / 5e7)
+        return _minutes(loading + flops / (3e10 if device == "cpu" else 2e12) + self.store_bytes / 5e7)
 
     @property
     def geometry_minutes(self) -> int:
@@ -87,3 +87,17 @@ def block_size(plan: Plan, sample: str, block: str, shape: Shape) -> BlockSize:
     return BlockSize(
         shape, len(span(block)), min(chosen.selection.max_words * per_length, MAX_WORDS)
     )
+
+
+def slots(plan: Plan) -> int | None:
+    """How many stores may be on disk at once, by the config alone; None if none is deleted."""
+    settings = plan.study.activations
+    if settings.mode != "delete":
+        return None
+    largest = max(
+        block_size(
+            plan, run.sample, plan.document_blocks(run.sample)[0], Shape.of(plan.models[run.model])
+        ).store_bytes
+        for run in plan.extractions
+    )
+    return settings.max_blocks or max(int(settings.max_gb * 1e9 // largest), 1)

@@ -1,25 +1,18 @@
 """Topic labels from a sentence encoder, for a corpus that has none. They are model-labelled."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
-from grammetry.models.extractor import Extractor
+from grammetry.models.vectors import Vectors
 
 
-def nearest_topics(
-    texts: Iterable[str], topics: Mapping[str, str], extract: Extractor
-) -> pd.DataFrame:
-    """The cosine of each text (rows) with each topic's description (columns)."""
-    described = np.stack([_embedding(text, extract) for text in topics.values()])
-    return pd.DataFrame(
-        [described @ _embedding(text, extract) for text in texts], columns=[*topics]
-    )
+def sentence_vector(text: str, extract: Callable[[str, pd.DataFrame], Vectors]) -> np.ndarray:
+    """The mean of the last state over all the text's pieces, at unit length.
 
-
-def _embedding(text: str, extract: Extractor) -> np.ndarray:
-    """The mean of the last state over all the text's pieces, at unit length."""
+    A document's label is the topic whose description has the nearest such vector.
+    """
     whole = pd.DataFrame({"start": [0], "end": [len(text)]})
-    vector = extract(text, whole).states[-1].sum(dim=0).cpu().numpy()
+    vector = extract(text, whole).array[-1].sum(axis=0)
     return vector / (np.linalg.norm(vector) or 1)

@@ -47,3 +47,8 @@ class Vectors:
     notes: dict[str, Any]
     """How the model read the document: the number of `windows`, BigBird's `attention`, and the
     number of `pieces`, of which `unknown_pieces` stand for text that the vocabulary lacks."""
+
+    @property
+    def array(self) -> Any:
+        """The states in memory, as a NumPy array."""
+        return self.states.cpu().numpy() if hasattr(self.states, "cpu") else self.states.__array__()

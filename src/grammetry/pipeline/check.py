@@ -97,7 +97,8 @@ def _check_context(use: Use) -> None:
     with importing():  # seconds, which no other refusal should wait for
         from grammetry.models.pieces import Splitter
 
-    documents, split = DocumentReader(use.documents, "documents"), Splitter(record.present())
+    record.check_files()
+    documents, split = DocumentReader(use.documents, "documents"), Splitter(record.tokenizer)
     cure = "Lower max_words, or set `extraction: {windows: true}` for overlapping windows."
     for number in documents.documents:
         document = documents.read(number).iloc[0]

@@ -1,23 +1,127 @@
-"""The job that measures a block of stored activations."""
+"""From states to the per-word geometry table: one document, and the job that does a block."""
 
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from grammetry.config.plan import span
+import numpy as np
+import pandas as pd
+
+from grammetry.config.limits import MIN_WORDS
 from grammetry.config.study import Estimator
-from grammetry.pipeline.document import measure_document
+from grammetry.geometry.measure import measure
+from grammetry.models.vectors import Vectors
+from grammetry.config.plan import span
 from grammetry.progress import progress
+from grammetry.store import keys
 from grammetry.store.formats import DocumentReader
-from grammetry.store.geometry import write_geometry
+from grammetry.store.geometry import COLUMNS, to_rows, words_crc, write_geometry
+from grammetry.store.kept import Entry, Kept
+from grammetry.store.paths import kept_folder
 from grammetry.store.states import Store
 
 
+@dataclass(frozen=True)
+class Source:
+    """Where a block's states come from: a store, or a model."""
+
+    documents: list[int]
+    provenance: dict[str, Any]
+    read: Callable[[int, str, pd.DataFrame], tuple[Vectors, str]]
+    """From a document's number, `states_key` and words, its states and the device they are on."""
+
+
 def block(
-    geometry: Path, folder: Path, words: Path, layers: str, estimator: Estimator, threads: int
+    geometry: Path,
+    folder: Path,
+    words: Path,
+    layers: str,
+    estimator: Estimator,
+    study: Path,
+    threads: int,
 ) -> None:
-    store, tagged = Store(folder), DocumentReader(words, "words")
-    chosen = None if layers == "all" else span(layers)
-    measured = (
-        (n, *measure_document(vectors, tagged.read(n), estimator, layers=chosen, threads=threads))
-        for n, vectors in progress(store, len(store.attributes["documents"]))
+    """The job that measures stored states."""
+    store = Store(folder)
+    numbers, provenance = list(map(int, store.attributes["keys"])), store.attributes["provenance"]
+    source = Source(numbers, provenance, lambda number, key, _: (store.read(number, key), "cpu"))
+    measure_block(geometry, source, words, layers, estimator, study, threads)
+
+
+def kept_geometry(study: Path, states_method: str, estimator: Estimator, layers: range) -> Kept:
+    method = keys.geometry_method(states_method, estimator)
+    return Kept(kept_folder(study, "geometry", method), COLUMNS, layers)
+
+
+def measure_block(
+    geometry: Path,
+    source: Source,
+    words: Path,
+    layers: str,
+    estimator: Estimator,
+    study: Path,
+    threads: int,
+) -> None:
+    """Write a block's geometry, measuring only the documents that were not measured before."""
+    tagged, method = DocumentReader(words, "words"), source.provenance["method"]
+    chosen = range(source.provenance["layers"] + 1) if layers == "all" else span(layers)
+
+    def measure_one(number: int, key: str, rows: pd.DataFrame) -> Entry:
+        vectors, device = source.read(number, key, rows)
+        return measure_document(
+            vectors, rows, estimator, layers=chosen, threads=threads, device=device
+        )
+
+    def documents(kept: Kept) -> Iterator[tuple[int, pd.DataFrame, dict[str, Any]]]:
+        for number in progress(source.documents, len(source.documents)):
+            rows, text = tagged.read(number), tagged.notes["text_keys"][number]
+            states = keys.states_key(method, text)
+            key = keys.geometry_key(states, rows, estimator)
+            measured, notes = kept.get(key, measure_one, number, states, rows)
+            yield number, measured, notes | {"key": key, "states_key": states, "text_key": text}
+
+    with kept_geometry(study, method, estimator, chosen) as kept:
+        write_geometry(geometry, documents(kept), source.provenance | estimator.model_dump())
+
+
+def measure_document(
+    vectors: Vectors,
+    words: pd.DataFrame,
+    estimator: Estimator,
+    *,
+    layers: Sequence[int] | None = None,
+    threads: int = 1,
+    device: str = "cpu",
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """The document's rows, none if it has too few words, and notes on what was left out."""
+    states, kept = vectors.states, vectors.words
+    notes = vectors.notes | {"no_piece": len(words) - len(kept), "punctuation": 0}
+    notes["words_crc"] = words_crc(words)
+    if not estimator.punctuation:
+        rows = np.flatnonzero(words["upos"].iloc[kept["word"]] != "PUNCT")
+        notes["punctuation"] = len(kept) - len(rows)
+        states, kept = _Subset(states, rows), kept.iloc[rows]
+    if len(kept) < MIN_WORDS:
+        return pd.DataFrame(), notes | {"too_few_words": len(kept)}
+    geometry = measure(
+        states,
+        forms=words["form"].iloc[kept["word"]],
+        metric=estimator.metric,
+        alpha=estimator.alpha,
+        first_state=estimator.first_state,
+        layers=layers,
+        threads=threads,
+        device=device,
     )
-    write_geometry(geometry, measured, store.attributes["provenance"] | estimator.model_dump())
+    return to_rows(geometry, kept), notes
+
+
+class _Subset:
+    """Some of the words of an array of states, still read one state at a time."""
+
+    def __init__(self, states: Any, rows: np.ndarray) -> None:
+        self._states, self._rows = states, rows
+        self.shape, self.dtype = (states.shape[0], len(rows), states.shape[2]), states.dtype
+
+    def __getitem__(self, state: int) -> Any:
+        return self._states[state][self._rows]

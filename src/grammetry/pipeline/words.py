@@ -1,16 +1,24 @@
-"""The job that selects a corpus's documents and tags their words."""
+"""The job that selects a corpus's documents, and tags those that were not tagged before."""
 
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
+import pandas as pd
+
 from grammetry.config.entries import ReadingOptions
 from grammetry.config.study import Length, Selection
-from grammetry.corpus.document import gold_words
+from grammetry.corpus.document import Document, gold_words
 from grammetry.corpus.selection import select_documents
 from grammetry.corpus.tagger import Tagger
+from grammetry.errors import InputError
+from grammetry.pipeline.inputs import corpus_digest
 from grammetry.progress import progress
+from grammetry.store import keys
+from grammetry.store.kept import Kept
+from grammetry.store.paths import kept_folder
 from grammetry.store.records import TaggerRecord
-from grammetry.store.words import write_sample
+from grammetry.store.words import WORDS, write_sample
 
 
 def tag(
@@ -19,14 +27,34 @@ def tag(
     accounting: Path,
     left_out: Path,
     path: Path,
+    digest: str | None,
     reading: ReadingOptions,
     selection: Selection,
     length: Length,
     labelled: bool,
+    study: Path,
     tagger: Path | None = None,
 ) -> None:
-    load = cache(lambda: Tagger(TaggerRecord.read(tagger).present())) if tagger else None
-    selected = select_documents(path, reading, selection, length, labelled, load)
-    tagged = ((d, load().tag(d.text) if load else gold_words(d)) for d in selected)
-    write_sample(documents, words, progress(tagged, selection.max_documents))
+    """`digest` is that of the user's own files when the run began."""
+    record = TaggerRecord.read(tagger) if tagger else None
+
+    @cache
+    def load() -> Tagger:
+        assert record
+        record.check_files()
+        return Tagger(record.folder)
+
+    def with_words(chosen: Iterable[Document]) -> Iterator[tuple[Document, pd.DataFrame]]:
+        if record is None:
+            yield from ((document, gold_words(document)) for document in chosen)
+            return
+        with Kept(kept_folder(study, "words", keys.tagging_method(record.digest)), WORDS) as kept:
+            for document in chosen:
+                text = document.text
+                yield document, kept.get(keys.key(text), lambda t: (load().tag(t), {}), text)[0]
+
+    selected = select_documents(path, reading, selection, length, labelled, record and load)
+    write_sample(documents, words, progress(with_words(selected), selection.max_documents))
     selected.write(accounting, left_out)
+    if digest and digest != corpus_digest(path):
+        raise InputError(f"{path} changed while the study ran. Run the same command again.")

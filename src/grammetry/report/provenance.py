@@ -37,9 +37,9 @@ def record(
         "versions": {"python": platform.python_version(), "grammetry": __version__}
         | {n: version(n) for n in _PACKAGES},
         "models": {
-            n: ModelRecord.read(p).model_dump(exclude={"folder"}) for n, p in models.items()
+            n: ModelRecord.read(p).facts for n, p in models.items()
         },
-        "taggers": [TaggerRecord.read(path).model_dump(exclude={"folder"}) for path in taggers],
+        "taggers": [TaggerRecord.read(path).facts for path in taggers],
         "hardware": {
             "processor": _processor(),
             "cores": os.cpu_count(),

@@ -14,12 +14,13 @@ from grammetry.atomic import atomic
 from grammetry.errors import InputError
 
 FORMAT_VERSIONS = {
-    "index": 1,
+    "index": 2,
     "documents": 1,
-    "words": 1,
-    "activations": 1,
-    "means": 1,
-    "geometry": 1,
+    "words": 2,
+    "activations": 2,
+    "means": 2,
+    "geometry": 2,
+    "kept": 1,
 }
 """Raise a version only together with code that still reads every earlier one."""
 
@@ -90,6 +91,11 @@ class DocumentReader:
     @property
     def documents(self) -> list[int]:
         return list(self._row_group)
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        """As `write_documents` takes them."""
+        return {field.name: field.type for field in self._file.schema_arrow if field.name != "document"}
 
     def __contains__(self, document: int) -> bool:
         return document in self._row_group

@@ -28,6 +28,7 @@ _MEASURES = {
     "barred_to_last": "float32",
 }
 _KEYS = {"layer": "int16", "word": "int32", "pieces": "int32", "shared": "bool", "tau": "float64"}
+COLUMNS = _KEYS | _MEASURES
 _POINTERS = ("point", "neighbour", "barred_neighbour")
 """Stored as values of `word`, so that they join to the words table."""
 
@@ -40,7 +41,7 @@ def to_rows(geometry: Geometry, kept: pd.DataFrame) -> pd.DataFrame:
     columns |= {name: np.tile(kept[name], len(geometry.layers)) for name in kept.columns}
     per_layer = {"layer": geometry.layers, "tau": geometry.tau}
     columns |= {name: np.repeat(values, len(kept)) for name, values in per_layer.items()}
-    return pd.DataFrame(columns).astype(_KEYS | _MEASURES)
+    return pd.DataFrame(columns).astype(COLUMNS)
 
 
 def from_rows(rows: pd.DataFrame) -> tuple[Geometry, pd.DataFrame]:
@@ -59,23 +60,16 @@ def words_crc(words: pd.DataFrame) -> int:
     return zlib.crc32("\0".join(words["form"]).encode())
 
 
-def check_words(path: Path, document: int, note: dict[str, Any], words: pd.DataFrame) -> None:
-    if note["words_crc"] != words_crc(words):
-        raise InputError(
-            f"{path} was measured on other words than document {document} now has. Run the study "
-            "again with this model, or delete the file."
-        )
-
-
 def write_geometry(
     path: Path,
     documents: Iterable[tuple[int, pd.DataFrame, dict[str, Any]]],
     provenance: dict[str, Any],
 ) -> None:
     """Write each document's rows, and keep its notes, even if it has no rows, in the metadata."""
-    with write_documents(path, "geometry", _KEYS | _MEASURES) as file:
-        notes = {}
+    with write_documents(path, "geometry", COLUMNS) as file:
+        notes: dict[int, dict[str, Any]] = {}
         for document, rows, note in documents:
             file.write(document, rows)
             notes[document] = note
-        file.notes = {"notes": notes, "provenance": provenance}
+        made = next((note["made"] for note in notes.values() if "made" in note), {})
+        file.notes = {"notes": notes, "provenance": {"device": None} | provenance | made}

@@ -12,7 +12,7 @@ from grammetry.atomic import atomic
 from grammetry.store.formats import check_stamp, damaged, stamp
 
 
-class Taken(BaseModel):
+class Sampled(BaseModel):
     """What one selection took from one corpus."""
 
     sample: str
@@ -20,16 +20,30 @@ class Taken(BaseModel):
     """By model, the names of its files under the study's own method."""
 
 
+class Work(BaseModel):
+    """A folder of words, states, geometry or means."""
+
+    key: str
+    """What the receipts of its files must say."""
+    names: list[str]
+    """Its blocks."""
+
+
 class Index(BaseModel):
     left_out: list[str]
     """The workflow's tables that the config does not ask for."""
-    selections: dict[str, dict[str, Taken]]
+    selections: dict[str, dict[str, Sampled]]
     """By selection, such as `curves`, and corpus. A selection with no corpus is absent."""
+    work: dict[str, Work] = {}
+    """By folder within the study. Format 1 has none."""
+    tables_key: str | None = None
+    """What the receipts of the tables must say."""
 
     def write(self, path: Path) -> None:
-        with atomic(path) as scratch:
-            content = json.dumps(stamp("index") | self.model_dump(), indent=2)
-            scratch.write_text(content + "\n", encoding="utf-8")
+        content = (json.dumps(stamp("index") | self.model_dump(), indent=2) + "\n").encode()
+        if not (path.is_file() and path.read_bytes() == content):
+            with atomic(path) as scratch:
+                scratch.write_bytes(content)
 
     @classmethod
     def read(cls, path: Path) -> "Index":
@@ -42,3 +56,8 @@ class Index(BaseModel):
             return cls.model_validate(content)
         except ValueError:
             raise damaged(path, "it lacks a part") from None
+
+
+def write(path: Path, index: Index) -> None:
+    """The job of the rule `index_study`."""
+    index.write(path)

@@ -11,6 +11,7 @@ from zarr.codecs import Crc32cCodec
 
 from grammetry.atomic import atomic
 from grammetry.config.classes import Classes
+from grammetry.errors import InputError
 from grammetry.store.formats import check_stamp, damaged, stamp
 from grammetry.store.states import reading
 
@@ -31,13 +32,18 @@ def group_means(states: NDArray[np.float32], upos: Sequence[str], classes: Class
 
 
 def write_means(
-    folder: Path, documents: Iterable[tuple[int, NDArray]], groups: list[str], provenance: dict
+    folder: Path,
+    documents: Iterable[tuple[int, NDArray]],
+    groups: list[str],
+    provenance: dict,
+    keys: Sequence[str] = (),
 ) -> None:
     """Write one block's means as an array (documents, states, groups, width)."""
     means = dict(documents)
     block = np.stack(list(means.values())) if means else np.empty((0, 1, 1, 1), np.float32)
     whole = (max(len(block), 1), *block.shape[1:])
     notes: dict[str, Any] = {"documents": list(means), "groups": groups, "provenance": provenance}
+    notes["keys"] = list(keys)
     with atomic(folder) as scratch:
         zarr.create_array(
             scratch / STORE,
@@ -63,6 +69,11 @@ class Means:
             if block.shape[0]:
                 self._blocks[folder] = block
         blocks = list(self._blocks.values())
+        if len({block.attrs["provenance"].get("method") for block in blocks}) > 1:
+            raise InputError(
+                f"The means in {folders[0].parent} were made with different settings or weights. "
+                "Run the study to its end."
+            )
         self.documents = [number for block in blocks for number in block.attrs["documents"]]
         self.groups = blocks[0].attrs["groups"] if blocks else []
         self.shape = (len(self.documents), *(blocks[0].shape[1:] if blocks else (0, 0, 0)))

@@ -11,7 +11,7 @@ from grammetry.corpus.document import keep_words
 from grammetry.errors import InputError
 from grammetry.geometry.result import Measured
 from grammetry.store.formats import DocumentReader
-from grammetry.store.geometry import check_words, from_rows
+from grammetry.store.geometry import from_rows, words_crc
 
 
 class MeasuredSample:
@@ -22,8 +22,11 @@ class MeasuredSample:
         self._paths: dict[int, list[Path]] = defaultdict(list)
         self.notes: dict[int, dict[str, Any]] = {}
         """For each document, how the model read it and which words were left out."""
+        first = None
         for path in geometry:
-            metadata = DocumentReader(path, "geometry").notes
+            file = DocumentReader(path, "geometry")
+            first, metadata = first or file, file.notes
+            _check_alike(file, first)
             self.notes |= {int(document): note for document, note in metadata["notes"].items()}
             for document in metadata["documents"]:
                 self._paths[document].append(path)
@@ -45,12 +48,14 @@ def read_measured(document: int, words: DocumentReader, geometry: Sequence[Path]
     files = [DocumentReader(path, "geometry") for path in geometry]
     tagged, provenance = words.read(document), files[0].notes["provenance"]
     for file in files:
-        check_words(file.path, document, file.notes["notes"][str(document)], tagged)
-        if not made_alike(file.notes["provenance"], provenance):
+        note = file.notes["notes"][str(document)]
+        text = words.notes["text_keys"][document] if "text_keys" in words.notes else None
+        if (note["words_crc"], note.get("text_key")) != (words_crc(tagged), text):
             raise InputError(
-                f"{file.path} and {files[0].path} were made with different settings. "
-                "Run the study to its end."
+                f"{file.path} was measured on other words than document {document} now has. "
+                "Run the study again with this model, or delete the file."
             )
+        _check_alike(file, files[0])
     parts = [file.read(document) for file in files]
     rows = pd.concat(sorted(parts, key=lambda part: part["layer"].iloc[0]))
     if rows["layer"].unique().tolist() != list(range(provenance["layers"] + 1)):
@@ -63,6 +68,14 @@ def made_alike(provenance: dict[str, Any], other: dict[str, Any]) -> bool:
     """Whether `other` has all of a provenance's settings. Versions and hardware may differ."""
     settings = provenance.keys() - {"versions", "device"}
     return all(other.get(key) == provenance[key] for key in settings)
+
+
+def _check_alike(file: DocumentReader, other: DocumentReader) -> None:
+    if not made_alike(file.notes["provenance"], other.notes["provenance"]):
+        raise InputError(
+            f"{file.path} and {other.path} were made with different settings or weights. "
+            "Run the study to its end."
+        )
 
 
 def _gap(folder: Path, what: str) -> InputError:

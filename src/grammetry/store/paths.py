@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import dataclass
+from pathlib import Path
 
 from grammetry.config.plan import Plan, Run
 
@@ -26,6 +27,13 @@ class Paths:
     def model(self, name: str) -> str:
         """The record of what a model is. A null model shares that of its base."""
         return f"{self.root}/sources/models/{self.plan.weights(name)}.json"
+
+    def fetched_for(self, sample: str) -> dict[str, str]:
+        """What must be downloaded before a sample is made, named as the job's inputs."""
+        name = self.plan.samples[sample].corpus
+        entry = self.plan.corpora[name]
+        corpus = {} if entry.path else {"also_corpus": self.corpus(name)}
+        return corpus | ({} if entry.tagger == "gold" else {"tagger": self.tagger(entry.tagger)})
 
     def documents(self, sample: str) -> str:
         return f"{self.root}/words/{sample}/documents.parquet"
@@ -54,6 +62,11 @@ class Paths:
         if self.plan.corpora[corpus].model_labelled:
             return f"{self.root}/topics/{corpus}/labels.csv"
         return self.documents(self.plan.sample("topics", corpus).name)
+
+
+def kept_folder(study: Path, stage: str, method: str = "") -> Path:
+    """Where a stage keeps its finished documents. Deleting the stage's folder deletes them too."""
+    return study / stage / ".kept" / method
 
 
 def safe_name(tagger: str) -> str:

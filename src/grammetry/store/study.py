@@ -1,5 +1,6 @@
 """A study's stored results, opened from Python."""
 
+import warnings
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,8 +16,11 @@ from grammetry.config.plan import span
 from grammetry.errors import InputError, suggest
 from grammetry.geometry.result import Geometry
 from grammetry.store.formats import DocumentReader
-from grammetry.store.index import Index, Taken
+from grammetry.store.index import Index, Sampled
 from grammetry.store.measured import made_alike, read_measured
+from grammetry.models.vectors import Vectors
+from grammetry.store.paths import kept_folder
+from grammetry.store.receipts import Receipts
 from grammetry.tables import read_csv
 
 
@@ -31,25 +35,37 @@ class StoredDocument:
     geometry: Geometry
     _number: int = field(repr=False)
     _activations: Path = field(repr=False)
-    _provenance: dict = field(repr=False)
+    _notes: dict = field(repr=False)
+    """Those of the geometry file."""
 
     @cached_property
     def states(self) -> NDArray[np.float32]:
         """(states, words, width), if the study kept its activations."""
-        from grammetry.store.states import Store  # only states need Zarr
-
-        store = Store(self._activations) if self._activations.is_dir() else None
-        if store and made_alike(store.attributes["provenance"], self._provenance):
-            for vectors in (vectors for number, vectors in store if number == self._number):
-                rows = pd.Index(vectors.words["word"]).get_indexer(self.words["word"])
-                if rows.min() >= 0:
-                    states = vectors.states
-                    return np.stack([states[i][rows] for i in range(states.shape[0])])
+        if vectors := self._vectors():
+            rows = pd.Index(vectors.words["word"]).get_indexer(self.words["word"])
+            if rows.min() >= 0:
+                return np.stack([vectors.states[i][rows] for i in range(vectors.states.shape[0])])
         raise InputError(
             f"{self._activations} does not hold the states from which document {self._number} was "
             "measured. Only a study run with `activations: {mode: keep}` keeps them; "
             "grammetry.embed makes them anew."
         )
+
+    def _vectors(self) -> Vectors | None:
+        from grammetry.store.states import Shelf, Store  # only states need Zarr
+
+        key = self._notes["notes"][str(self._number)].get("states_key")
+        shelf = Shelf(kept_folder(self._activations.parents[4], "activations"))
+        if self._activations.is_dir():
+            store = Store(self._activations)
+            about = store.attributes
+            if key is None:  # format 1
+                same = made_alike(about["provenance"], self._notes["provenance"])
+            else:
+                same = about.get("keys", {}).get(str(self._number)) == key
+            if same and self._number in about["documents"]:
+                return store.read(self._number, key)
+        return shelf[key] if key and key in shelf else None
 
 
 @dataclass(frozen=True)
@@ -71,7 +87,7 @@ class StoredStudy:
 
     def table(self, name: str) -> pd.DataFrame:
         name = self._choose("table", name, self.tables)
-        return read_csv(self.folder / "tables" / f"{name}.csv")
+        return read_csv(self._vouched(self.folder / "tables" / f"{name}.csv"))
 
     def documents(self, *, corpus: str | None = None, selection: str = "curves") -> pd.DataFrame:
         """A row for each document: its number `document`, id, label, packed, n_words and text."""
@@ -98,7 +114,7 @@ class StoredStudy:
         model = self._choose("measured model", model, taken.geometry)
         run = Path(MAIN, taken.sample, model)
         names = [name for name in taken.geometry[model] if number in span(_block(name))]
-        paths = [_made(self.folder / "geometry" / run / name) for name in names]
+        paths = [self._vouched(self.folder / "geometry" / run / name) for name in names]
         if not paths or number not in (first := DocumentReader(paths[0], "geometry")):
             raise InputError(
                 f"Document {number} of {taken.sample} was not measured: it has too few words, or "
@@ -113,20 +129,36 @@ class StoredStudy:
             measured.geometry,
             number,
             self.folder / "activations" / run / _block(names[0]),
-            first.notes["provenance"],
+            first.notes,
         )
 
     @property
     def _index(self) -> Index:
         return Index.read(_made(self.folder / "index.json"))
 
-    def _taken(self, corpus: str | None, selection: str) -> Taken:
+    def _taken(self, corpus: str | None, selection: str) -> Sampled:
         selections = self._index.selections
         corpora = selections[self._choose("selection", selection, selections)]
         return corpora[self._choose("corpus", corpus, corpora)]
 
-    def _reader(self, taken: Taken, kind: str) -> DocumentReader:
-        return DocumentReader(_made(self.folder / "words" / taken.sample / f"{kind}.parquet"), kind)
+    def _reader(self, taken: Sampled, kind: str) -> DocumentReader:
+        path = self.folder / "words" / taken.sample / f"{kind}.parquet"
+        return DocumentReader(self._vouched(path), kind)
+
+    def _vouched(self, path: Path) -> Path:
+        """Refuse a file that was altered, and warn of one that the last run did not bring along."""
+        receipts, index = Receipts(self.folder), self._index
+        if receipts.is_altered(_made(path)):
+            raise InputError(f"{path} has changed since it was made. Run the study again.")
+        work = index.work.get(path.parent.relative_to(self.folder).as_posix())
+        due = work.key if work else index.tables_key
+        if (receipt := receipts.read(path)) and receipt.key != due:
+            warnings.warn(
+                f"{path} is out of date: it was made before the study's config, texts or models "
+                "last changed. Run the whole study again.",
+                stacklevel=3,
+            )
+        return path
 
     def _choose(self, what: str, name: str | None, present: Collection[str]) -> str:
         """The name if it is present or, if none is given, the only one."""

@@ -8,6 +8,7 @@ import pandas as pd
 
 from grammetry.corpus.document import Document
 from grammetry.store.formats import DocumentReader, write_documents
+from grammetry.store.keys import text_key
 
 _DOCUMENTS = {
     "id": "string",
@@ -16,8 +17,7 @@ _DOCUMENTS = {
     "n_words": "int32",
     "text": "string",
 }
-_WORDS = {
-    "word": "int32",
+WORDS = {
     "form": "string",
     "upos": "string",
     "start": "int32",
@@ -33,12 +33,14 @@ _WORDS = {
 def write_sample(
     documents_path: Path, words_path: Path, tagged: Iterable[tuple[Document, pd.DataFrame]]
 ) -> None:
-    """Number the documents from 0, and write them and their words."""
+    """Number the documents from 0, and write them and their words, with each one's `text_key`."""
     with (
         write_documents(documents_path, "documents", _DOCUMENTS) as documents,
-        write_documents(words_path, "words", _WORDS) as all_words,
+        write_documents(words_path, "words", {"word": "int32"} | WORDS) as all_words,
     ):
+        keys = all_words.notes["text_keys"] = []
         for number, (document, words) in enumerate(tagged):
+            keys.append(text_key(document.text, words))
             row = {"id": document.id, "label": document.label, "packed": document.packed}
             documents.write(
                 number, pd.DataFrame([row | {"n_words": len(words), "text": document.text}])

@@ -1,0 +1,125 @@
+"""When each block may have its forward passes: once the study is checked, and the disk has room.
+
+A block that has work to do waits for its turn, which is an ordinary file that an ordinary rule
+makes. The turn of a block with nothing to do is taken as it stands, so that it is held up by
+nothing and rerun by nothing.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from grammetry.atomic import partial, remove
+from grammetry.config.plan import Run
+from grammetry.config.sizes import slots
+from grammetry.pipeline.inputs import Inputs
+from grammetry.store.keys import key
+from grammetry.store.paths import kept_folder
+from grammetry.store.receipts import Receipts
+
+T = TypeVar("T")
+Block = tuple[Run, str]
+
+
+def waits(on_disk: Sequence[T], to_write: Sequence[T], slots: int) -> Iterator[tuple[T, T]]:
+    """Pairs of a store to write and a store that must be gone by then.
+
+    Each store waits for the one `slots` places before it, those on disk coming first. That makes
+    one lane a slot, so no order of jobs can write a store too many. If the disk already holds too
+    many, the first of each lane waits for that surplus as well.
+    """
+    surplus = on_disk[:-slots]
+    stores = [*on_disk[-slots:], *to_write]
+    for index in range(len(stores) - len(to_write), len(stores)):
+        if index >= slots:
+            yield stores[index], stores[index - slots]
+        if index < 2 * slots:
+            yield from ((stores[index], old) for old in surplus)
+
+
+class Turns:
+    """The state of the study's folder as the run begins, read only when it is asked for."""
+
+    def __init__(self, inputs: Inputs, history: Path) -> None:
+        """`history` is a file whose time says since when Snakemake's records can be trusted."""
+        self._inputs, self._plan, self._paths = inputs, inputs.plan, inputs.paths
+        self._root, self._since = Path(inputs.paths.root), history.stat().st_mtime
+        self._receipts, self._mode = Receipts(self._root), inputs.study.activations.mode
+
+    def file(self, run: Run, block: str) -> str:
+        return f"{self._paths.root}/.turns/{run.folder}/{block}"
+
+    def is_due(self, run: Run, block: str) -> bool:
+        """Whether the job that runs the model on this block may have something to do."""
+        if not Path(self.file(run, block)).exists():
+            return True
+        if self._plan.samples[run.sample].purpose == "topics":
+            return not self._is_made(f"{self._paths.root}/means/{run.folder}/{block}")
+        if self._mode == "stream":
+            return not all(map(self._is_made, self._paths.geometry(run, block)))
+        return (run, block) in self._unmeasured and (run, block) not in self._stored
+
+    def earlier(self, run: Run, block: str) -> list[str]:
+        """The geometry that must be made, and its states deleted, before this block is written."""
+        before = self._lanes.get((run, block), [])
+        return [path for other in before for path in self._unmeasured[other]]
+
+    def only_for(self, run: Run) -> str | None:
+        """States that will be deleted are made just for the geometry that is missing."""
+        if self._mode != "delete":
+            return None
+        return key([self._inputs.geometry(reader) for reader in self._plan.extractions[run]])
+
+    def make_room(self) -> None:
+        """When states are to be deleted, delete those that no job of this run will read."""
+        if self._mode == "delete" and self._unmeasured:
+            wanted = {self._store(block) for block in self._stored}
+            wanted |= {partial(self._store(b)) for b in self._unmeasured if b not in self._stored}
+            remove(kept_folder(self._root, "activations"))
+            for store in list(self._root.glob("activations/*/*/*/*")):
+                if store not in wanted and store.is_dir():
+                    remove(store)
+
+    @cached_property
+    def _unmeasured(self) -> dict[Block, list[str]]:
+        """The blocks whose geometry is not all made, each with the files that are not."""
+        found = {}
+        for run, readers in self._plan.extractions.items():
+            for block in self._plan.document_blocks(run.sample):
+                files = (path for reader in readers for path in self._paths.geometry(reader, block))
+                if missing := [path for path in files if not self._is_made(path)]:
+                    found[run, block] = missing
+        return found
+
+    @cached_property
+    def _stored(self) -> dict[Block, None]:
+        """Those of them whose states are on disk and can be used."""
+
+        def usable(block: Block) -> bool:
+            receipt = self._receipts.read(self._store(block))
+            serves = receipt and receipt.only_for in (None, self.only_for(block[0]))
+            turn = Path(self.file(*block)).exists()
+            return bool(serves) and turn and self._is_made(str(self._store(block)))
+
+        return dict.fromkeys(filter(usable, self._unmeasured))
+
+    @cached_property
+    def _lanes(self) -> dict[Block, list[Block]]:
+        lanes: dict[Block, list[Block]] = {}
+        if count := slots(self._plan):
+            to_write = [block for block in self._unmeasured if block not in self._stored]
+            to_write.sort(key=lambda block: not partial(self._store(block)).exists())  # begun first
+            for block, before in waits(list(self._stored), to_write, count):
+                lanes.setdefault(block, []).append(before)
+        return lanes
+
+    def _store(self, block: Block) -> Path:
+        return Path(self._paths.states(*block))
+
+    def _is_made(self, name: str) -> bool:
+        path = Path(name)
+        receipt = self._receipts.read(path)
+        if not (receipt and receipt.key == self._inputs.costly_key(name) and path.exists()):
+            return False
+        return self._receipts.place(path).stat().st_mtime >= self._since
