@@ -11,7 +11,7 @@ from snakemake.settings.types import DeploymentMethod
 import grammetry
 from grammetry.config.load import MAIN, load_study
 from grammetry.config.plan import Plan, Run
-from grammetry.pipeline import run as housekeeping
+from grammetry.pipeline import run as housekeeping, worker
 from grammetry.pipeline.calls import Calls
 from grammetry.pipeline.inputs import Inputs
 from grammetry.pipeline.turns import Turns
@@ -94,6 +94,7 @@ def start_study():
     housekeeping.clear_leftovers(Path(OUT))
     TURNS.make_room()
     HISTORY.mark()
+    CALLS.worker = worker.start()
     Index(**INPUTS.index(OUTPUTS.left_out)).write(Path(OUT, "index.json"))
 
 

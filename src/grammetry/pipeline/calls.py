@@ -28,6 +28,8 @@ class Calls:
     def __init__(self, inputs: Inputs, turns: Turns) -> None:
         self._inputs, self._turns, self._root = inputs, turns, inputs.paths.root
         self._repairs = Receipts(Path(self._root)).repairs()
+        self.worker: dict[str, str] | None = None
+        """Set as the run starts, and so never in a job on a cluster's node."""
 
     def params(
         self,
@@ -64,7 +66,7 @@ class Calls:
             arguments = files | _resolved(settings, wildcards) | _resolved(untracked, wildcards)
             arguments |= {"threads": threads} if threaded else {}
             name = label(wildcards)
-            about = {"function": function, "label": name, "arguments": arguments}
+            about = {"function": function, "label": name, "arguments": arguments, "worker": self.worker}
             receipts = {path: asdict(self._receipt(path, name)) for path in self._ours(output)}
             keys = {path: self._key(path) for path in self._ours(input)}
             return json.dumps(about | {"study": self._root, "inputs": keys, "outputs": receipts})

@@ -27,9 +27,9 @@ from grammetry.startup import importing
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
-def run_job(log_file: str, description: str) -> int:
+def run_job(log_file: str, call: dict[str, Any]) -> int:
     """Make the call that `Calls.params` described, and return the exit code."""
-    log_path, call, start = Path(log_file), json.loads(description), time.monotonic()
+    log_path, start = Path(log_file), time.monotonic()
     study = Path(call.get("study", log_path.parent))
     note = errors_folder(study) / key(log_file)
     try:
