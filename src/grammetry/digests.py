@@ -44,7 +44,10 @@ def _remembered(what: str, files: Sequence[Path], read: Callable[[], str]) -> st
     """
     states = [path.stat() for path in files]
     cost = sum(state.st_size + (1 << 16) for state in states)
-    if cost < _WORTH_REMEMBERING or max(s.st_ctime_ns for s in states) > time.time_ns() - _SETTLED_NS:
+    if (
+        cost < _WORTH_REMEMBERING
+        or max(s.st_ctime_ns for s in states) > time.time_ns() - _SETTLED_NS
+    ):
         return read()
     marks = [(s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in states]
     name = hashlib.sha256(repr([what, [path.absolute() for path in files], marks]).encode())

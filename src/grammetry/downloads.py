@@ -1,7 +1,6 @@
 """Where downloads are kept, how they are checked, and what to say when one fails."""
 
 import hashlib
-import os
 from pathlib import Path
 
 from grammetry.digests import sha256

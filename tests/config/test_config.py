@@ -7,12 +7,12 @@ import yaml
 from pydantic import BaseModel
 
 from grammetry import InputError
-from grammetry.config.code import closure
 from grammetry.config.entries import Corpus, Model
 from grammetry.config.load import load_study
 from grammetry.config.plan import Plan, Run
 from grammetry.config.schema import schema
 from grammetry.config.study import Study
+from grammetry.pipeline.calls import imported_by
 from studies import ROOT
 
 
@@ -102,7 +102,7 @@ def test_blocks_cover_the_grid_once():
 
 
 def test_a_jobs_code_is_what_it_imports():
-    drawing = closure("analyses.curves.figures")
+    drawing = imported_by("analyses.curves.figures")
     assert "analyses.style" in drawing and "geometry.cpu.kernel" not in drawing
 
 

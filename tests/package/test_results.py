@@ -12,7 +12,7 @@ import pytest
 
 import grammetry
 from grammetry.config.study import Estimator
-from grammetry.pipeline.document import measure_document
+from grammetry.pipeline.measure import measure_document
 from grammetry.store.formats import DocumentReader
 from grammetry.store.geometry import write_geometry
 from grammetry.store.means import Means
@@ -139,8 +139,8 @@ def test_what_another_config_left_behind_is_passed_over(copy):
     [
         ("", "damaged"),
         ("[1]", "damaged"),
-        ('{"format": "grammetry.store.index", "format_version": 1}', "damaged"),
-        ('{"format": "grammetry.store.index", "format_version": 99}', "Upgrade grammetry"),
+        ('{"format": "grammetry.index", "format_version": 1}', "damaged"),
+        ('{"format": "grammetry.index", "format_version": 99}', "Upgrade grammetry"),
     ],
 )
 def test_an_unusable_index_is_named(copy, content, message):

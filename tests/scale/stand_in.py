@@ -16,7 +16,7 @@ if function == "extract.store":
 outputs = {
     "index.write": ["path"],
     "download.model": ["record"],
-    "words.tag": ["documents", "words", "accounting"],
+    "words.tag": ["documents", "words", "accounting", "left_out"],
     "measure.block": ["geometry"],
 }
 for name in outputs.get(function, []):

@@ -20,7 +20,7 @@ def estimated(config):
 
 
 def test_the_estimate_bounds_the_real_activations(clean):
-    real = sum(path.stat().st_size for path in clean.results.glob("activations/**/*")) / 1e9
+    real = sum(path.stat().st_size for path in clean.results.glob("activations/main/**/*")) / 1e9
     said = float(estimated(clean.config).split("Activations are kept: ")[1].split()[0])
     assert real < said < 3 * real
 
@@ -50,7 +50,7 @@ def test_blocks_that_outgrow_the_budget_are_refused(clean):
         clean.results / "sources/models/tiny.json",
         clean.results / "words/prose.curves/documents.parquet",
     )
-    real = sum(path.stat().st_size for path in clean.results.glob("activations/**/*")) / 1e9
+    real = sum(path.stat().st_size for path in clean.results.glob("activations/main/**/*")) / 1e9
 
     def check_within(max_gb):
         check.study([], False, check.Budget([sample], documents=10, slots=2, max_gb=max_gb))

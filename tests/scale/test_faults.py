@@ -14,7 +14,7 @@ import pytest
 from grammetry.config.study import Estimator
 from grammetry.errors import InputError
 from grammetry.pipeline import measure
-from grammetry.pipeline.folder import lock_study
+from grammetry.pipeline.run import lock_study
 from grammetry.store.measured import MeasuredSample
 
 RUN = "main/prose.curves/tiny"
@@ -22,7 +22,7 @@ STORE = f"activations/{RUN}/10-19"
 GEOMETRY = [f"geometry/{RUN}/{block}.all.parquet" for block in ("0-9", "10-19")]
 WORDS = "words/prose.curves/words.parquet"
 TARGETS = ("geometry", "average_curves")
-SHARD = "states.zarr/13/c/0/0/0"
+SHARD = "states.zarr/13/c.0.0.0"
 
 
 def truncate(path):
@@ -51,7 +51,9 @@ def test_a_damaged_store_is_named_and_never_measured(finished, tmp_path, harm, p
     harm(finished.results / STORE / part)
     with pytest.raises(InputError, match=f"{STORE} is damaged.*Delete it"):
         store, words = finished.results / STORE, finished.results / WORDS
-        measure.block(tmp_path / "out.parquet", store, words, "all", Estimator(), threads=1)
+        measure.block(
+            tmp_path / "out.parquet", store, words, "all", Estimator(), tmp_path, threads=1
+        )
     assert not list(tmp_path.glob("*.parquet"))
 
 
@@ -66,7 +68,7 @@ def test_nothing_is_averaged_over_a_gap(clean, tmp_path):
     words, first, part = clean.results / WORDS, clean.results / GEOMETRY[0], tmp_path / "part"
     with pytest.raises(InputError, match="lacks document 10"):
         MeasuredSample(words, [first])
-    measure.block(part, clean.results / STORE, words, "0-3", Estimator(), threads=1)
+    measure.block(part, clean.results / STORE, words, "0-3", Estimator(), tmp_path, threads=1)
     with pytest.raises(InputError, match="lacks a layer of document 10"):
         list(MeasuredSample(words, [first, part]))
 
@@ -76,10 +78,11 @@ def files_up_to(size):
 
 
 @pytest.mark.parametrize("room", [20_000, pytest.param(0, marks=pytest.mark.long)])
-def test_a_full_disk_under_geometry_is_named(clean, tmp_path, room):
+def test_a_full_disk_under_geometry_is_named(clean, tmp_path, tmp_path_factory, room):
     files = {"geometry": tmp_path / "out.parquet", "folder": clean.results / STORE}
     files["words"] = clean.results / WORDS
     arguments = files | {"layers": "all", "estimator": {}, "threads": 1}
+    arguments["study"] = tmp_path_factory.mktemp("study")
     call = {"function": "pipeline.measure.block", "label": "measure", "arguments": arguments}
     done = subprocess.run(
         [sys.executable, "-m", "grammetry.pipeline", tmp_path / "log"],
@@ -107,6 +110,8 @@ def test_each_error_s_cure_ends_in_the_clean_tables(finished, assert_clean):
     assert_explained(finished, output, f"{GEOMETRY[1]} is damaged")
 
     (finished.results / GEOMETRY[1]).unlink()
+    for stage in ("geometry", "activations"):  # or the block would just be put together again
+        shutil.rmtree(finished.results / stage / ".kept")
     (finished.results / STORE / SHARD).unlink()
     output = finished.run(*TARGETS, fails=True)
     assert_explained(finished, output, f"{STORE} is damaged")

@@ -1,10 +1,12 @@
 """A study whose config is edited between runs, as `open_study` then finds it."""
 
+import shutil
+
 import numpy as np
 import pytest
 
 import grammetry
-from studies import offline_study
+from studies import ROOT, offline_study
 
 pytestmark = pytest.mark.long
 
@@ -32,3 +34,21 @@ def test_a_length_that_nothing_has_is_set_beside_those_found(tmp_path, tiny_mode
     assert f"lengths run from {length} to {length}" in study.run("check_study", fails=True)
     with pytest.raises(grammetry.InputError, match="last run did not make it"):
         grammetry.open_study(study.results).documents()
+
+
+def test_a_study_of_format_1_is_left_as_it_is(tmp_path, tiny_model):
+    study = offline_study(tmp_path, tiny_model(), documents=2)
+    shutil.copytree(ROOT / "tests/package/format1", study.results)
+    before = {path: path.stat().st_mtime_ns for path in study.results.rglob("*")}
+    output = study.run(fails=True)
+    assert "1 of activations, 1 of geometry, 1 of means), and redo every forward pass" in output
+    assert "Traceback" not in output
+    assert {path: path.stat().st_mtime_ns for path in study.results.rglob("*")} == before
+
+
+def test_a_file_with_braces_in_its_name_is_read(tmp_path, tiny_model):
+    study = offline_study(tmp_path, tiny_model(), documents=1)
+    path = (tmp_path / "prose.conllu").rename(tmp_path / "notes {draft}.conllu")
+    study.config["define"]["corpora"]["prose"]["path"] = str(path)
+    study.run("index_study", "results/small/words/prose.curves/words.parquet")
+    assert grammetry.open_study(study.results).documents()["id"].tolist() == ["doc0"]

@@ -104,10 +104,10 @@ def changed(study, **config):
     return set(replace(study, config=study.config | config).pending())
 
 
-def edited(study, module, tmp_path):
+def edited(study, module, tmp_path, line="# edited"):
     shutil.copytree(ROOT / "src/grammetry", tmp_path / "grammetry")
     with (tmp_path / "grammetry" / module).open("a") as file:
-        file.write("# edited\n")
+        file.write(f"{line}\n")
     return set(study.pending(env=os.environ | {"PYTHONPATH": str(tmp_path)}))
 
 
@@ -116,10 +116,10 @@ def test_plot_settings_and_code_rerun_only_figures(study, tmp_path):
     assert edited(study, "analyses/style.py", tmp_path) - LAST == FIGURES
 
 
-def test_estimator_settings_and_code_rerun_geometry_from_kept_activations(study, tmp_path):
+def test_estimator_settings_and_version_rerun_geometry_from_kept_activations(study, tmp_path):
     for rules in (
         changed(study, method={"alpha": 0.05}),
-        edited(study, "geometry/constants.py", tmp_path),
+        edited(study, "store/keys.py", tmp_path, "STAGE_VERSIONS['geometry'] += 1"),
     ):
         assert rules >= {"measure_geometry", "average_curves", "claims", "figure1"}
         assert not rules & {"extract_activations", "tag_words"}

@@ -1,6 +1,6 @@
 """A rule for each figure that an analysis declares, such as figure1 and draw_neighbours."""
 
-from grammetry.config.code import fingerprint
+from grammetry.pipeline.calls import code_digest
 
 LAYOUT = {
     "titles": {name: model.title or name for name, model in PLAN.models.items()},
@@ -38,7 +38,7 @@ for package, analysis in OUTPUTS.analyses.items():
                         "dpi": STUDY.figures.dpi,
                     },
                 ),
-                figure_code=fingerprint(function.rpartition(".")[0]),
+                figure_code=code_digest(function.rpartition(".")[0]),
             localrule: True
             threads: 1
             resources:

@@ -13,6 +13,11 @@ _INIT = """\
 Write a small study into DIR: a Snakefile, a commented config.yaml and Snakemake
 profiles. Run it there with `snakemake --cores N`. No file is ever overwritten."""
 
+_CLEAN = """\
+A study keeps the words, states and geometry of texts, models and settings that
+have since left its config, so that going back to them costs nothing. This lists
+what the config of its last run does not use. Tables and figures are left alone."""
+
 _MEASURE = """\
 Measure cID and cII over a model's layers for a few files, with no study.
 Writes cid.csv, cii.csv, correlations.csv, curves.png and curves.pdf.
@@ -50,6 +55,9 @@ def parser() -> ArgumentParser:
         "folder", metavar="DIR", type=Path, help="the study's folder, made if need be"
     )
     _add_measure(command("measure", "cID and cII of a few files, with no study", _MEASURE))
+    clean = command("clean", "list or delete work that a study no longer uses", _CLEAN)
+    clean.add_argument("folder", metavar="DIR", type=Path, help="its results, such as results/demo")
+    clean.add_argument("--delete", action="store_true", help="delete what is listed")
     return top
 
 

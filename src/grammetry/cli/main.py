@@ -35,6 +35,10 @@ def _run(command: str, options: dict) -> None:
         from grammetry.cli.init import init
 
         init(**options)
+    elif command == "clean":
+        from grammetry.cli.clean import clean
+
+        clean(**options)
     else:
         from grammetry.cli.measure import Arguments, measure
 

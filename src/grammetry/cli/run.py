@@ -16,7 +16,7 @@ from grammetry.models.gpus import own_gpus
 from grammetry.models.inspection import inspect_model
 from grammetry.models.pieces import Splitter
 from grammetry.models.vectors import Card, Settings
-from grammetry.pipeline.document import measure_document
+from grammetry.pipeline.measure import measure_document
 from grammetry.progress import log
 from grammetry.store.geometry import from_rows
 

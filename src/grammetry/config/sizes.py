@@ -69,7 +69,9 @@ class BlockSize:
     def extraction_minutes(self, device: str) -> int:
         flops = 2e6 * self.shape.parameters * 1.3 * self.words * self.documents
         loading = self.shape.parameters * 4 / 50
-        return _minutes(loading + flops / (3e10 if device == "cpu" else 2e12) + self.store_bytes / 5e7)
+        return _minutes(
+            loading + flops / (3e10 if device == "cpu" else 2e12) + self.store_bytes / 5e7
+        )
 
     @property
     def geometry_minutes(self) -> int:

@@ -9,7 +9,8 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from grammetry.downloads import cache_folder, look_locally
+from grammetry.digests import cache_folder
+from grammetry.downloads import look_locally
 from grammetry.errors import InputError
 
 VERSION = "3.8.0"

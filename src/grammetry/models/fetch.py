@@ -12,7 +12,8 @@ from pathlib import Path
 
 from grammetry.config.entries import ModelSource
 from grammetry.config.load import catalog
-from grammetry.downloads import hub_fault, look_locally, not_fetched, sha256, verify_cached
+from grammetry.digests import sha256
+from grammetry.downloads import hub_fault, look_locally, not_fetched, verify_cached
 from grammetry.errors import InputError
 from grammetry.models.files import TOKENIZER_FILES, refuse_adapter, weight_names
 

@@ -66,7 +66,12 @@ class Calls:
             arguments = files | _resolved(settings, wildcards) | _resolved(untracked, wildcards)
             arguments |= {"threads": threads} if threaded else {}
             name = label(wildcards)
-            about = {"function": function, "label": name, "arguments": arguments, "worker": self.worker}
+            about = {
+                "function": function,
+                "label": name,
+                "arguments": arguments,
+                "worker": self.worker,
+            }
             receipts = {path: asdict(self._receipt(path, name)) for path in self._ours(output)}
             keys = {path: self._key(path) for path in self._ours(input)}
             return json.dumps(about | {"study": self._root, "inputs": keys, "outputs": receipts})

@@ -100,7 +100,7 @@ def store(
     place: Place,
     threads: int,
 ) -> None:
-    """Store the states of every document or, if they are not to be kept, of those to be measured."""
+    """Store every document's states or, if they are not kept, just those still to be measured."""
     texts, tagged = DocumentReader(documents, "documents"), DocumentReader(words, "words")
     numbers = [number for number in span(block) if number in tagged]
     with _Model(model, settings, place, threads) as network:
@@ -108,7 +108,10 @@ def store(
         measured = [(e, kept_geometry(place.study, network.method, e, layers)) for e in estimators]
         wanted = {n: keys.states_key(network.method, tagged.notes["text_keys"][n]) for n in numbers}
         notes = {"provenance": network.provenance}
-        with write_store(folder, wanted, notes, network.shelf if keep else None) as (shelf, scratch):
+        with write_store(folder, wanted, notes, network.shelf if keep else None) as (
+            shelf,
+            scratch,
+        ):
             for number, key in progress(wanted.items(), len(wanted)):
                 rows = tagged.read(number)
                 due = any(keys.geometry_key(key, rows, e) not in kept for e, kept in measured)
@@ -195,7 +198,9 @@ def label(
 
         with Kept(kept_folder(place.study, "topics", method), _VECTOR) as kept:
             texts = [*topics.values(), *sample["text"]]
-            vectors = [kept.get(keys.key(t), embed, t)[0]["value"] for t in progress(texts, len(texts))]
+            vectors = [
+                kept.get(keys.key(t), embed, t)[0]["value"] for t in progress(texts, len(texts))
+            ]
     described = np.stack(vectors[: len(topics)])
     nearest = [list(topics)[np.argmax(described @ vector)] for vector in vectors[len(topics) :]]
     source = f"model-labelled by {network.record.id}"

@@ -21,7 +21,9 @@ from grammetry.store.keys import STAGE_VERSIONS, key
 from grammetry.store.paths import Paths
 from grammetry.store.records import portable, tagger_digest
 
-_DECIDE_NO_TABLE = {"figures", "report", "local_folder", "define", "jobs", "activations"}
+_DECIDE_NO_TABLE: dict[str, Any] = {"extraction": {"device"}} | dict.fromkeys(
+    ["figures", "report", "local_folder", "define", "jobs", "activations"], True
+)
 
 
 def corpus_digest(path: Path) -> str:
@@ -57,7 +59,9 @@ class Inputs:
         sample = self.plan.samples[name]
         entry, topics = self.plan.corpora[sample.corpus], sample.purpose == "topics"
         return {
-            "path": Path(entry.path).expanduser() if entry.path else self.paths.corpus(sample.corpus),
+            "path": Path(entry.path).expanduser()
+            if entry.path
+            else self.paths.corpus(sample.corpus),
             "digest": self.corpora[sample.corpus],
             "reading": entry.reading if topics else entry.reading.without_labels,
             "selection": sample.selection,
@@ -66,7 +70,10 @@ class Inputs:
         }
 
     def sample(self, name: str) -> str:
-        entry, settings = self.plan.corpora[self.plan.samples[name].corpus], self.sample_settings(name)
+        entry, settings = (
+            self.plan.corpora[self.plan.samples[name].corpus],
+            self.sample_settings(name),
+        )
         tagger = entry.tagger != "gold" and self.tagger(entry.tagger)
         labels = _file_digest(settings["reading"].labels_file)
         return key(STAGE_VERSIONS["words"], entry.source, settings, tagger, labels)
@@ -123,7 +130,7 @@ class Inputs:
     def tables(self) -> str:
         """One key for all tables, of all that could change any of them."""
         study = self.study
-        settings = study.model_dump(exclude=dict.fromkeys(_DECIDE_NO_TABLE, True) | {"extraction": {"device"}})
+        settings = study.model_dump(exclude=_DECIDE_NO_TABLE)
         lists = [name[5:] for name in study.curves.groupings if name.startswith("file:")]
         costly = {folder: work["key"] for folder, work in self.work.items()}
         labels = [self.labels(corpus) for corpus in study.topics.corpora]

@@ -19,10 +19,10 @@ from pydantic import validate_call
 
 from grammetry.errors import InputError
 from grammetry.pipeline.run import errors_folder
-from grammetry.store.keys import key
-from grammetry.store.receipts import Receipt, Receipts, is_costly
 from grammetry.progress import log
 from grammetry.startup import importing
+from grammetry.store.keys import key
+from grammetry.store.receipts import Receipt, Receipts, is_costly
 
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 

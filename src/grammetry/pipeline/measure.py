@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from grammetry.config.limits import MIN_WORDS
+from grammetry.config.plan import span
 from grammetry.config.study import Estimator
 from grammetry.geometry.measure import measure
 from grammetry.models.vectors import Vectors
-from grammetry.config.plan import span
 from grammetry.progress import progress
 from grammetry.store import keys
 from grammetry.store.formats import DocumentReader

@@ -25,7 +25,7 @@ def refuse_unkeyed(study: Path) -> None:
     """Stop before a run would delete work of format 1, which has no keys to be reused by."""
     if (study / receipts.FOLDER).exists() or any(kept_folder(study, s).exists() for s in _COSTLY):
         return
-    blocks = {stage: len(list(study.glob(f"{stage}/*/*/*/[!.]*"))) for stage in _COSTLY}
+    blocks = {stage: len(list(study.glob(f"{stage}/[!.]*/*/*/[!.]*"))) for stage in _COSTLY}
     if any(blocks.values()):
         held = ", ".join(f"{count} of {stage}" for stage, count in blocks.items() if count)
         raise InputError(

@@ -50,11 +50,14 @@ def tag(
             return
         with Kept(kept_folder(study, "words", keys.tagging_method(record.digest)), WORDS) as kept:
             for document in chosen:
-                text = document.text
-                yield document, kept.get(keys.key(text), lambda t: (load().tag(t), {}), text)[0]
+                key = keys.tagging_key(record.digest, document.text)
+                yield document, kept.get(key, lambda text: (load().tag(text), {}), document.text)[0]
 
-    selected = select_documents(path, reading, selection, length, labelled, record and load)
-    write_sample(documents, words, progress(with_words(selected), selection.max_documents))
+    selected = select_documents(
+        path, reading, selection, length, labelled, load if record else None
+    )
+    tagged = progress(with_words(selected), selection.max_documents)
+    write_sample(documents, words, tagged, record.digest if record else "")
     selected.write(accounting, left_out)
     if digest and digest != corpus_digest(path):
         raise InputError(f"{path} changed while the study ran. Run the same command again.")

@@ -36,9 +36,7 @@ def record(
         "finished": datetime.now(UTC).isoformat(timespec="minutes"),
         "versions": {"python": platform.python_version(), "grammetry": __version__}
         | {n: version(n) for n in _PACKAGES},
-        "models": {
-            n: ModelRecord.read(p).facts for n, p in models.items()
-        },
+        "models": {n: ModelRecord.read(p).facts for n, p in models.items()},
         "taggers": [TaggerRecord.read(path).facts for path in taggers],
         "hardware": {
             "processor": _processor(),

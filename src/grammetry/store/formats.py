@@ -95,7 +95,9 @@ class DocumentReader:
     @property
     def columns(self) -> dict[str, Any]:
         """As `write_documents` takes them."""
-        return {field.name: field.type for field in self._file.schema_arrow if field.name != "document"}
+        return {
+            field.name: field.type for field in self._file.schema_arrow if field.name != "document"
+        }
 
     def __contains__(self, document: int) -> bool:
         return document in self._row_group

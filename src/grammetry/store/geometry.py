@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from grammetry.corpus.document import new_rows
-from grammetry.errors import InputError
 from grammetry.geometry.result import Geometry
 from grammetry.store.formats import write_documents
 
@@ -71,5 +70,5 @@ def write_geometry(
         for document, rows, note in documents:
             file.write(document, rows)
             notes[document] = note
-        made = next((note["made"] for note in notes.values() if "made" in note), {})
+        made: dict = next((note["made"] for note in notes.values() if "made" in note), {})
         file.notes = {"notes": notes, "provenance": {"device": None} | provenance | made}

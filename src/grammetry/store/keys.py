@@ -34,8 +34,12 @@ def tagging_method(tagger_digest: str) -> str:
     return key(STAGE_VERSIONS["words"], tagger_digest)
 
 
+def tagging_key(tagger_digest: str, text: str) -> str:
+    return key(tagging_method(tagger_digest), text)
+
+
 def states_method(model_digest: str, settings: Settings) -> str:
-    """`windows` and `allow_pickle` only decide whether a document is refused, so they are left out."""
+    """`windows` and `allow_pickle` are left out: they only decide what is refused."""
     deciding = [settings.pooling, settings.dtype, settings.control, settings.seed]
     return key(STAGE_VERSIONS["states"], model_digest, deciding)
 

@@ -61,7 +61,9 @@ class Receipts:
 
     def is_altered(self, path: Path) -> bool:
         receipt = self.read(path)
-        return bool(receipt and receipt.sha256 and path.is_file() and receipt.sha256 != sha256(path))
+        return bool(
+            receipt and receipt.sha256 and path.is_file() and receipt.sha256 != sha256(path)
+        )
 
     def repairs(self) -> Counter[str]:
         """By job, a number that rises when an output is altered and stays once that is remade."""

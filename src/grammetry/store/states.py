@@ -77,7 +77,9 @@ def write_store(
             zarr.create_group(work / STORE, attributes=stamp("activations") | notes)
             for number, key in held.items():
                 if shelf:
-                    shutil.copytree(shelf.folder / key, work / STORE / str(number), copy_function=_link)
+                    shutil.copytree(
+                        shelf.folder / key, work / STORE / str(number), copy_function=_link
+                    )
                 else:
                     (own.folder / key).rename(work / STORE / str(number))
         for path in (scratch, own.folder, folder):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from grammetry.corpus.document import Document
 from grammetry.store.formats import DocumentReader, write_documents
-from grammetry.store.keys import text_key
+from grammetry.store.keys import tagging_key, text_key
 
 _DOCUMENTS = {
     "id": "string",
@@ -31,16 +31,20 @@ WORDS = {
 
 
 def write_sample(
-    documents_path: Path, words_path: Path, tagged: Iterable[tuple[Document, pd.DataFrame]]
+    documents_path: Path,
+    words_path: Path,
+    tagged: Iterable[tuple[Document, pd.DataFrame]],
+    tagger_digest: str = "",
 ) -> None:
-    """Number the documents from 0, and write them and their words, with each one's `text_key`."""
+    """Number the documents from 0, and write them and their words, with their keys."""
     with (
         write_documents(documents_path, "documents", _DOCUMENTS) as documents,
         write_documents(words_path, "words", {"word": "int32"} | WORDS) as all_words,
     ):
-        keys = all_words.notes["text_keys"] = []
+        keys = all_words.notes = {"text_keys": [], "tagging_keys": []}
         for number, (document, words) in enumerate(tagged):
-            keys.append(text_key(document.text, words))
+            keys["text_keys"].append(text_key(document.text, words))
+            keys["tagging_keys"].append(tagging_key(tagger_digest, document.text))
             row = {"id": document.id, "label": document.label, "packed": document.packed}
             documents.write(
                 number, pd.DataFrame([row | {"n_words": len(words), "text": document.text}])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from grammetry.analyses.declaration import Analysis, Figure, Section, Table
 from grammetry.config.study import Study
-from grammetry.downloads import sha256
+from grammetry.digests import sha256
 
 _SCRIPTS = [f"scripts/{name}.js" for name in ("common", "curves", "document", "word", "main")]
 

@@ -10,7 +10,7 @@ from grammetry import InputError
 from grammetry.config.classes import Classes
 from grammetry.models.vectors import Vectors
 from grammetry.store.means import Means, group_means, mean_groups, write_means
-from grammetry.store.states import Store, write_store
+from grammetry.store.states import Shelf, Store, write_store
 
 STATES = torch.randn(4, 5, 3, generator=torch.Generator().manual_seed(0)) * 42_000
 STATES[2] = 0
@@ -20,7 +20,10 @@ STATES[2] = 0
 def folder(tmp_path):
     words = pd.DataFrame({"word": [0, 1, 3, 4, 5], "pieces": 1, "shared": False})
     nothing = Vectors(STATES[:, :0], words[:0], {})
-    write_store(tmp_path / "block", [(7, Vectors(STATES, words, {})), (8, nothing)], {"id": "m"})
+    keys, notes = {7: "seven", 8: "eight"}, {"provenance": {"id": "m"}}
+    with write_store(tmp_path / "block", keys, notes, Shelf(tmp_path / "kept")) as (shelf, scratch):
+        shelf.add("seven", Vectors(STATES, words, {}), scratch)
+        shelf.add("eight", nothing, scratch)
     return tmp_path / "block"
 
 
@@ -30,7 +33,7 @@ def test_plain_zarr_reads_a_store_without_a_warning(folder, recwarn):
     assert sorted(root.keys()) == ["7", "8"] and not recwarn.list
     assert root["7"].dtype == np.float32 and root["7"].chunks == (1, 5, 3)
     np.testing.assert_array_equal(root["7"][:], STATES)
-    assert (root.attrs["format_version"], root.attrs["provenance"]) == (1, {"id": "m"})
+    assert (root.attrs["format_version"], root.attrs["provenance"]) == (2, {"id": "m"})
     assert len([path for path in (folder / "states.zarr/7").rglob("*") if path.is_file()]) == 2
 
 
@@ -40,6 +43,22 @@ def test_a_store_gives_back_its_documents(folder):
     assert documents[8].states.shape == (4, 0, 3)
     for state in range(4):
         np.testing.assert_array_equal(documents[7].states[state], STATES[state])
+
+
+def test_states_are_not_read_under_another_key(folder):
+    assert Store(folder).read(7, "seven").states.shape == STATES.shape
+    with pytest.raises(InputError, match="document 7 is of another text or model"):
+        Store(folder).read(7, "eight")
+
+
+def test_damaged_states_leave_the_shelf_and_whole_ones_stay(folder):
+    shelf = Shelf(folder.with_name("kept"))
+    shelf.drop_if_damaged("seven")
+    assert "seven" in shelf
+    with (folder / "states.zarr/7/c.0.0.0").open("r+b") as file:  # the same file, by a hard link
+        file.write(b"damaged!")
+    shelf.drop_if_damaged("seven")
+    assert "seven" not in shelf and "eight" in shelf
 
 
 def test_a_newer_format_is_refused(folder):

@@ -1,0 +1,38 @@
+"""On PYTHONPATH, this notes every forward pass of a run in passes.txt, from outside the product.
+
+If the file kill_at holds a number, the whole run is killed as that many passes have begun.
+"""
+
+import importlib.util
+import os
+import signal
+import sys
+from pathlib import Path
+
+
+def watch(extractor):
+    plain = extractor.__call__
+
+    def noted(self, text, words):
+        with Path("passes.txt").open("a") as file:
+            print(self.folder.name, file=file)
+        begun = len(Path("passes.txt").read_text().split())
+        if Path("kill_at").exists() and begun >= int(Path("kill_at").read_text()):
+            os.killpg(0, signal.SIGKILL)
+        return plain(self, text, words)
+
+    extractor.__call__ = noted
+
+
+class AfterImport:
+    def find_spec(self, name, *_):
+        if name == "grammetry.models.extractor":
+            sys.meta_path.remove(self)
+            spec = importlib.util.find_spec(name)
+            load = spec.loader.exec_module
+            spec.loader.exec_module = lambda module: (load(module), watch(module.Extractor))
+            return spec
+        return None
+
+
+sys.meta_path.insert(0, AfterImport())

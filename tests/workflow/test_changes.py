@@ -1,0 +1,319 @@
+"""After any change, a study has the tables of a run from scratch, and repeats no forward pass."""
+
+import os
+import random
+import shutil
+import warnings
+
+import numpy as np
+import prose
+import prose_tagger
+import pytest
+from changes import LONG_AGO, OwnStudy
+
+import grammetry
+from grammetry.cli.main import main
+from studies import ROOT
+
+pytestmark = pytest.mark.long
+
+
+@pytest.fixture(scope="module")
+def first(tmp_path_factory, tiny_model):
+    """Six texts, of which the first four are measured in two blocks."""
+    study = OwnStudy.create(tmp_path_factory.mktemp("first") / "study", tiny_model(), documents=6)
+    assert study.passes() == {"model": 4}
+    return study
+
+
+@pytest.fixture
+def study(first, tmp_path):
+    return first.copy(tmp_path / "study")
+
+
+def older_text(study):
+    study.write_text("m01", seed=100)
+
+
+def older_groupings(study):
+    (study.folder / "groups.csv").write_text("form,group\nthe,article\n.,stop\n")
+    os.utime(study.folder / "groups.csv", LONG_AGO)
+
+
+def retrained_tagger(study):
+    swapped = prose.WORDS | {"NOUN": prose.WORDS["VERB"], "VERB": prose.WORDS["NOUN"]}
+    for path in prose_tagger.save_tagger(study.folder / "tagger", swapped).rglob("*"):
+        os.utime(path, LONG_AGO)
+
+
+def more_documents(study):
+    study.config["curves"]["max_documents"] = 6
+
+
+@pytest.mark.parametrize(
+    ("change", "passes"),
+    [
+        (older_text, 1),
+        (OwnStudy.retrain, 4),
+        (older_groupings, 0),
+        (retrained_tagger, 0),
+        (more_documents, 2),
+    ],
+)
+def test_a_change_is_seen_and_costs_only_its_own_passes(first, study, change, passes):
+    change(study)
+    assert study.passes().total() == passes
+    assert first.tables() != study.tables() == study.from_scratch()
+
+
+def test_what_decides_nothing_costs_no_pass(first, study, tmp_path):
+    """The first run is the run from scratch."""
+    (study.folder / "model" / "README.md").write_text("Trained on made-up prose.")
+    os.utime(study.folder / "texts" / "m00.txt")
+    assert not study.pending("average_curves")
+    library = shutil.copytree(ROOT / "src/grammetry", tmp_path / "library/grammetry")
+    for path in library.glob("corpus/*.py"):
+        path.write_text(path.read_text() + "# A comment.\n")
+    assert not study.passes(library=library.parent)
+    assert "rule tag_words" not in study.output
+    study.config["curves"]["max_words"] = 401
+    study.config |= {"jobs": {"documents": 3, "layers": 4}, "extraction": {"windows": True}}
+    assert not study.passes()
+    assert study.tables() == first.tables()
+
+
+def test_new_weights_in_the_local_folder_while_a_block_is_still_to_do(study):
+    (study.folder / "local").mkdir()
+    (study.folder / "model").rename(study.folder / "local/model")
+    study.config["local_folder"] = "local"
+    study.config["define"]["models"]["tiny"]["id"] = "someone/model"
+    more_documents(study)
+    assert not study.passes("results/own/geometry/main/own.curves/tiny/0-1.all.parquet")
+    study.retrain("local/model")
+    assert study.passes().total() == 6
+    assert study.tables() == study.from_scratch()
+
+
+def test_new_weights_whose_states_are_deleted_unmeasured(study):
+    study.retrain()
+    assert study.passes("average_curves", "--until", "extract_activations").total() == 4
+    with pytest.warns(UserWarning, match=r"0-1\.all\.parquet is out of date"):
+        old = grammetry.open_study(study.results).document(0)
+    np.testing.assert_array_equal(old.geometry.neighbour, grammetry.measure(old.states).neighbour)
+    shutil.rmtree(study.results / "activations")
+    assert study.passes().total() == 4  # nothing is left of the others
+    assert study.tables() == study.from_scratch()
+
+
+def test_a_copy_without_snakemake_s_records_and_with_another_metric(first, tmp_path):
+    study = first.copy(tmp_path / "study", without=[".snakemake"])
+    study.config["method"] = {"metric": "cosine"}
+    assert not study.passes()
+    assert first.tables() != study.tables() == study.from_scratch()
+    assert not study.pending("average_curves")
+
+
+def test_results_restored_from_a_backup(first, study):
+    study.config["classes"] = {"other": []}
+    study.passes()
+    expected = study.tables()
+    shutil.rmtree(study.results)
+    shutil.copytree(first.results, study.results)
+    assert not study.passes()
+    assert first.tables() != study.tables() == expected
+
+
+def test_a_moved_study_reads_its_own_model(study, tmp_path):
+    """It is a copy of the first study, and where it stood there is then another model."""
+    moved = OwnStudy(study.folder.rename(tmp_path / "moved"), study.config)
+    shutil.copytree(moved.folder / "model", study.folder / "model")
+    study.retrain()
+    assert not moved.pending("average_curves")
+    older_text(moved)
+    assert moved.passes().total() == 1
+    assert moved.tables() == moved.from_scratch()
+
+
+def test_streaming_an_edited_corpus_never_serves_the_old_states(study):
+    older_text(study)
+    study.config |= {"activations": {"mode": "stream"}, "method": {"alpha": 0.05}}
+    assert study.passes().total() == 1
+    assert study.tables() == study.from_scratch()
+    stored = grammetry.open_study(study.results)
+    assert stored.document(0).states.shape[1] == len(stored.document(0).words)
+    with pytest.raises(grammetry.InputError, match="does not hold the states"):
+        _ = stored.document(1).states
+
+
+def test_tables_that_a_run_did_not_reach_are_flagged(study):
+    study.passes("correlate_curves")
+    stored = grammetry.open_study(study.results)
+    study.config["method"] = {"metric": "cosine"}
+    assert not study.passes("average_curves")
+    with pytest.warns(UserWarning, match=r"correlations\.csv is out of date"):
+        stored.table("correlations")
+    with warnings.catch_warnings(action="error"):
+        stored.table("cid"), stored.document(0)
+
+    study.config["curves"] |= {"min_words": 900, "max_words": 1000}
+    study.passes(fails=True)
+    assert study.output.splitlines()[-1].startswith("Error: texts has no document of 900 to 1000")
+    with pytest.warns(UserWarning, match=r"cid\.csv is out of date"):
+        stored.table("cid")
+
+    study.config["curves"] |= {"min_words": 50, "max_words": 400}
+    assert not study.passes("study")
+    with warnings.catch_warnings(action="error"):
+        assert len([stored.table(name) for name in stored.tables]) > 5
+    assert study.tables() == study.from_scratch("study")
+
+
+def test_a_table_cut_in_half_is_refused_and_made_again(first, study):
+    path = study.results / "tables/cid.csv"
+    os.truncate(path, path.stat().st_size // 2)
+    with pytest.raises(grammetry.InputError, match=r"cid\.csv has changed"):
+        grammetry.open_study(study.results).table("cid")
+    assert study.pending("figure4") == {"average_curves": 1, "figure4": 1}
+    assert not study.passes("figure4")
+    assert study.tables() == first.tables()
+    assert not study.pending("figure4")
+
+
+def add_model(study):
+    shutil.copytree(study.folder / "model", study.folder / "other")
+    study.retrain("other")
+    study.config["models"].append("second")
+    study.config["define"]["models"]["second"] = {"id": "./other", "layers": 6, "width": 32}
+
+
+def test_reordered_models(study):
+    add_model(study)
+    selection = {k: v for k, v in study.config["curves"].items() if k != "groupings"}
+    study.config["classifiers"] = selection | {"words": 200, "repetitions": 2}
+    targets = ("average_curves", "classification")
+    assert study.passes(*targets) == {"other": 4}
+    study.config["models"].reverse()
+    assert not study.passes(*targets)
+    assert study.tables() == study.from_scratch(*targets)
+
+
+@pytest.mark.parametrize("mode", ["keep", "delete", "stream"])
+def test_a_document_added_at_the_front_costs_one_pass_for_each_model(study, mode):
+    add_model(study)
+    study.config["activations"] = {"mode": mode, "max_blocks": 1}
+    study.config["curves"]["max_documents"] = 8
+    assert study.passes() == {"model": 2, "other": 6}
+    study.write_text("a", seed=100)
+    assert study.passes() == {"model": 1, "other": 1}
+    assert study.tables() == study.from_scratch()
+
+
+def test_the_topic_probe_s_means_and_labels_are_made_once(study):
+    shutil.copytree(study.folder / "model", study.folder / "labeller")
+    define, labeller = (
+        study.config["define"],
+        {"model": "sorter", "topics": {"a": "dog", "b": "we"}},
+    )
+    define["models"]["sorter"] = {"id": "./labeller"}
+    define["corpora"]["own"]["labeller"] = labeller
+    study.config["topics"] = {"corpora": ["own"], "max_documents": 8}
+    made = [f"results/own/means/main/own.topics/tiny/{n}-{n + 1}" for n in (0, 2, 4, 6)]
+    made.append("results/own/topics/own/labels.csv")
+    assert study.passes(*made) == {"model": 2, "labeller": 6 + 2}  # four have their states kept
+    study.write_text("a", seed=100)
+    assert study.passes(*made) == {"model": 1, "labeller": 1}
+
+    fresh = study.copy(study.folder.with_name("fresh"), without=["results", ".snakemake"])
+    fresh.passes(*made)
+    for name in [*(f"{block}/means.zarr/c/0/0/0/0" for block in made[:-1]), made[-1]]:
+        assert (study.folder / name).read_bytes() == (fresh.folder / name).read_bytes()
+
+
+@pytest.mark.parametrize(("mode", "lost"), [("keep", 0), ("delete", 0), ("stream", 15)])
+def test_a_kill_in_the_middle_of_a_block(tmp_path, tiny_model, mode, lost):
+    """The kill comes at the worst moment, as the 32nd of 40 documents begins."""
+    study = OwnStudy.create(tmp_path / "study", tiny_model(), documents=40)
+    study.config |= {"jobs": {"documents": 40}, "activations": {"mode": mode}}
+    study.config["curves"]["max_documents"] = 40
+    assert study.passes(kill_at=32).total() == 32
+    assert study.passes().total() == 40 - 31 + lost
+    assert study.table("cid").n_documents.max() == 40
+    assert not list(study.results.rglob(".partial.*"))
+    if mode == "keep":
+        costly = [
+            p
+            for stage in ("activations", "geometry", "words")
+            for p in study.results.glob(f"{stage}/**/*")
+        ]
+        assert len({path.stat().st_ino for path in costly}) <= 6 * 40
+
+
+def test_clean_deletes_only_what_is_no_longer_used(first, study, capsys):
+    older_text(study)
+    study.config["jobs"] = {"documents": 3}
+    study.passes("check_study")
+    assert main(["clean", str(study.results), "--delete"]) == 1
+    assert "Run the whole study first" in capsys.readouterr().err
+
+    study.passes()
+    files = set(study.results.rglob("*"))
+    assert main(["clean", str(study.results)]) == 0
+    listed = capsys.readouterr().out
+    assert (
+        "tiny/0-1.all.parquet" in listed and "activations/.kept" in listed and "0-2" not in listed
+    )
+    assert set(study.results.rglob("*")) == files
+    assert (
+        main(["clean", str(study.results), "--delete"]) == main(["clean", str(study.results)]) == 0
+    )
+    assert "uses all the work" in capsys.readouterr().out
+
+    study.write_text("m01", seed=1)
+    study.config["activations"] = {"mode": "stream"}
+    assert study.passes().total() == 1  # the text that had gone, and no other
+    assert study.tables() == first.tables()
+
+
+def edit(study, rng):
+    """One change at random. It returns the study, which may have moved."""
+    config, texts = study.config, sorted(study.folder.glob("texts/*"))
+    match rng.choice(["text", "text", "weights", "method", "jobs", "mode", "move", "records"]):
+        case "text":
+            rng.choice(texts).unlink()
+            study.write_text(f"{rng.choice('amz')}{rng.randrange(10**6)}", rng.randrange(10**6))
+        case "weights":
+            study.retrain()
+        case "method":
+            config["method"] = rng.choice(
+                [{"metric": "cosine"}, {"pooling": "last"}, {"punctuation": False}]
+            )
+        case "jobs":
+            config["jobs"] = {"documents": rng.randint(1, 4), "layers": rng.choice([None, 4])}
+            config["curves"]["max_documents"] = rng.randint(3, 6)
+        case "mode":
+            config["activations"] = {
+                "mode": rng.choice(["keep", "delete", "stream"]),
+                "max_blocks": 1,
+            }
+        case "move":
+            return OwnStudy(study.folder.rename(f"{study.folder}-moved"), config)
+        case "records":
+            shutil.rmtree(study.folder / ".snakemake", ignore_errors=True)
+    return study
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("GRAMMETRY_TEST_SEEDS", 3))))
+def test_any_sequence_of_edits_ends_in_the_tables_of_a_fresh_run(study, seed):
+    rng = random.Random(seed)
+    for _ in range(4):
+        study = edit(edit(edit(study, rng), rng), rng)
+        match rng.choice(["kill", "kill", "part", "whole"]):
+            case "kill":
+                study.passes(kill_at=rng.randint(1, 3))
+            case "part":
+                study.passes("geometry", "--until", "await_turn", "extract_activations")
+            case "whole":
+                study.passes()
+    study.passes()
+    assert study.tables() == study.from_scratch()
+    assert not study.pending("average_curves")
