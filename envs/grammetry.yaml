@@ -35,6 +35,5 @@ dependencies:
       - tabulate==0.10.0
       - threadpoolctl==3.8.0
       - torch==2.13.0
-      - tqdm==4.70.2
       - transformers==5.27.1
       - zarr==3.1.6

@@ -68,7 +68,7 @@ def test_a_ud_repository_gives_its_released_files_and_lists_the_rest_once(tmp_pa
         (["a.txt", "b.md"], ["Makefile", "c.docx"]),
         (["data/a.jsonl"], ["CHANGELOG.md", "load.py", "tools/run"]),
         (["a.conllup"], ["CONTRIBUTING.md"]),
-        (["1", "2.", "wsj.0003"], ["README"]),
+        (["1", "2.", "3.7c53336b37003a92", "Mr. Ed", "wsj.0003"], ["README"]),
     ],
 )
 def test_what_comes_along_with_a_corpus_is_not_read(tmp_path, read, others):
@@ -198,6 +198,7 @@ BOMBS = {  # what stands first, and what is then repeated
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", BOMBS)
 def test_a_small_archive_of_2_gb_is_refused_in_little_memory(tmp_path, name):
     start, repeated = BOMBS[name]
@@ -205,7 +206,9 @@ def test_a_small_archive_of_2_gb_is_refused_in_little_memory(tmp_path, name):
     fill(tmp_path, {f"{name}.gz": gzip.compress(start.encode()) + megabyte * 2000})
     tracemalloc.start()
     try:
-        with pytest.raises(InputError, match=f"{name}.gz.* over the limit of 20+,000,000 char"):
+        with pytest.raises(
+            InputError, match=f"{name}.gz.* over the limit of (20|100),000,000 char"
+        ):
             list(read_documents(tmp_path))
         assert tracemalloc.get_traced_memory()[1] < 200e6
     finally:

@@ -125,3 +125,8 @@ def test_listing_files_imports_nothing_heavy():
     code = "import sys, grammetry.config.corpus_files; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "pandas", "pyarrow"} & set(modules)
+
+
+def test_selecting_documents_does_not_import_spacy():
+    code = "import sys, grammetry.corpus.selection; print(*sys.modules)"
+    assert "spacy" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()

@@ -64,6 +64,13 @@ def test_the_first_accent_may_come_late(tmp_path, codec):
     assert read(tmp_path, text.encode(codec)) == text
 
 
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("shift", range(4))
+def test_a_character_may_lie_across_any_boundary_of_a_long_file(tmp_path, codec, shift):
+    text = "plain " * 100 + "a" * shift + "👩" * 70_000
+    assert read(tmp_path, text.encode(codec)) == text
+
+
 @pytest.mark.parametrize(
     "text",
     ["x", "\x02\x02\x02 Hi", "a +AGEAYgBj- ~{b~}", "MZ twins", '<meta charset="koi8-r"> café'],

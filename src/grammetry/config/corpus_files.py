@@ -28,7 +28,7 @@ COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst", ".zip")
 _LITTER = re.compile(r"\..*|~\$.*|.*~|__MACOSX|Thumbs\.db|desktop\.ini|Icon\r|_SUCCESS", re.I)
 # "LICENSE-MIT" and "readme.md" describe a corpus; "Licence to kill.txt" belongs to one.
 _NOTICE = re.compile(r"(?i:(licen[cs]e|copying)(\..*)?|readme([-_. ].*)?)|LICEN[CS]E[-_].*")
-_NO_SUFFIX = re.compile(r"\.?\d*")  # "49960", "12." and "wsj.0001" alike
+_NO_SUFFIX = re.compile(r"\.?\d*|.* .*|.{16,}")  # as of "wsj.0001", "Mr. Ed" or a checksum
 _UD_RELEASE = re.compile(r".+-ud-.+\.conllu(\.\w+)?")
 _UNRELEASED = "not-to-release"  # where a Universal Dependencies repository keeps its sources
 _EXPORT = f"With a program that reads it, export its text as one of {', '.join(FORMATS)}."

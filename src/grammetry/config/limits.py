@@ -9,8 +9,8 @@ MAX_WORDS = 16_000
 MAX_CHARACTERS = 20_000_000
 """Of a text file, or of one row of a table, as it is written. That is six times War and Peace."""
 
-MAX_TREEBANK_CHARACTERS = 200_000_000
-"""Of the CoNLL-U lines of one document: some three million words with their annotation."""
+MAX_TREEBANK_CHARACTERS = 100_000_000
+"""Of the CoNLL-U lines of one document: more than GitHub allows in a treebank's file."""
 
 MAX_NESTING = 100
 """Levels of lists and mappings inside one another, in a config or in a row of a table."""
