@@ -13,7 +13,7 @@ import numpy as np
 import torch
 
 from grammetry.errors import InputError
-from grammetry.models.network import Network, rows, watching
+from grammetry.models.network import Network, quietly, rows, watching
 from grammetry.models.pieces import Pieces, Splitter
 from grammetry.models.vectors import Card
 
@@ -25,6 +25,7 @@ _CONTEXT_KEYS = (
 )
 
 
+@quietly()
 def inspect_model(
     folder: Path, *, tokenizer: Path | None = None, allow_pickle: bool = False
 ) -> Card:

@@ -120,6 +120,18 @@ def watching(layers: Iterable[Any], see: Callable[[torch.Tensor], None]) -> Iter
         yield
 
 
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Without transformers' warnings, which here are of unused task heads and of trial texts."""
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.disable_progress_bar()
+    transformers.logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        transformers.logging.set_verbosity(verbosity)
+
+
 def rows(state: torch.Tensor, n_pieces: int) -> torch.Tensor:
     """A state without its batch of one (which XLNet puts second) or BigBird's padding."""
     return torch.atleast_1d(state.squeeze(0 if len(state) == 1 else 1))[:n_pieces]
@@ -141,6 +153,7 @@ def _read_config(folder: Path) -> Any:
         ) from None
 
 
+@quietly()
 def _pretrained(
     folder: Path, room: _Room | None, allow_pickle: bool, **options: Any
 ) -> tuple[Any, Iterable[str]]:
@@ -148,9 +161,6 @@ def _pretrained(
     options["use_safetensors"] = None if allow_pickle else True
     if room:
         options |= {"device_map": "auto", "max_memory": room}
-    verbosity = transformers.logging.get_verbosity()
-    transformers.logging.disable_progress_bar()
-    transformers.logging.set_verbosity_error()  # unused task heads are expected, and not news
     try:
         model, report = transformers.AutoModel.from_pretrained(
             folder, output_loading_info=True, **options
@@ -160,8 +170,6 @@ def _pretrained(
             f"The model in {folder} cannot be loaded: {first_line(error)} "
             "If its files are damaged, delete them and fetch them again."
         ) from None
-    finally:
-        transformers.logging.set_verbosity(verbosity)
     return model, report["missing_keys"]
 
 

@@ -78,7 +78,7 @@ class Splitter:
         if len(tokenizer) <= len(self._special) + 2:
             raise InputError(f"{self._name} has no vocabulary. {_BORROW}")
         self._surfaces: dict[int, str] = {}
-        self._spells = lru_cache(maxsize=100_000)(self._compare)
+        self._spells = lru_cache(maxsize=100_000)(self._spells_uncached)
 
     def vocabulary(self) -> list[int]:
         """The pieces, without special tokens and others that were added by hand."""
@@ -150,13 +150,14 @@ class Splitter:
                     "another model."
                 )
 
-    def _compare(self, piece: int, covered: str, gap: str) -> bool:
+    def _spells_uncached(self, piece: int, covered: str, gap: str) -> bool:
+        """Whether the piece is found in the text that it covers, or in the gap up to the next."""
         token = self._backend.id_to_token(piece)
         if byte := re.fullmatch("<0x([0-9A-F]{2})>", token):  # for a character with no piece
             return int(byte[1], 16) in self._normal(covered + gap).encode()
         token = token.removeprefix(self._marks[0]).removesuffix(self._marks[1])
         if (covered + gap).isascii() and _letters(self._normal(covered)) > _letters(token):
-            return False
+            return False  # it claims its neighbours' letters too
         return _unspaced(token) in _unspaced(self._as_in_vocabulary(covered + gap))
 
     def _as_in_vocabulary(self, text: str) -> str:
