@@ -37,6 +37,7 @@ class Planned(BaseException):
 def test_an_8_gb_card_keeps_room_for_the_pass(
     architecture, dtype, control, tiny_model, monkeypatch
 ):
+    folder = tiny_model("llama")
     config = transformers.AutoConfig.for_model(architecture, **SIZES[architecture])
     with torch.device("meta"):
         model = transformers.AutoModel.from_config(config, dtype=dtype)
@@ -54,7 +55,7 @@ def test_an_8_gb_card_keeps_room_for_the_pass(
     monkeypatch.setattr(transformers.AutoModel, "from_config", lambda *_, **__: model)
     card = Card("decoder", config.num_hidden_layers, config.hidden_size, 0, 8192, "layers")
     with pytest.raises(Planned) as planned:
-        Extractor(tiny_model("llama"), Settings(dtype=dtype, control=control), [1], card=card)
+        Extractor(folder, Settings(dtype=dtype, control=control), [1], card=card)
 
     (places,), sizes = planned.value.args, compute_module_sizes(model)
     assert set(places.values()) == {1, "cpu"}

@@ -110,7 +110,7 @@ def watching(layers: Iterable[Any], see: Callable[[torch.Tensor], None]) -> Iter
     """Show `see` the state that enters one of these layers, each time that one is run."""
 
     def hook(_: Any, arguments: tuple, keywords: dict[str, Any]) -> None:
-        given = (*arguments, keywords.get("hidden_states"), *keywords.values())
+        given: tuple[Any, ...] = (*arguments, keywords.get("hidden_states"), *keywords.values())
         if states := [x for x in given if torch.is_tensor(x) and x.is_floating_point()]:
             see(states[0])
 
