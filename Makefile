@@ -32,8 +32,8 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/snakemake --lint
 
-schema: $(READY)  ## write the config's schema from its typed model
-	$(BIN)/python -m grammetry.config.schema > workflow/schemas/config.schema.json
+schema: $(READY)  ## write the config's schema, and its keys in docs/config.md, from its typed model
+	$(BIN)/python -m grammetry.config.schema
 
 STUDY ?= news
 REFERENCE := results/reference$(if $(filter news,$(STUDY)),,/$(STUDY))

@@ -10,7 +10,7 @@ from grammetry import InputError
 from grammetry.config.entries import Corpus, Model
 from grammetry.config.load import load_study
 from grammetry.config.plan import Plan, Run
-from grammetry.config.schema import schema
+from grammetry.config.schema import MANUAL, SCHEMA, schema, with_reference
 from grammetry.config.study import Study
 from grammetry.pipeline.calls import imported_by
 from studies import ROOT
@@ -118,17 +118,20 @@ def keys(section):
 
 
 def test_the_default_study_and_the_manual_show_every_key():
-    config, manual = yaml.safe_load((ROOT / "config.yaml").read_text()), ROOT / "docs/config.md"
+    config, manual = yaml.safe_load((ROOT / "config.yaml").read_text()), ROOT / MANUAL
     for key in keys(Study):
         section, _, name = key.rpartition(".")
         assert name in (config[section] if section else config)
     for key in [*keys(Study), *keys(Model), *keys(Corpus)]:
-        assert f"{key.rpartition('.')[2]}`" in manual.read_text()
+        assert f"`{key}`" in manual.read_text()
 
 
-def test_the_schema_is_that_of_the_typed_model():
-    written = json.loads((ROOT / "workflow/schemas/config.schema.json").read_text())
+def test_the_schema_and_the_manual_are_those_of_the_typed_model():
+    written = json.loads((ROOT / SCHEMA).read_text())
     assert written == json.loads(json.dumps(schema())), "run `make schema`"
+    page = (ROOT / MANUAL).read_text(encoding="utf-8")
+    assert page == with_reference(page), "run `make schema`"
+    assert "| `method.metric` | `euclidean`, `cosine` | `euclidean` | The distance" in page
 
 
 def test_both_environments_pin_the_same_versions_of_all_that_we_need():

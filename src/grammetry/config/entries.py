@@ -31,9 +31,9 @@ class ModelSource(Section):
     id: str
     """A Hugging Face model id, or a folder."""
     revision: str = "main"
-    """A commit, branch or tag."""
+    """A commit, branch or tag. The commit is recorded."""
     allow_pickle: bool = False
-    """Accept weights that are published only as a pickle, read by torch's restricted loader."""
+    """Accept weights that exist only as `pytorch_model.bin`, through torch's restricted loader."""
 
 
 class Model(ModelSource):
@@ -48,7 +48,7 @@ class Model(ModelSource):
     title: str | None = None
     """Its name in figures; by default the key."""
     layers: PositiveInt | None = None
-    """Its depth, checked on download. Needed to split jobs by layer."""
+    """Its depth, checked on download. Sizes the estimate of disk, and `jobs.layers` needs it."""
     width: PositiveInt | None = None
     """Its hidden size, checked on download. Sizes the estimate of disk."""
     parameters: PositiveFloat | None = None
@@ -73,13 +73,13 @@ class CorpusSource(Section):
     path: str | None = None
     """A file or folder of your own."""
     url: str | None = None
-    """The address of the folder that holds `files`."""
+    """In place of `path`: the address of the folder that holds `files`."""
     hub: str | None = None
-    """The Hugging Face dataset that holds `files`."""
+    """In place of `path`: the Hugging Face dataset that holds `files`."""
     revision: str = "main"
     """The dataset's commit, branch or tag."""
     wheel: Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*==[\w.]+$")] | None = None
-    """The Python package that holds `files`, as name==version. It is never installed."""
+    """In place of `path`: the Python package (name==version) that holds `files`. Not installed."""
     files: dict[str, Sha256 | None] = {}
     """Each file to fetch, with its SHA-256. Only a Hub file may go without."""
 
@@ -100,11 +100,11 @@ class ReadingOptions(Section):
     """How a corpus's files become documents."""
 
     text_column: str | None = None
-    """By default `text`, or a table's only column."""
+    """The column of the text; by default `text`, or a table's only column."""
     id_column: str | None = None
-    """By default the row number or the file name."""
+    """The column of the id; by default `id`, or else the row's number is the id."""
     label_column: str | None = None
-    """The topic label."""
+    """The column of the topic label; by default `label`, if there is one."""
     label_pattern: str | None = None
     """A regular expression; its first group, found in `label_column`, is the label."""
     label_names: dict[str, str] = {}
@@ -112,9 +112,9 @@ class ReadingOptions(Section):
     labels_file: str | None = None
     """A table with columns id and label. It takes the place of a column or a labeller."""
     where: dict[str, str] = {}
-    """Keep only rows with these values in these columns."""
+    """Keep only rows with these values in these columns, as in `{meta.source: PubMed}`."""
     encoding: str | None = None
-    """Needed only where it cannot be told from the file."""
+    """Such as `cp1251`. Needed only where it cannot be told from the file."""
     pack_words: PositiveInt | None = None
     """Pack a treebank's loose sentences into documents of this many words."""
     cut: bool = False
@@ -181,7 +181,9 @@ class Entries(Section):
     """Entries by name. One with a built-in name changes only the keys that it gives."""
 
     models: dict[Name, Model] = {}
+    """Your own model entries."""
     corpora: dict[Name, Corpus] = {}
+    """Your own corpus entries."""
 
     def tokenizer_source(self, name: str) -> ModelSource | None:
         """Where a model's tokenizer comes from; None if it lies with the model's weights."""

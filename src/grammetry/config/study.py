@@ -21,11 +21,11 @@ class Selection(Section):
     """Which documents of a corpus are taken."""
 
     min_words: PositiveInt = 1000
-    """The shortest length, included."""
+    """The shortest document that is taken."""
     max_words: PositiveInt = 1500
-    """The longest length, included."""
+    """The longest document that is taken."""
     max_documents: PositiveInt = 64
-    """The first this many are taken, and the rest counted. It fixes the number of jobs."""
+    """The first this many are taken, and the rest counted."""
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -47,7 +47,7 @@ class Curves(Analysis):
     """cID and cII over layers: Figures 1 and 4."""
 
     corpora: tuple[Name, ...] = Field(default=("news",), min_length=1)
-    """Corpus entries."""
+    """Corpus entries. The topic probe is compared with the curves of the first."""
     groupings: tuple[Annotated[str, Field(pattern=GROUPING)], ...] = ()
     """Ways to group words besides `upos`: class, deprel, head_direction, form, pieces, shared,
     feats.NAME, misc.NAME or file:PATH."""
@@ -57,7 +57,9 @@ class Classifiers(Analysis):
     """Grammatical role from geometry: Tables 1 and 3-6."""
 
     min_words: PositiveInt = 500
+    """The shortest document that is taken."""
     max_words: PositiveInt = 1000
+    """The longest document that is taken."""
     words: int = Field(default=10_000, ge=100)
     """The words in one draw."""
     repetitions: PositiveInt = 20
@@ -68,20 +70,22 @@ class Topics(Analysis):
     """The topic probe, for encoders: Figures 2 and 3 and Table 2."""
 
     min_words: PositiveInt = 20
+    """The shortest document that is taken."""
     max_words: PositiveInt = 500
+    """The longest document that is taken."""
 
 
 class Estimator(Section):
     """The choices that change geometry and leave activations as they are."""
 
     punctuation: bool = True
-    """Whether punctuation stays in the cloud, as neighbours."""
+    """Whether punctuation marks are measured too, and so can be neighbours."""
     metric: Literal["euclidean", "cosine"] = "euclidean"
     """The distance, for both cID and cII."""
     alpha: float = Field(default=0.01, gt=0, lt=1)
     """The level of ABIDE's test of constant density."""
     first_state: int = Field(default=0, ge=0, le=1)
-    """The state that cII calls first: 0 is the embedding output."""
+    """The state that cII calls first: 0, the embedding output, or 1."""
 
 
 class Method(Estimator):
@@ -101,11 +105,11 @@ class Extraction(Section):
     """How models are run."""
 
     device: Device = "auto"
-    """`auto` takes a GPU if there is one."""
+    """`auto` takes a GPU if one works, and else the CPU. `cuda` stops if none works."""
     dtype: Dtype = "float32"
     """The precision of the forward pass. States are always stored as float32."""
     windows: bool = False
-    """Read a document that is over a model's context in overlapping windows, not refuse it."""
+    """Read a document that is too long for a model in overlapping windows, not refuse it."""
 
 
 class Activations(Section):
@@ -120,7 +124,7 @@ class Activations(Section):
 
 
 class Jobs(Section):
-    """How the model x document x layer grid is cut into jobs. Results do not depend on it."""
+    """How the work is cut into jobs. Results do not depend on it."""
 
     documents: PositiveInt = 16
     """Documents in a job."""
@@ -134,7 +138,7 @@ class Figures(Section):
     dpi: PositiveInt = 200
     """The resolution of PNG files."""
     depth: Depth = "absolute"
-    """Plot against the layer, or against the layer over the model's depth."""
+    """Plot Figures 1 and 4 against the layer, or against the layer over the model's depth."""
 
 
 class Report(Section):
@@ -148,7 +152,7 @@ class Study(Section):
     """A study's whole config."""
 
     study: Name
-    """Its name, and its folder under results/."""
+    """The study's name, and its folder under results/. It must be given."""
     models: tuple[Name, ...] = Field(default=("modernbert", "smollm2"), min_length=1)
     """Model entries."""
     curves: Curves = Curves()
@@ -159,7 +163,7 @@ class Study(Section):
     """Whether to run the controls that need no further forward pass."""
     method: Method = Method()
     variants: dict[Name, Method] = {}
-    """Named changes to `method`, to see which verdicts depend on it."""
+    """Named changes to `method`, as in `cosine: {metric: cosine}`. Each gets a scorecard."""
     extraction: Extraction = Extraction()
     activations: Activations = Activations()
     jobs: Jobs = Jobs()
