@@ -4,19 +4,17 @@ import shutil
 import subprocess
 import sys
 
-import numpy as np
+import demo_tables
 import pandas as pd
 import pytest
 from browser import chromium, opened
 
 import grammetry
-from grammetry.tables import read_csv
 from studies import ROOT
 
 pytestmark = pytest.mark.long
 
-REFERENCE = ROOT / "results" / "reference"
-RECORD_AGAIN = "If the change is meant, record the studies again as docs/results.md says."
+RECORD_AGAIN = "If the change is meant, record it: make && make reference STUDY=demo"
 
 
 def run(folder):
@@ -50,30 +48,16 @@ def test_open_study_finds_every_table(demo):
     assert len(grammetry.open_study(demo).tables) == len(list(demo.glob("tables/**/*.csv")))
 
 
-def test_every_recorded_table_is_still_made_with_its_columns(demo):
-    recorded = sorted((REFERENCE / "tables").rglob("*.csv"))
-    assert recorded
-    for path in recorded:
-        made = demo / path.relative_to(REFERENCE)
-        assert set(read_csv(made)) >= set(read_csv(path)), path.name
+def test_the_recorded_demo_has_every_table_of_the_recorded_study():
+    tables = ROOT / "results" / "reference" / "tables"
+    names = {str(path.relative_to(tables).with_suffix("")) for path in tables.rglob("*.csv")}
+    assert names and names <= set(demo_tables.recorded_tables())
 
 
-@pytest.mark.parametrize(
-    ("name", "value", "tolerance"),
-    [
-        ("cid", "mean", 1e-2),
-        ("cii", "mean", 1e-3),
-        ("classification", "mean", 1e-2),
-        ("claims", "statistic", 2e-2),
-    ],
-)
-def test_the_results_are_the_recorded_ones(demo, name, value, tolerance):
-    """Another processor rounds the forward pass differently, which may tip a few near ties."""
-    made, recorded = (read_csv(f / "tables" / f"{name}.csv") for f in (demo, REFERENCE / "demo"))
-    key = list(recorded.columns[: recorded.columns.get_loc(value)])
-    both = recorded.merge(made, on=key, how="outer", suffixes=("_then", "_now"), validate="1:1")
-    same = np.isclose(both[f"{value}_now"], both[f"{value}_then"], 0, tolerance, equal_nan=True)
-    assert same.mean() >= 0.9, RECORD_AGAIN
+@pytest.mark.parametrize("name", demo_tables.recorded_tables())
+def test_every_value_and_verdict_is_the_recorded_one(demo, name):
+    found = demo_tables.faults(name, demo_tables.read(demo, name))
+    assert not found, "\n".join([*found, RECORD_AGAIN])
 
 
 @pytest.mark.parametrize(("model", "layer"), [("modernbert", 16), ("smollm2", 27)])
