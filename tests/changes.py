@@ -6,26 +6,55 @@ import shutil
 import subprocess
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import prose
 import prose_tagger
 from safetensors.torch import load_file, save_file
 
-from studies import Study
+import grammetry
+from grammetry.pipeline import worker
+from studies import ROOT, Study
 
 WATCHED = Path(__file__).with_name("watched")
 LONG_AGO = (1e9, 1e9)
+SNAKEFILE = """
+import os, pathlib
+import grammetry.pipeline.worker
+
+grammetry.pipeline.worker.start = lambda: {worker!r}
+pathlib.Path("process_group").write_text(str(os.getpgrp()))
+
+include: {workflow!r}
+"""
+
+
+@cache
+def watched_worker():
+    """One for all runs, which then need not import torch each."""
+    places = filter(None, [str(WATCHED), os.environ.get("PYTHONPATH")])
+    with mock.patch.dict(os.environ, PYTHONPATH=os.pathsep.join(places)):
+        return worker.start()
 
 
 @dataclass
 class OwnStudy(Study):
     """Every path in its config is relative, so a copy of its folder is a study of its own."""
 
+    def __post_init__(self):
+        self.root = self.folder
+
     @classmethod
     def create(cls, folder, model, documents=4):
         shutil.copytree(model, folder / "model")
         prose_tagger.save_tagger(folder / "tagger")
+        shutil.copytree(ROOT / "profiles", folder / "profiles")
+        workflow = str(grammetry.WORKFLOW)
+        (folder / "Snakefile").write_text(
+            SNAKEFILE.format(worker=watched_worker(), workflow=workflow)
+        )
         (folder / "texts").mkdir()
         (folder / "groups.csv").write_text("form,group\nthe,article\na,article\n")
         selection = {"corpora": ["own"], "min_words": 50, "max_words": 400, "max_documents": 4}

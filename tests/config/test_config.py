@@ -1,5 +1,7 @@
 import json
 import re
+import subprocess
+import sys
 import tomllib
 
 import pytest
@@ -141,3 +143,11 @@ def test_both_environments_pin_the_same_versions_of_all_that_we_need():
     pinned = {pin.split("==")[0].lower().replace("_", "-") for pin in pins} | {"pip"}
     needs = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     assert {re.split("[<>=]", need)[0] for need in needs} <= pinned
+
+
+def test_a_deeply_nested_config_gets_its_line_from_snakemake_too(tmp_path):
+    (tmp_path / "config.yaml").write_text("study: deep\nseed: " + "[" * 5000 + "]" * 5000)
+    command = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile", "--dry-run"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode and "config.yaml, line 2: lists and mappings are nested" in done.stderr
+    assert "Traceback" not in done.stderr

@@ -18,7 +18,8 @@ def watch(extractor):
             print(self.folder.name, file=file)
         begun = len(Path("passes.txt").read_text().split())
         if Path("kill_at").exists() and begun >= int(Path("kill_at").read_text()):
-            os.killpg(0, signal.SIGKILL)
+            os.killpg(int(Path("process_group").read_text()), signal.SIGKILL)
+            os.kill(os.getpid(), signal.SIGKILL)
         return plain(self, text, words)
 
     extractor.__call__ = noted

@@ -162,10 +162,10 @@ def test_tables_that_a_run_did_not_reach_are_flagged(study):
         stored.table("cid")
 
     study.config["curves"] |= {"min_words": 50, "max_words": 400}
-    assert not study.passes("study")
+    assert not study.passes("all")
     with warnings.catch_warnings(action="error"):
         assert len([stored.table(name) for name in stored.tables]) > 5
-    assert study.tables() == study.from_scratch("study")
+    assert study.tables() == study.from_scratch("all")
 
 
 def test_a_table_cut_in_half_is_refused_and_made_again(first, study):

@@ -12,7 +12,7 @@ from grammetry.errors import InputError
 TOO_DEEP = f"lists and mappings are nested over the limit of {MAX_NESTING} levels"
 
 
-def check_nesting(path: Path | str) -> None:
+def check_nesting(path: Path | str, refusal: type[Exception] = InputError) -> None:
     """Refuse a YAML file before it is loaded. Its other faults are left to whoever loads it."""
     depth = 0
     with suppress(OSError, yaml.YAMLError), Path(path).open("rb") as file:
@@ -21,7 +21,7 @@ def check_nesting(path: Path | str) -> None:
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_NESTING:
                 line = event.start_mark.line + 1
-                raise InputError(f"{path}, line {line}: {TOO_DEEP}. Remove the extra levels.")
+                raise refusal(f"{path}, line {line}: {TOO_DEEP}. Remove the extra levels.")
 
 
 def check_loaded_nesting(config: Mapping[str, object]) -> None:

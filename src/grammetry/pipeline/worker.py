@@ -16,12 +16,13 @@ import sys
 import tempfile
 import threading
 from contextlib import suppress
+from dataclasses import asdict, dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 _GPU_DRIVERS = ("nvidia*", "kfd", "dxg")
-_MODEL = ("grammetry.models.extractor", "transformers.modeling_layers", "transformers.generation")
+_MODEL = ("grammetry.models.extractor", "transformers.models.auto.tokenization_auto")
 _IMPORTED_LATE = {
     "pipeline.download.model": _MODEL,
     "pipeline.extract.store": _MODEL,
@@ -32,6 +33,16 @@ _IMPORTED_LATE = {
 """What a job imports only once it needs it, and so would otherwise import in every copy."""
 
 _running: list[subprocess.Popen] = []
+
+
+@dataclass(frozen=True)
+class Request:
+    """A job, with what it would have inherited from the command that Snakemake started."""
+
+    log_file: str
+    call: dict[str, Any]
+    folder: str = field(default_factory=os.getcwd)
+    environment: dict[str, str] = field(default_factory=lambda: dict(os.environ))
 
 
 def start() -> dict[str, str] | None:
@@ -63,7 +74,7 @@ def hand_over(log_file: str, call: dict[str, Any]) -> int | None:
         try:
             connection.connect(worker["address"])
             socket.send_fds(connection, [b"!"], [sys.stdout.fileno(), sys.stderr.fileno()])
-            connection.sendall(json.dumps([log_file, call, dict(os.environ)]).encode() + b"\n")
+            connection.sendall(json.dumps(asdict(Request(log_file, call))).encode() + b"\n")
         except OSError:
             return None
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # the job gets it too, and tidies up
@@ -88,14 +99,14 @@ def _serve(listener: socket.socket) -> None:
         while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
             with listener.accept()[0] as connection:
                 streams = socket.recv_fds(connection, 1, 2)[1]
-                with connection.makefile("rb") as request:
-                    log_file, call, environment = json.loads(request.readline())
+                with connection.makefile("rb") as lines:
+                    request = Request(**json.loads(lines.readline()))
                 with importing(), suppress(Exception):  # the job meets it again, and reports it
-                    for module in _modules(call):
+                    for module in _modules(request.call):
                         import_module(module)
                 if os.fork() == 0:
                     listener.close()
-                    _become_job(connection, streams, log_file, call, environment)
+                    _become_job(connection, streams, request)
                 for stream in streams:
                     os.close(stream)
             with suppress(ChildProcessError):
@@ -115,13 +126,7 @@ def _modules(call: dict[str, Any]) -> list[str]:
     return [*own, *tagger, *_IMPORTED_LATE.get(function, ())]
 
 
-def _become_job(
-    connection: socket.socket,
-    streams: list[int],
-    log_file: str,
-    call: dict[str, Any],
-    environment: dict[str, str],
-) -> None:
+def _become_job(connection: socket.socket, streams: list[int], request: Request) -> None:
     def end_with_the_command() -> None:
         with suppress(OSError):
             connection.recv(1)
@@ -137,10 +142,11 @@ def _become_job(
             os.dup2(stream, ours.fileno())
         signal.signal(signal.SIGINT, signal.default_int_handler)
         threading.Thread(target=end_with_the_command, daemon=True).start()
-        os.environ.update(environment)
+        os.chdir(request.folder)
+        os.environ.update(request.environment)
         tempfile.tempdir = None  # to be read from the job's own TMPDIR
-        threadpool_limits(int(environment.get("OMP_NUM_THREADS", 1)))  # Snakemake's `threads`
-        code = run_job(log_file, call)
+        threadpool_limits(int(os.environ.get("OMP_NUM_THREADS", 1)))  # Snakemake's `threads`
+        code = run_job(request.log_file, request.call)
         sys.stdout.flush()
     finally:
         with suppress(OSError):

@@ -1,0 +1,68 @@
+"""Finished documents under their keys, and the digests that keys start from."""
+
+import hashlib
+import os
+import time
+
+import pandas as pd
+import pytest
+
+from grammetry import InputError, digests
+from grammetry.store.kept import Kept, keys_in, packs, thin
+
+COLUMNS = {"layer": "int16", "word": "int32"}
+
+
+def rows(layers):
+    table = pd.MultiIndex.from_product([layers, [0, 2]], names=list(COLUMNS)).to_frame(index=False)
+    return table.astype(COLUMNS), {"note": 1}
+
+
+def never():
+    raise AssertionError("it was made twice")
+
+
+def test_layers_kept_in_one_division_serve_another(tmp_path):
+    for layers in (range(3), range(2, 5)):
+        with Kept(tmp_path, COLUMNS, layers) as kept:
+            kept.get("a", rows, layers)
+            kept.get("empty", lambda: (pd.DataFrame(), {"too_few_words": 2}))
+    kept = Kept(tmp_path, COLUMNS, range(1, 4))
+    pd.testing.assert_frame_equal(kept.get("a", never)[0], rows(range(1, 4))[0])
+    assert kept.get("empty", never)[1] == {"too_few_words": 2}
+    assert "a" not in Kept(tmp_path, COLUMNS, range(6)) and "b" not in kept
+
+
+def test_a_failure_keeps_what_was_finished_and_thinning_keeps_what_is_wanted(tmp_path):
+    with pytest.raises(AssertionError), Kept(tmp_path, COLUMNS) as kept:
+        for key in range(20):
+            kept.get(str(key), rows, range(1))
+        kept.get("last", never)
+    assert sorted(len(keys_in(pack)) for pack in packs(tmp_path)) == [4, 16]
+    for pack in packs(tmp_path):
+        thin(pack, {"3", "17"})
+    kept = Kept(tmp_path, COLUMNS)
+    assert [key for key in map(str, range(20)) if key in kept] == ["3", "17"]
+    pd.testing.assert_frame_equal(kept.get("17", never)[0], rows(range(1))[0])
+
+
+def test_a_damaged_pack_is_named(tmp_path):
+    with Kept(tmp_path, COLUMNS) as kept:
+        kept.get("a", rows, range(1))
+    (pack,) = packs(tmp_path)
+    os.truncate(pack, 100)
+    with pytest.raises(InputError, match=f"{pack.name} is damaged"):
+        Kept(tmp_path, COLUMNS)
+
+
+def test_a_remembered_digest_is_not_fooled_by_a_file_s_size_and_date(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(digests, "_SETTLED_NS", 0)
+    path = tmp_path / "weights"
+    for content in (bytes(1 << 24), b"1" * (1 << 24)):
+        time.sleep(0.02)  # a tick of the file system's clock
+        path.write_bytes(content)
+        os.utime(path, (1e9, 1e9))
+        assert digests.sha256(path) == hashlib.sha256(content).hexdigest()
+    monkeypatch.setattr(hashlib, "file_digest", never)
+    assert digests.sha256(path) == hashlib.sha256(content).hexdigest()

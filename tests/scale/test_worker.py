@@ -1,0 +1,63 @@
+"""A job that is handed to the run's worker behaves as one in a process of its own."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from grammetry.pipeline import worker
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a worker")
+
+
+@pytest.fixture(scope="module")
+def reached():
+    return worker.start()
+
+
+def start(folder, reached, part):
+    """A job that stacks one table, which may be a pipe that keeps it waiting."""
+    arguments = {"table": str(folder / "out.csv"), "parts": [str(part)]}
+    call = {"function": "analyses.stacking.stack", "label": "stack", "arguments": arguments}
+    command = [sys.executable, "-m", "grammetry.pipeline", folder / "log"]
+    process = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    process.stdin.write(json.dumps(call | {"worker": reached}))
+    process.stdin.close()
+    return process
+
+
+def writer_of(log):
+    """The process that has the job's log open."""
+    for link in Path("/proc").glob("[0-9]*/fd/1"):
+        if os.path.realpath(link) == str(log):
+            return int(link.parts[2])
+    return None
+
+
+@pytest.mark.parametrize("gone", [False, True])
+def test_a_job_runs_with_a_worker_or_without(tmp_path, reached, gone):
+    (tmp_path / "in.csv").write_text("a\n1\n")
+    address = reached | {"address": str(tmp_path / "none")} if gone else reached
+    assert start(tmp_path, address, tmp_path / "in.csv").wait(120) == 0
+    assert (tmp_path / "out.csv").read_text() == "a\n1\n"
+    assert (tmp_path / "log").read_text().startswith("done: ")
+
+
+@pytest.mark.parametrize("killed", ["command", "job"])
+def test_a_job_and_its_command_end_together(tmp_path, reached, killed):
+    os.mkfifo(tmp_path / "in.csv")
+    command = start(tmp_path, reached, tmp_path / "in.csv")
+    with (tmp_path / "in.csv").open("w"):  # returns once the job reads
+        job = writer_of(tmp_path / "log")
+        assert job not in (None, command.pid)
+        os.kill(job if killed == "job" else command.pid, signal.SIGKILL)
+        assert command.wait(60)
+        assert ("The job was killed" in command.stderr.read()) == (killed == "job")
+        deadline = time.monotonic() + 60
+        while writer_of(tmp_path / "log"):
+            assert time.monotonic() < deadline
