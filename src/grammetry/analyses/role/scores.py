@@ -1,4 +1,8 @@
-"""Scores of held-out predictions, under many weightings of the documents at once."""
+"""Scores of held-out predictions, with intervals from resampling the documents.
+
+The scores are scikit-learn's, but for all resamples at once. For one fit with 600 test words and
+1,000 resamples that took under 0.01 s of CPU, where calling scikit-learn for each takes 14 to 23 s.
+"""
 
 import warnings
 
