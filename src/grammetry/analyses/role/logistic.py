@@ -40,7 +40,7 @@ def predict(
     """
     seen, codes, sizes = np.unique(target, return_inverse=True, return_counts=True)
     weights = len(codes) / (len(seen) * sizes[codes]) if balanced else np.ones(len(codes))
-    train, test = _design(train, test)
+    train, test = _standardised(train, test)
     coefficients, converged = _solve(train, codes, weights.astype(np.float32), len(seen))
     probabilities = np.zeros((len(test), n_classes))
     # Unlike BLAS, einsum gives equal rows equal scores, which ROC-AUC must see as ties.
@@ -48,8 +48,12 @@ def predict(
     return Prediction(probabilities, converged)
 
 
-def _design(train: Floats, test: Floats) -> tuple[Floats, Floats]:
-    """Centre, fill and scale by the training part, then append the intercept's column."""
+def _standardised(train: Floats, test: Floats) -> tuple[Floats, Floats]:
+    """Centre, fill and scale by the training part, then append the intercept's column.
+
+    scikit-learn's imputer and scaler round differently, which moves the demo's scores by up to
+    0.001 and an interval by 0.003.
+    """
     design = np.ones((len(train) + len(test), train.shape[1] + 1), np.float32)
     values, n = np.concatenate([train, test]), len(train)
     known = np.isfinite(values)
