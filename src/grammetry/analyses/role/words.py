@@ -33,7 +33,7 @@ def draw_words(
         documents += part.document.nunique()
         for propn, tags in pools.items():
             sizes[propn] += int(part.upos.isin(tags).sum())
-    places = {}
+    places: dict[str, Ints] = {}
     for stream, (propn, size) in enumerate(sizes.items()):
         if size < words:
             log.warning(
