@@ -1,5 +1,6 @@
 # The default study: the whole paper in small, sized for a laptop.
-# docs/config.md describes every key. A study given with --configfile inherits nothing from here.
+# docs/config.md describes every key, and docs/terms.md the words used here.
+# A study given with --configfile inherits nothing from here.
 
 study: demo                      # results go to results/demo/
 models: [modernbert, smollm2]    # built-in entries, or your own under `define`
@@ -35,7 +36,7 @@ controls: true                   # the controls that need no further forward pas
 method:                          # the choices that the paper leaves open; see docs/method.md
   length: whitespace             # or tagger: count a document's length in the tagger's words
   pooling: mean                  # or first, last: how a word's pieces become one vector
-  punctuation: true              # whether punctuation stays in the cloud, as neighbours
+  punctuation: true              # whether punctuation marks are measured, and can be neighbours
   metric: euclidean              # or cosine
   alpha: 0.01                    # the level of ABIDE's test of constant density
   first_state: 0                 # the state that cII calls first; 0 is the embedding output
@@ -43,16 +44,16 @@ method:                          # the choices that the paper leaves open; see d
 variants: {}                     # named changes to `method`, such as cosine: {metric: cosine}
 
 extraction:
-  device: auto                   # or cpu, cuda; auto takes a GPU if there is one
+  device: auto                   # or cpu, cuda; auto takes a GPU if one works
   dtype: float32                 # or bfloat16, float16, for the forward pass alone
-  windows: false                 # true reads a document over the context in overlapping windows
+  windows: false                 # true reads a text too long for a model in overlapping windows
 
 activations:
   mode: keep                     # or delete, once measured; or stream, to write none
   max_gb: 20                     # when deleting, the most that is ever on disk
   max_blocks: null               # when deleting, the most blocks on disk; null follows max_gb
 
-jobs:                            # how the grid is cut into jobs; results do not depend on it
+jobs:                            # how the work is cut into jobs; results do not depend on it
   documents: 16                  # documents in a job
   layers: null                   # layers in a geometry job; null is all
 

@@ -183,9 +183,9 @@ def test_the_page_states_verdict_and_scope_and_keeps_names_as_text():
 
 
 def test_every_claim_and_control_is_documented():
-    docs = Path(__file__).parents[2] / "docs"
-    claims, controls = ((docs / name).read_text("utf-8") for name in ("claims.md", "controls.md"))
-    assert all(f"`{name}`" in claims and f"`{name}`" in controls for name in WORDING)
+    page = (Path(__file__).parents[2] / "docs" / "claims.md").read_text("utf-8")
+    claims, controls = page.split("\n## The controls\n")
+    assert all(f"`{name}`" in claims for name in WORDING)
     assert all(f"`{name}`" in controls for name in CONTROLS)
 
 

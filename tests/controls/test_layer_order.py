@@ -1,4 +1,4 @@
-"""Run this file as a script to print the rates in docs/statistics.md."""
+"""Run this file as a script to print the rates in docs/claims.md."""
 
 import numpy as np
 import pytest

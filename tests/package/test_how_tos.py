@@ -22,10 +22,14 @@ from grammetry.corpus.groupings import grouping
 from grammetry.corpus.selection import select_documents
 from studies import ROOT
 
+FIRST_STUDY = "own-corpus", "A first study"
 
-def blocks(page):
-    """The page's code blocks in order, as language and code."""
+
+def blocks(page, section=None):
+    """The code blocks of a page or of one of its sections, in order, as language and code."""
     text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
+    if section:
+        text = text.split(f"\n## {section}\n")[1].split("\n## ")[0]
     return re.findall(r"^```(\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
@@ -47,11 +51,11 @@ def desk(tmp_path, monkeypatch, tiny_model):
     return tmp_path
 
 
-def follow(page):
+def follow(page, section=None):
     """Run the page's commands, and save each whole config as config.yaml on the way."""
     # `grammetry` may not be installed as a script here, and `snakemake` must be this Python's.
     commands = "".join(f'{n}() {{ "$PYTHON" -m {n} "$@"; }}\n' for n in ("grammetry", "snakemake"))
-    for language, code in blocks(page):
+    for language, code in blocks(page, section):
         if language == "yaml" and "study" in (config := yaml.safe_load(code)):
             tiny = {"modernbert": {"id": "./answerdotai/ModernBERT-base"}}
             config["define"].setdefault("models", tiny)
@@ -72,7 +76,7 @@ def windowed(study):
 
 @pytest.mark.long
 def test_own_corpus(desk):
-    study = follow("own-corpus")
+    study = follow(*FIRST_STUDY)
     assert Path("first-look/curves.png").is_file()
     assert Path("results/mine/figures/figure1.png").is_file()
     assert study.documents()["id"].tolist() == ["a.txt", "b.txt#1"]
@@ -93,7 +97,7 @@ def test_another_language(desk):
     main(["init", "."])
     marked = prose.write_treebank(Path("treebank.conllu"), 8).read_text()
     Path("treebank.conllu").write_text(re.sub("# newdoc.*\n", "", marked))
-    study = follow("another-language")
+    study = follow("own-corpus", "Another language")
     assert study.documents(corpus="korean")["packed"].tolist() == [True, True]
     assert windowed(study) == {"xlmr"}
     groups = study.table("cid").dropna(subset="mean").groupby("corpus")["group"].agg(set)
@@ -110,7 +114,7 @@ def test_own_corpus_s_further_entries_and_groups(tmp_path, monkeypatch):
     Path("chunks.jsonl.gz").write_bytes(gzip.compress("\n".join(map(json.dumps, rows)).encode()))
     Path("animacy.csv").write_text("form,group\nDog,animate\nriver,inanimate\n")
     prose.write_treebank(Path("treebank.conllu"), 1, 100)
-    _, entries, groups = (yaml.safe_load(c) for kind, c in blocks("own-corpus") if kind == "yaml")
+    _, entries, groups = (yaml.safe_load(c) for kind, c in blocks(*FIRST_STUDY) if kind == "yaml")
     study = load_study({"study": "mine", **entries, **groups})
     corpora = {name: study.define.corpora[name] for name in entries["define"]["corpora"]}
     settings = Selection(min_words=1), "whitespace", False, pytest.fail

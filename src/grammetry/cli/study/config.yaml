@@ -33,8 +33,8 @@ classes:                         # the tags that are reported
 controls: true                   # the controls that need no further forward pass
 
 extraction:
-  device: auto                   # or cpu, cuda; auto takes a GPU if there is one
-  windows: false                 # true reads a document over the context in overlapping windows
+  device: auto                   # or cpu, cuda; auto takes a GPU if one works
+  windows: false                 # true reads a text too long for a model in overlapping windows
 
 activations:
   mode: keep                     # about 0.1 GB a document here; or delete, once measured
