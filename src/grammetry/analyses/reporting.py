@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -81,14 +82,14 @@ class Results:
 
 
 def section_code(study: Study) -> dict[str, ModuleType]:
-    """Each analysis's section.py, which its templates know as `section`.
+    """Each analysis's section.py, if it has one, which its templates know as `section`.
 
     It may define `absent(results)`, sentences on what the study lacks, by a key for each;
     `methods(results)`, its sentences of the methods paragraph; and `without_text(tables)`,
     replacements for its tables that hold text of the corpus.
     """
-    analyses = Outputs(study).analyses
-    return {name: import_module(f"grammetry.analyses.{name}.section") for name in analyses}
+    modules = {name: f"grammetry.analyses.{name}.section" for name in Outputs(study).analyses}
+    return {name: import_module(module) for name, module in modules.items() if find_spec(module)}
 
 
 def paper_table(name: str) -> pd.DataFrame:

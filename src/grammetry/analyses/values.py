@@ -4,9 +4,11 @@ A study can have more documents than memory holds, so the table is written, read
 batch of rows at a time.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +19,7 @@ import pyarrow.parquet as pq
 from grammetry.atomic import atomic
 from grammetry.corpus.groupings import Grouping
 from grammetry.geometry.measures import MEASURES, Measure
-from grammetry.geometry.result import Measured, layers_by_groups, number_groups
+from grammetry.geometry.result import Measured, number_groups
 from grammetry.tables import concat
 
 COLUMNS = {
@@ -43,16 +45,17 @@ def document_values(
     measures: Mapping[str, Measure] = MEASURES,
 ) -> pd.DataFrame:
     """One document's rows, with all `COLUMNS` but model and corpus."""
-    geometry, parts = measured.geometry, []
+    geometry, columns = measured.geometry, defaultdict(list)
     for grouping, label in groupings.items():
         group, names = number_groups(label(measured.words), geometry.n_words)
         for name, measure in measures.items():
-            found = measure.of_groups(geometry, group, len(names))
-            keys = {"document": measured.document, "grouping": grouping, "measure": name}
-            columns = {column: array.ravel() for column, array in vars(found).items()}
-            rows = pd.DataFrame(keys | layers_by_groups(geometry, names) | columns)
-            parts.append(rows[rows["layer"] >= measure.first_layer])
-    return concat(parts)
+            found = vars(measure.of_groups(geometry, group, len(names)))
+            keys = {"grouping": grouping, "group": names, "layer": geometry.layers[:, None]}
+            cells: dict[str, Any] = keys | {"measure": name} | found  # broadcast to one shape
+            for column, array in zip(cells, np.broadcast_arrays(*cells.values()), strict=True):
+                columns[column].append(array[geometry.layers >= measure.first_layer].ravel())
+    rows = pd.DataFrame({column: np.concatenate(parts) for column, parts in columns.items()})
+    return rows.assign(document=measured.document)
 
 
 def in_batches(tables: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:

@@ -71,12 +71,12 @@ class Geometry:
         group, names = number_groups(labels, self.n_words)
         found = group_cid(self, group, len(names))
         columns = {"n": found.n.ravel(), "cid": found.value.ravel(), "se": found.se.ravel()}
-        return pd.DataFrame(layers_by_groups(self, names) | columns).infer_objects()
+        return pd.DataFrame(_keys(self, names) | columns).infer_objects()
 
     def cii(self, labels: Any) -> pd.DataFrame:
         """Conditional information imbalance: layer, group, n and the four directions."""
         group, names = number_groups(labels, self.n_words)
-        columns = layers_by_groups(self, names)
+        columns = _keys(self, names)
         for direction in DIRECTIONS:
             found = group_means(self.imbalance(direction), group, len(names))
             columns |= {"n": found.n.ravel(), direction: found.value.ravel()}
@@ -180,7 +180,7 @@ def number_groups(labels: Any, n_words: int) -> tuple[Ints, NDArray[Any]]:
     return codes, np.asarray(groups)
 
 
-def layers_by_groups(geometry: Geometry, names: NDArray[Any]) -> dict[str, Any]:
+def _keys(geometry: Geometry, names: NDArray[Any]) -> dict[str, Any]:
     """The columns `layer` and `group` that go with a flattened (layers, groups) array."""
     layers = geometry.layers
     return {"layer": np.repeat(layers, len(names)), "group": np.tile(names, len(layers))}

@@ -127,7 +127,7 @@ def _draw_advantage(
     colour = colours(groups)[group]
     axes.plot(strict.layer, strict["mean"], "x", color=colour, markersize=3.5, markeredgewidth=0.8)
     axes.axhline(0, color="black", linewidth=0.6, zorder=0)
-    axes.set_ylabel("Heads minus other words as far away\n(points, repeats set aside)")
+    axes.set_ylabel("Percentage points,\nrepeats set aside")
     axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}")
 
 
