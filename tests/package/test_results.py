@@ -1,5 +1,6 @@
 """format1/ holds a study as format version 1 stored it: two documents of `prose` through a tiny
-model of 2 layers. Never make it anew: it stands for the results that users have kept."""
+model of 2 layers. format2/ holds the same under version 2. Never make either anew: they stand for
+the results that users have kept."""
 
 import json
 import shutil
@@ -12,7 +13,7 @@ import pytest
 
 import grammetry
 from grammetry.config.study import Estimator
-from grammetry.pipeline.measure import measure_document
+from grammetry.pipeline.measure import block, measure_document
 from grammetry.store.formats import DocumentReader
 from grammetry.store.geometry import write_geometry
 from grammetry.store.means import Means
@@ -50,8 +51,10 @@ def assert_same_geometry(actual, expected):
 
 
 @pytest.mark.parametrize("number", [0, 1])
-def test_format_1_opens_whole(number):
-    study = grammetry.open_study(STORED)
+@pytest.mark.parametrize("sample", ["format1", "format2"])
+@pytest.mark.filterwarnings("error:.*out of date")
+def test_every_format_opens_whole(sample, number):
+    study = grammetry.open_study(STORED.with_name(sample))
     document, truth = study.document(number), [w for s in prose.sentences(number, 5) for w in s]
     words = document.words
     assert study.documents()["id"].tolist() == ["doc0", "doc1"]
@@ -64,7 +67,7 @@ def test_format_1_opens_whole(number):
     assert (document.states.shape, document.states.dtype) == ((3, len(truth), 8), np.float32)
     assert_same_geometry(document.geometry, grammetry.measure(document.states, forms=words["form"]))
 
-    means = Means([STORED / "means" / RUN / "0-1"])
+    means = Means(list(study.folder.glob("means/main/*/tiny/0-1")))
     for group, tags in [("all", list(prose.WORDS)), ("function", ["DET", "PRON", "ADP"])]:
         stored = [means[:, state][number, means.groups.index(group)] for state in range(3)]
         expected = document.states[:, words["upos"].isin(tags)].mean(axis=1)
@@ -153,3 +156,15 @@ def test_states_follow_the_measured_words(copy):
     remeasure(copy, "0-1.all.parquet", punctuation=False)
     bare, whole = (grammetry.open_study(folder).document(0) for folder in (copy, STORED))
     np.testing.assert_array_equal(bare.states, whole.states[:, whole.words["upos"] != "PUNCT"])
+
+
+def test_the_work_kept_in_format_2_is_found_by_its_keys(tmp_path):
+    """With the states gone, the block can only be put together from what was kept."""
+    folder = shutil.copytree(STORED.with_name("format2"), tmp_path / "study")
+    whole, store = grammetry.open_study(folder).document(1), folder / "activations" / RUN / "0-1"
+    for number in "01":
+        shutil.rmtree(store / "states.zarr" / number)
+    path, words = folder / "geometry" / RUN / "0-1.all.parquet", folder / "words/prose.curves"
+    path.unlink()
+    block(path, store, words / "words.parquet", "all", Estimator(), folder, threads=1)
+    assert_same_geometry(grammetry.open_study(folder).document(1).geometry, whole.geometry)

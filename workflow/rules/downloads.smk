@@ -45,6 +45,7 @@ use rule download_corpus as download_tagger with:
             untracked={"local_folder": STUDY.local_folder},
             key=lambda w: INPUTS.tagger(TAGGERS[w.tagger]),
         ),
+    localrule: True
 
 
 use rule download_corpus as download_model with:
@@ -62,6 +63,7 @@ use rule download_corpus as download_model with:
             untracked={"local_folder": STUDY.local_folder},
             key=lambda w: INPUTS.model(w.model),
         ),
+    localrule: True
     priority: 30
 
 
