@@ -21,7 +21,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from grammetry.analyses.role.words import look_up
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 
 PAPER = Path(__file__).parents[1] / "resources/paper/classification.csv"
 KEY = ["task", "features", "metric"]

@@ -19,7 +19,7 @@ from pathlib import Path
 import numpy as np
 
 from grammetry import measure
-from grammetry.geometry.cpu.blas import one_blas_thread
+from grammetry.geometry.cpu.matrix import one_blas_thread
 from grammetry.geometry.plain import measure_plainly
 from grammetry.geometry.result import DIRECTIONS, Geometry
 

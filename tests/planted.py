@@ -10,8 +10,8 @@ from grammetry.analyses.claims.cases import Source
 from grammetry.analyses.claims.evidence import NULL_MODELS, Evidence
 from grammetry.analyses.claims.scorecard import scorecard
 from grammetry.analyses.values import document_values
-from grammetry.config.classes import Classes
 from grammetry.config.paper import MODELS
+from grammetry.config.study import Classes
 from grammetry.geometry.result import Measured
 
 CLASSES = Classes()

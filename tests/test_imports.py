@@ -6,7 +6,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).parents[1] / "src" / "grammetry"
 
 ORDER = [
-    *("errors", "atomic", "progress", "startup", "digests", "downloads", "tables", "typeset"),
+    *("errors", "atomic", "progress", "digests", "downloads", "tables", "typeset"),
     *("config", "corpus", "models", "geometry", "store", "__init__", "pipeline"),
     *("analyses", "report", "cli", "__main__"),
 ]

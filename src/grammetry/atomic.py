@@ -1,9 +1,12 @@
-"""Outputs that appear whole or not at all."""
+"""Outputs that appear whole or not at all, in folders that can take them."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from grammetry.errors import InputError
 
 
 @contextmanager
@@ -43,3 +46,12 @@ def remove(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+def check_writable(folder: Path) -> None:
+    """Refuse a folder that cannot be made or written in, without making it."""
+    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise InputError(f"{nearest} is not a folder. Choose another place.")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise InputError(f"You may not write in {nearest}. Choose another place.")

@@ -149,5 +149,6 @@ def test_a_deeply_nested_config_gets_its_line_from_snakemake_too(tmp_path):
     (tmp_path / "config.yaml").write_text("study: deep\nseed: " + "[" * 5000 + "]" * 5000)
     command = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile", "--dry-run"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode and "config.yaml, line 2: lists and mappings are nested" in done.stderr
-    assert "Traceback" not in done.stderr
+    output = done.stdout + done.stderr
+    assert done.returncode and "config.yaml, line 2: lists and mappings are nested" in output
+    assert "Traceback" not in output

@@ -8,7 +8,7 @@ import pytest
 from grammetry.analyses.controls.figures import neighbours
 from grammetry.analyses.controls.neighbours import neighbour_tables
 from grammetry.analyses.style import Layout, paper_style
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 from grammetry.geometry.result import Geometry, Measured
 
 CLASSES = Classes(function=("DET",), content=("NOUN", "ADJ"), other=())

@@ -13,8 +13,7 @@ from grammetry.cli.documents import read_files
 from grammetry.config.corpus_files import corpus_files
 from grammetry.config.entries import ReadingOptions
 from grammetry.config.limits import MAX_CHARACTERS, MAX_NESTING
-from grammetry.config.load import load_study
-from grammetry.config.nesting import check_nesting
+from grammetry.config.load import check_nesting, load_study
 from grammetry.config.study import Selection
 from grammetry.corpus.read import read_documents
 from grammetry.corpus.selection import select_documents

@@ -5,7 +5,7 @@ import pytest
 
 from grammetry.analyses.curves.figures import figure1, figure4
 from grammetry.analyses.style import Layout
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 
 CELL = "corpus,grouping,model,layer,group"
 

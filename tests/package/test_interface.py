@@ -11,7 +11,7 @@ from pydantic_core import to_jsonable_python
 
 import grammetry
 from grammetry.analyses.claims.scorecard import WORDING
-from grammetry.cli.arguments import parser
+from grammetry.cli.main import parser
 from grammetry.config.entries import Corpus, Labeller, Model
 from grammetry.config.load import catalog
 from grammetry.config.study import Study

@@ -16,8 +16,7 @@ from clouds import repeated, some_forms
 from prose_tagger import save_tagger
 from safetensors.torch import load_file, save_file
 
-from grammetry.config.classes import Classes
-from grammetry.config.study import Estimator
+from grammetry.config.study import Classes, Estimator
 from grammetry.corpus.read import read_documents
 from grammetry.corpus.tagger import Tagger
 from grammetry.models.extractor import Extractor

@@ -7,7 +7,7 @@ import torch
 import zarr
 
 from grammetry import InputError
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 from grammetry.models.vectors import Vectors
 from grammetry.store.means import Means, group_means, mean_groups, write_means
 from grammetry.store.states import Shelf, Store, write_store

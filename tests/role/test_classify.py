@@ -5,7 +5,7 @@ import pytest
 from grammetry.analyses.role import jobs
 from grammetry.analyses.role.classify import classify, hold_out
 from grammetry.analyses.role.words import draw_words, gather_features, look_up
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 from grammetry.errors import InputError
 from grammetry.geometry.result import Geometry, Measured
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from grammetry.analyses.role.figures import confusion
 from grammetry.analyses.style import Layout
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 
 LAYOUT = Layout(titles={"b": "B", "a": "A"}, corpora=[], classes=Classes())
 CELLS = pd.DataFrame(

@@ -4,11 +4,10 @@ import prose
 import pytest
 import yaml
 
-from grammetry.config.estimate import estimate
 from grammetry.config.limits import MAX_WORDS
 from grammetry.config.load import load_study
 from grammetry.config.plan import Plan
-from grammetry.config.sizes import Shape
+from grammetry.config.sizes import Shape, estimate
 from grammetry.errors import InputError
 from grammetry.pipeline import check
 from studies import ROOT, Study

@@ -15,7 +15,7 @@ from grammetry.config.study import Estimator
 from grammetry.errors import InputError
 from grammetry.pipeline import measure
 from grammetry.pipeline.run import lock_study
-from grammetry.store.measured import MeasuredSample
+from grammetry.store.geometry import MeasuredSample
 
 RUN = "main/prose.curves/tiny"
 STORE = f"activations/{RUN}/10-19"

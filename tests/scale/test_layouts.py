@@ -5,7 +5,7 @@ import pytest
 
 from grammetry.analyses.role import jobs as role
 from grammetry.analyses.role.words import draw_words
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 from grammetry.store.formats import DocumentReader
 
 

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -23,7 +24,7 @@ def reached():
 def start(folder, reached, part):
     """A job that stacks one table, which may be a pipe that keeps it waiting."""
     arguments = {"table": str(folder / "out.csv"), "parts": [str(part)]}
-    call = {"function": "analyses.stacking.stack", "label": "stack", "arguments": arguments}
+    call = {"function": "tables.stack", "label": "stack", "arguments": arguments}
     command = [sys.executable, "-m", "grammetry.pipeline", folder / "log"]
     process = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
     process.stdin.write(json.dumps(call | {"worker": reached}))
@@ -33,9 +34,10 @@ def start(folder, reached, part):
 
 def writer_of(log):
     """The process that has the job's log open."""
-    for link in Path("/proc").glob("[0-9]*/fd/1"):
-        if os.path.realpath(link) == str(log):
-            return int(link.parts[2])
+    for link in (path / "fd/1" for path in Path("/proc").iterdir() if path.name.isdigit()):
+        with suppress(OSError):  # it has just ended
+            if link.readlink() == log:
+                return int(link.parts[2])
     return None
 
 
@@ -52,12 +54,12 @@ def test_a_job_runs_with_a_worker_or_without(tmp_path, reached, gone):
 def test_a_job_and_its_command_end_together(tmp_path, reached, killed):
     os.mkfifo(tmp_path / "in.csv")
     command = start(tmp_path, reached, tmp_path / "in.csv")
-    with (tmp_path / "in.csv").open("w"):  # returns once the job reads
-        job = writer_of(tmp_path / "log")
-        assert job not in (None, command.pid)
-        os.kill(job if killed == "job" else command.pid, signal.SIGKILL)
-        assert command.wait(60)
-        assert ("The job was killed" in command.stderr.read()) == (killed == "job")
-        deadline = time.monotonic() + 60
-        while writer_of(tmp_path / "log"):
-            assert time.monotonic() < deadline
+    deadline = time.monotonic() + 120
+    while not (job := writer_of(tmp_path / "log")):
+        assert command.poll() is None and time.monotonic() < deadline
+    assert job != command.pid
+    os.kill(job if killed == "job" else command.pid, signal.SIGKILL)
+    assert command.wait(60)
+    while writer_of(tmp_path / "log"):
+        assert time.monotonic() < deadline
+    assert ("The job was killed" in command.stderr.read()) == (killed == "job")

@@ -6,7 +6,7 @@ import pytest
 
 from grammetry.analyses.style import Layout, paper_style
 from grammetry.analyses.topics.figures import figure2, figure3
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 
 CLASSES = Classes()
 TITLES = {"a": "Costs $5^$", "b": "Second"}

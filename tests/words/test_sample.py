@@ -5,9 +5,8 @@ import prose
 import pytest
 
 from grammetry import InputError
-from grammetry.config.classes import Classes
 from grammetry.config.entries import ReadingOptions
-from grammetry.config.study import Selection
+from grammetry.config.study import Classes, Selection
 from grammetry.corpus.document import keep_words
 from grammetry.corpus.fetch_tagger import fetch_tagger
 from grammetry.corpus.groupings import grouping

@@ -9,9 +9,11 @@ import pandas as pd
 import pytest
 
 import grammetry
+from grammetry.analyses.declaration import Outputs
+from grammetry.config.load import load_study
 from grammetry.corpus.document import Document
+from grammetry.store.geometry import MeasuredSample
 from grammetry.store.index import Index
-from grammetry.store.measured import MeasuredSample
 from grammetry.store.words import read_sample, write_sample
 from studies import ROOT, Study, job_counts
 
@@ -40,7 +42,12 @@ KEYS = {
     "controls/neighbour_tags": ["corpus", "model", "neighbour", "group", "layer", "tag"],
     "controls/neighbour_heads": ["corpus", "model", "neighbour", "group", "layer", "matched"],
 }
-FIGURES = {"figure1", "figure4", "draw_neighbours"}
+FIGURES = {"figure1", "figure4", "draw_neighbours"} | {
+    figure.rule or figure.name
+    for analysis in Outputs(load_study(CONFIG)).analyses.values()
+    for figure in analysis.asked_figures
+    if figure.subjects
+}
 LAST = {"report", "study"}
 """The report holds the figures, and `study` is the default target."""
 

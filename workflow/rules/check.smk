@@ -3,7 +3,7 @@
 import sys
 import uuid
 
-from grammetry.config.estimate import estimate
+from grammetry.config.sizes import estimate
 from grammetry.pipeline.demands import check_settings, shape_of
 
 # Snakemake follows a lane of turns by recursion.

@@ -15,8 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from grammetry.atomic import atomic
-from grammetry.config.classes import Classes
-from grammetry.config.study import Depth
+from grammetry.config.study import Classes, Depth
 from grammetry.tables import read_csv
 
 # Okabe and Ito's colour-blind-safe palette, with wine for its yellow, which is faint on white.

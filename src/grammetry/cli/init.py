@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 from grammetry import WORKFLOW
-from grammetry.cli.folders import check_writable
+from grammetry.atomic import check_writable
 from grammetry.errors import InputError
 
 

@@ -1,12 +1,121 @@
-"""Runs a command, and turns what goes wrong into one message and an exit code."""
+"""The commands, their arguments and help. What goes wrong becomes one message and an exit code."""
 
 import logging
 import sys
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
+from pathlib import Path
 
-from grammetry.cli.arguments import parser
+from grammetry import __version__
 from grammetry.errors import InputError, check_system
 from grammetry.progress import log
+
+_EXIT_CODES = """\
+exit codes:
+  0 done, 1 unusable input or a file that cannot be written, 2 wrong arguments, 130 interrupted"""
+
+_INIT = """\
+Write a small study into DIR: a Snakefile, a commented config.yaml and Snakemake
+profiles. Run it there with `snakemake --cores N`. No file is ever overwritten."""
+
+_CLEAN = """\
+A study keeps the words, states and geometry of texts, models and settings that
+have since left its config, so that going back to them costs nothing. This lists
+what the config of its last run does not use. Tables and figures are left alone."""
+
+_MEASURE = """\
+Measure cID and cII over a model's layers for a few files, with no study.
+Writes cid.csv, cii.csv, correlations.csv, curves.png and curves.pdf.
+
+A text file is one document; so is each row of a table and each document of a
+treebank. The curves are means over the documents. They depend on a document's
+length, so compare like with like: the paper takes 1,000 to 1,500 words.
+
+examples:
+  grammetry measure essay.txt letter.txt --model answerdotai/ModernBERT-base
+  grammetry measure tr.conllu --model FacebookAI/xlm-roberta-base --windows"""
+
+
+def parser() -> ArgumentParser:
+    top = ArgumentParser(
+        prog="grammetry",
+        description="The geometry of words across a transformer's layers, by grammatical role.",
+        epilog=_EXIT_CODES,
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    top.add_argument("--version", action="version", version=f"grammetry {__version__}")
+    commands = top.add_subparsers(dest="command", required=True, title="commands")
+
+    def command(name: str, summary: str, description: str) -> ArgumentParser:
+        return commands.add_parser(
+            name,
+            help=summary,
+            description=description,
+            epilog=_EXIT_CODES,
+            formatter_class=RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+
+    command("init", "start a study in a folder", _INIT).add_argument(
+        "folder", metavar="DIR", type=Path, help="the study's folder, made if need be"
+    )
+    _add_measure(command("measure", "cID and cII of a few files, with no study", _MEASURE))
+    clean = command("clean", "list or delete work that a study no longer uses", _CLEAN)
+    clean.add_argument("folder", metavar="DIR", type=Path, help="its results, such as results/demo")
+    clean.add_argument("--delete", action="store_true", help="delete what is listed")
+    return top
+
+
+def _add_measure(measure: ArgumentParser) -> None:
+    add = measure.add_argument_group("text").add_argument
+    add(
+        "files",
+        metavar="FILE",
+        type=Path,
+        nargs="+",
+        help="text, CSV, TSV, JSON Lines, Parquet or CoNLL-U, or a folder of such files",
+    )
+    add("--text-column", metavar="NAME", help="a table's column of text (default: text)")
+    add("--encoding", metavar="NAME", help="such as cp1251 (default: told from the file)")
+    add(
+        "--tagger",
+        metavar="NAME",
+        help="a spaCy pipeline's name or folder, or gold for a treebank's own tags "
+        "(default: gold for CoNLL-U, and en_core_web_sm for the rest)",
+    )
+    add(
+        "--grouping",
+        metavar="NAME",
+        default="upos",
+        help="what groups the words: upos (default), class, deprel, head_direction, form, pieces, "
+        "shared, feats.NAME, misc.NAME or file:PATH",
+    )
+
+    add = measure.add_argument_group("model").add_argument
+    add("--model", metavar="ID", required=True, help="a Hugging Face model id, or a folder")
+    add("--revision", metavar="REV", default="main", help="a commit, branch or tag (default: main)")
+    add(
+        "--windows",
+        action="store_true",
+        help="read a document that is over the model's context in overlapping windows",
+    )
+    add("--allow-pickle", action="store_true", help="accept weights published only as a pickle")
+    add(
+        "--device",
+        choices=("auto", "cpu", "cuda"),
+        default="auto",
+        help="auto, the default, takes a GPU if there is one",
+    )
+
+    add = measure.add_argument_group("results").add_argument
+    add(
+        "--out",
+        metavar="DIR",
+        type=Path,
+        default=Path("measured"),
+        help="the folder for the results (default: measured)",
+    )
+    add("--force", action="store_true", help="replace results that are already there")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

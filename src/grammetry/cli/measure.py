@@ -10,11 +10,10 @@ from textwrap import shorten
 import pandas as pd
 
 from grammetry.analyses.values import document_values, in_batches
+from grammetry.atomic import check_writable
 from grammetry.cli.documents import read_files, with_words
-from grammetry.cli.folders import check_writable
-from grammetry.config.classes import Classes
 from grammetry.config.entries import ModelSource
-from grammetry.config.study import GROUPING, Figures
+from grammetry.config.study import GROUPING, Classes, Figures
 from grammetry.corpus.groupings import Grouping, grouping
 from grammetry.errors import InputError, suggest
 from grammetry.geometry.result import MIN_GROUP

@@ -4,11 +4,30 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, StringConstraints, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    StringConstraints,
+    model_validator,
+)
 
-from grammetry.config.base import Name, Section
 from grammetry.config.corpus_files import is_treebank
 from grammetry.errors import InputError
+
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
+"""Safe as part of a path and as a shell word."""
+
+
+class Section(BaseModel):
+    """Settings that cannot change once read, and that refuse unknown keys."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, use_attribute_docstrings=True, coerce_numbers_to_str=True
+    )
+
 
 DEFAULT_TAGGER = "en_core_web_sm"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 from grammetry.corpus.rows import read_labels
 
 Grouping = Callable[[pd.DataFrame], pd.Series]

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from grammetry.config.corpus_files import COMPRESSIONS, file_format
 from grammetry.config.limits import MAX_CHARACTERS, MAX_NESTING
-from grammetry.config.nesting import TOO_DEEP
+from grammetry.config.load import TOO_DEEP
 from grammetry.corpus.columns import Columns, Row
 from grammetry.corpus.delimited import read_delimited
 from grammetry.corpus.text import TOO_LARGE, open_bytes, read_lines

@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import Any
 
 from grammetry.errors import InputError
-from grammetry.geometry.constants import Metric
+from grammetry.geometry.plain import Metric
 from grammetry.geometry.request import make_request
 from grammetry.geometry.result import Geometry
 

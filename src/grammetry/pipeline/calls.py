@@ -20,7 +20,7 @@ Values = dict[str, Any] | Callable[[Any], dict[str, Any]] | None
 
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^\s*from grammetry\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
-_NEUTRAL = ("config", "atomic", "digests", "errors", "progress", "startup", "store", "models")
+_NEUTRAL = ("config", "atomic", "digests", "errors", "progress", "store", "models")
 """Code that decides no analysis. The values of settings are tracked apart from it."""
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from grammetry.config.limits import MAX_WORDS
 from grammetry.config.sizes import BlockSize, Shape
 from grammetry.errors import InputError
-from grammetry.startup import importing
+from grammetry.pipeline.worker import importing
 from grammetry.store.formats import DocumentReader
 from grammetry.store.records import ModelRecord
 

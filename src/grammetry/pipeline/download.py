@@ -9,7 +9,7 @@ from grammetry.corpus.fetch import fetch_corpus
 from grammetry.corpus.fetch_tagger import fetch_tagger
 from grammetry.errors import InputError
 from grammetry.models.fetch import fetch_model, fetch_tokenizer
-from grammetry.startup import importing
+from grammetry.pipeline.worker import importing
 from grammetry.store.records import ModelRecord, TaggerRecord, model_digest, portable, tagger_digest
 
 

@@ -14,14 +14,13 @@ import numpy as np
 import pandas as pd
 
 from grammetry import __version__
-from grammetry.config.classes import Classes
 from grammetry.config.plan import span
-from grammetry.config.study import Estimator
+from grammetry.config.study import Classes, Estimator
 from grammetry.models.labeller import sentence_vector
 from grammetry.models.vectors import Settings, Vectors
 from grammetry.pipeline.measure import Source, kept_geometry, measure_block
+from grammetry.pipeline.worker import importing
 from grammetry.progress import progress
-from grammetry.startup import importing
 from grammetry.store import keys
 from grammetry.store.formats import DocumentReader
 from grammetry.store.kept import Entry, Kept

@@ -19,8 +19,8 @@ from pydantic import validate_call
 
 from grammetry.errors import InputError
 from grammetry.pipeline.run import errors_folder
+from grammetry.pipeline.worker import importing
 from grammetry.progress import log
-from grammetry.startup import importing
 from grammetry.store.keys import key
 from grammetry.store.receipts import Receipt, Receipts, is_costly
 

@@ -5,6 +5,7 @@ process of its own, and ends if the command that Snakemake started ends. Jobs on
 are never told of a worker. This module imports only the standard library until it serves.
 """
 
+import gc
 import json
 import os
 import select
@@ -15,7 +16,8 @@ import subprocess
 import sys
 import tempfile
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from importlib import import_module
 from pathlib import Path
@@ -92,7 +94,7 @@ def _may_use_a_gpu(call: dict[str, Any]) -> bool:
 
 
 def _serve(listener: socket.socket) -> None:
-    from grammetry.startup import importing
+    from grammetry.pipeline.worker import importing
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
@@ -157,3 +159,14 @@ def _become_job(connection: socket.socket, streams: list[int], request: Request)
 if __name__ == "__main__":
     _serve(socket.socket(fileno=int(sys.argv[1])))
     os._exit(0)  # taking the libraries down in order would take a second
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """Keep the garbage collector from walking big libraries while they load, and ever after."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

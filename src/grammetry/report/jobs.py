@@ -9,7 +9,7 @@ from grammetry.analyses.reporting import Example, Results
 from grammetry.atomic import atomic
 from grammetry.report.page import report_page
 from grammetry.store.formats import DocumentReader
-from grammetry.store.measured import MeasuredSample
+from grammetry.store.geometry import MeasuredSample
 from grammetry.tables import read_csv
 
 SHORTEST, LONGEST = 100, 2000

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from zarr.codecs import Crc32cCodec
 
 from grammetry.atomic import atomic
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 from grammetry.errors import InputError
 from grammetry.store.formats import check_stamp, damaged, stamp
 from grammetry.store.states import reading

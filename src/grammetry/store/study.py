@@ -17,8 +17,8 @@ from grammetry.errors import InputError, suggest
 from grammetry.geometry.result import Geometry
 from grammetry.models.vectors import Vectors
 from grammetry.store.formats import DocumentReader
+from grammetry.store.geometry import made_alike, read_measured
 from grammetry.store.index import Index, Sampled
-from grammetry.store.measured import made_alike, read_measured
 from grammetry.store.paths import kept_folder
 from grammetry.store.receipts import Receipts
 from grammetry.tables import read_csv

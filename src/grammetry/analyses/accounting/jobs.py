@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from grammetry.config.classes import Classes
 from grammetry.config.paper import COUNTS
+from grammetry.config.study import Classes
 from grammetry.store.formats import DocumentReader
 from grammetry.tables import write_csv
 

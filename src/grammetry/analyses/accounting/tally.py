@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 from grammetry.geometry.result import Measured
 
 Tally = Counter[tuple[str, str]]

@@ -8,7 +8,7 @@ from grammetry.analyses.claims.curves import collapse, paired, peak, stretch
 from grammetry.analyses.claims.evidence import NULL_MODELS, Resampled
 from grammetry.analyses.claims.rule import DECODERS, ENCODERS, Claim, Part, Quantity, Threshold
 from grammetry.analyses.statistics import METHODS, correlation, ratio
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 from grammetry.geometry.result import Floats, Ints
 
 _CID_CONTROLS = ("count_matched", "permuted_tags", *NULL_MODELS)

@@ -9,7 +9,7 @@ import pandas as pd
 from grammetry.analyses.claims.cases import Source
 from grammetry.analyses.claims.curves import Curves
 from grammetry.analyses.controls.repetition import CONTROLLED
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 
 NULL_MODELS = ("untrained", "shuffled_words")
 

@@ -11,8 +11,8 @@ from grammetry.analyses.claims.scorecard import scorecard, sensitivity
 from grammetry.analyses.controls.repetition import CONTROLLED
 from grammetry.analyses.values import read_values
 from grammetry.atomic import atomic
-from grammetry.config.classes import Classes
 from grammetry.config.load import MAIN
+from grammetry.config.study import Classes
 from grammetry.store.records import ModelRecord
 from grammetry.tables import concat, read_csv, write_csv
 

@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from grammetry.analyses.style import Layout, colours, draw_curves
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 
 RELATIONS = {
     "same_form": ("same form", "#222222", "o"),

@@ -12,9 +12,9 @@ from grammetry.analyses.controls.permutation import null_band, permuted_curves
 from grammetry.analyses.curves.curves import DIRECTION_OF
 from grammetry.analyses.values import in_batches, read_batches, read_values, write_batches
 from grammetry.atomic import atomic
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 from grammetry.progress import progress
-from grammetry.store.measured import MeasuredSample
+from grammetry.store.geometry import MeasuredSample
 from grammetry.store.records import ModelRecord
 from grammetry.tables import concat, keyed, read_csv, write_csv
 

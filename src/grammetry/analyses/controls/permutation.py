@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from grammetry.analyses.controls.repetition import CONTROLLED, bands, estimates, long_table, terms
 from grammetry.analyses.statistics import ratio
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 from grammetry.geometry.result import Floats, Ints, Measured
 
 PERMUTED_COLUMNS = ["measure", "layer", "permutation", "group", "mean", "n_documents"]

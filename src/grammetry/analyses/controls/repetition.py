@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from grammetry.analyses.statistics import ratio
 from grammetry.analyses.values import COLUMNS, document_values, mean_over_documents
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 from grammetry.corpus.groupings import grouping
 from grammetry.geometry.measures import MEASURES, Measure, mean_over_words
 from grammetry.geometry.result import MIN_GROUP, Floats, Geometry, Ints, Measured

@@ -19,11 +19,11 @@ from grammetry.analyses.values import (
     read_batches,
     write_batches,
 )
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 from grammetry.corpus.groupings import grouping
 from grammetry.geometry.result import DIRECTIONS
 from grammetry.progress import log, progress
-from grammetry.store.measured import MeasuredSample
+from grammetry.store.geometry import MeasuredSample
 from grammetry.store.records import ModelRecord
 from grammetry.tables import concat, read_csv, write_csv
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from grammetry.analyses.reporting import Example, Results, pack
 from grammetry.analyses.style import colours, line_style
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 from grammetry.geometry.measures import MEASURES
 from grammetry.tables import concat
 

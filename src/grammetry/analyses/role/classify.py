@@ -15,7 +15,7 @@ from grammetry.analyses.role.logistic import Prediction, predict
 from grammetry.analyses.role.scores import METRICS, score, summarise
 from grammetry.analyses.role.words import look_up
 from grammetry.analyses.statistics import document_weights
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 from grammetry.geometry.result import Floats, Ints
 from grammetry.progress import log
 from grammetry.tables import keyed

@@ -12,10 +12,10 @@ from grammetry.analyses.role.classify import Design, Propn, Task, classify
 from grammetry.analyses.role.tables import classification_tables
 from grammetry.analyses.role.words import WORD, draw_words, gather_features
 from grammetry.atomic import atomic
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 from grammetry.progress import progress
 from grammetry.store.formats import DocumentReader
-from grammetry.store.measured import MeasuredSample
+from grammetry.store.geometry import MeasuredSample
 from grammetry.tables import concat, keyed, read_csv, write_csv
 from grammetry.typeset import write_tables
 

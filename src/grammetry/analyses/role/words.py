@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 from grammetry.errors import InputError
 from grammetry.geometry.result import Floats, Ints, Measured
 from grammetry.progress import log

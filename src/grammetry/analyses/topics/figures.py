@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from grammetry.analyses.style import Layout, colours, draw_curves, line_style, panels
-from grammetry.config.classes import Classes
+from grammetry.config.study import Classes
 
 _GROUPS = ("all", "content", "function")
 _GAP = "#777777"

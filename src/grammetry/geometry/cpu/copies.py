@@ -3,11 +3,10 @@
 import numpy as np
 from numba import int64
 
-from grammetry.geometry.constants import COPY_RADIUS
-from grammetry.geometry.cpu.cloud import Cloud, exact_distance, margin
+from grammetry.geometry.cpu.cloud import Cloud, exact_distance, kth_distance, margin
 from grammetry.geometry.cpu.compiled import entry
 from grammetry.geometry.cpu.matrix import cloud_of
-from grammetry.geometry.cpu.neighbours import kth_distance
+from grammetry.geometry.plain import COPY_RADIUS
 from grammetry.geometry.result import Floats, Ints
 
 _FINGERPRINT = 16

@@ -3,9 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numba import int64, uint64
+from numba import float64, int64, uint64
 
-from grammetry.geometry.constants import (
+from grammetry.geometry.cpu.cloud import Cloud, kth_distance, kth_neighbour, margin
+from grammetry.geometry.cpu.compiled import entry, inlined
+from grammetry.geometry.plain import (
     LOCAL_NEIGHBOURS,
     MIN_POINTS,
     ROUNDS,
@@ -13,10 +15,6 @@ from grammetry.geometry.constants import (
     TAU_CAP,
     density_threshold,
 )
-from grammetry.geometry.cpu.cloud import Cloud, margin
-from grammetry.geometry.cpu.compiled import entry, inlined
-from grammetry.geometry.cpu.local import fill_local_id
-from grammetry.geometry.cpu.neighbours import kth_distance, kth_neighbour
 from grammetry.geometry.result import Floats, Ints
 
 
@@ -86,3 +84,38 @@ def _under(cloud: Cloud, i: int, k: int, factor: float, j: int, m: int) -> bool:
     if abs(gap) > margin(cloud, i, left) + factor * margin(cloud, j, right):
         return gap > 0
     return kth_distance(cloud, i, k) < factor * kth_distance(cloud, j, m)
+
+
+CANCELLATION = 32
+"""A rough distance D will do if 3n + D, the size that its rounding follows, is under this many D.
+
+That leaves local ID within 1e-4 of float64's on real states.
+"""
+
+
+@entry
+def fill_local_id(cloud: Cloud, k: int, local_id: Floats) -> None:
+    """(k - 1) / sum_j ln(r_k / r_j). A small sum magnifies errors, and so gets less tolerance."""
+    for point in range(len(local_id)):
+        total = 1.0
+        for _ in range(2):
+            total = _sum_of_logs(cloud, point, k, CANCELLATION * cloud.rounding * total)
+            if total >= 1:
+                break
+        local_id[point] = (k - 1) / total if total > 0 else np.nan
+
+
+@inlined
+def _sum_of_logs(cloud: Cloud, point: int, k: int, tolerance: float) -> float:
+    """The ratios are multiplied for as long as is safe, which saves nearly every logarithm."""
+    total, product, outer = 0.0, 1.0, 0.0
+    for j in range(k, 0, -1):
+        distance = float64(cloud.rough[point, j])
+        if margin(cloud, point, cloud.rough[point, j]) >= tolerance * distance:
+            distance = kth_distance(cloud, point, j)
+        if j == k:
+            outer = distance
+        product *= outer / distance
+        if product > 1e50:
+            total, product = total + np.log(product), 1.0
+    return (total + np.log(product)) / 2

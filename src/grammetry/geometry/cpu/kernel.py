@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from grammetry.geometry.cpu.blas import one_blas_thread
 from grammetry.geometry.cpu.cloud import Cloud
 from grammetry.geometry.cpu.copies import distinct_cloud
 from grammetry.geometry.cpu.dimension import dimensions
+from grammetry.geometry.cpu.matrix import one_blas_thread
 from grammetry.geometry.cpu.ranks import nearest, ranks
-from grammetry.geometry.request import Request
+from grammetry.geometry.request import Request, read_state
 from grammetry.geometry.result import Geometry, Ints
-from grammetry.geometry.states import read_state
 
 MEMORY = 1_600_000_000
 """The bytes that the clouds alive at one time may take. A long document gets fewer threads."""

@@ -1,15 +1,20 @@
 """From vectors to a `Cloud`: one float32 Gram matrix, and each point's rough neighbours."""
 
+import ctypes
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from typing import Any
+
 import numpy as np
 from numba import float32, float64, int64, uint64
+from numba.extending import get_cython_function_address
 from numpy.typing import NDArray
 
-from grammetry.geometry.constants import MAX_NEIGHBOURS
-from grammetry.geometry.cpu.blas import upper_gram
 from grammetry.geometry.cpu.cloud import Cloud, rounding_bound
 from grammetry.geometry.cpu.compiled import compiled_sum, entry
 from grammetry.geometry.cpu.selection import Scratch, new_scratch, select
 from grammetry.geometry.cpu.vectors import LANES, TILE, mirror_tile
+from grammetry.geometry.plain import MAX_NEIGHBOURS
 from grammetry.geometry.result import Floats, Ints
 
 _CENTRE_SAMPLE = 31
@@ -110,3 +115,30 @@ def _finish(cloud: Cloud, scratch: Scratch) -> None:
                 row[j] = np.inf
             row[i] = -np.inf
             guess = select(row, cloud.rough[i], cloud.rough_order[i], guess, scratch)
+
+
+_ssyrk = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 10)(
+    get_cython_function_address("scipy.linalg.cython_blas", "ssyrk")
+)
+
+
+def upper_gram(x: NDArray[np.float32], out: NDArray[np.float32]) -> None:
+    """Write x x^T to the upper triangle of `out`. BLAS sees both C-order arrays transposed."""
+    n, width, side = (ctypes.byref(ctypes.c_int(size)) for size in (*x.shape, len(out)))
+    one, zero = (ctypes.byref(ctypes.c_float(value)) for value in (1, 0))
+    _ssyrk(b"L", b"T", n, width, one, x.ctypes.data, width, zero, out.ctypes.data, side)
+
+
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """Keep BLAS from starting threads within ours. Only speed depends on it."""
+    controller = _controller()
+    return nullcontext() if controller is None else controller.limit(limits=1, user_api="blas")
+
+
+@cache
+def _controller() -> Any:
+    try:
+        from threadpoolctl import ThreadpoolController
+    except ImportError:
+        return None
+    return ThreadpoolController()

@@ -6,7 +6,8 @@ Layers differ in their number of points, so copies stay in the arrays and are ma
 import torch
 from torch import Tensor
 
-from grammetry.geometry.constants import (
+from grammetry.geometry.gpu.distances import first_true
+from grammetry.geometry.plain import (
     LOCAL_NEIGHBOURS,
     MAX_NEIGHBOURS,
     MIN_POINTS,
@@ -15,7 +16,6 @@ from grammetry.geometry.constants import (
     TAU_CAP,
     density_threshold,
 )
-from grammetry.geometry.gpu.distances import first_true
 
 
 def dimensions(point: Tensor, distance: Tensor, alpha: float) -> dict[str, Tensor]:

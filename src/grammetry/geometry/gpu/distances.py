@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from grammetry.geometry.constants import COPY_RADIUS
+from grammetry.geometry.plain import COPY_RADIUS
 
 CLOSE = 1e-4
 """A pair closer than this share of its squared norms has lost four digits in the Gram matrix."""

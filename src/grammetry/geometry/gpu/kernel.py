@@ -9,9 +9,8 @@ from torch import Tensor
 from grammetry.errors import InputError
 from grammetry.geometry.gpu.dimension import dimensions
 from grammetry.geometry.gpu.distances import word_distances
-from grammetry.geometry.request import Request
+from grammetry.geometry.request import SAFE_EXPONENT, Request, read_state
 from grammetry.geometry.result import Geometry
-from grammetry.geometry.states import SAFE_EXPONENT, read_state
 
 MEMORY = 4_000_000_000
 """The bytes that a batch of more than one layer may take on the device, beside the two ends."""
