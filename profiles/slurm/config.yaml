@@ -18,4 +18,6 @@ local-cores: 2     # on the submit host, for downloads, small tables and figures
 retries: 2         # each with twice the memory and time
 keep-going: true   # one failed block does not stop the others
 latency-wait: 60   # seconds for a file to show on a shared disk
+rerun-incomplete: true  # with nolock: after a kill, the same command goes on
+nolock: true
 slurm-requeue: true  # a pre-empted job goes back into the queue

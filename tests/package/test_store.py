@@ -61,6 +61,18 @@ def test_damaged_states_leave_the_shelf_and_whole_ones_stay(folder):
     assert "seven" not in shelf and "eight" in shelf
 
 
+def test_a_failed_block_resumes_with_only_the_documents_that_it_still_has(tmp_path):
+    vectors = Vectors(STATES, pd.DataFrame({"word": range(5)}), {})
+    with pytest.raises(KeyError), write_store(tmp_path / "b", {}, {}, None) as (shelf, scratch):
+        shelf.add("old", vectors, scratch)
+        shelf.add("same", vectors, scratch)
+        raise KeyError
+    with write_store(tmp_path / "b", {0: "same", 1: "new"}, {}, None) as (shelf, _):
+        assert "same" in shelf and "old" not in shelf
+    np.testing.assert_array_equal(Store(tmp_path / "b").read(0, "same").array, STATES)
+    assert [path.name for path in tmp_path.iterdir()] == ["b"]
+
+
 def test_a_newer_format_is_refused(folder):
     path = folder / "states.zarr/zarr.json"
     metadata = json.loads(path.read_text())

@@ -119,6 +119,7 @@ def test_results_restored_from_a_backup(first, study):
     expected = study.tables()
     shutil.rmtree(study.results)
     shutil.copytree(first.results, study.results)
+    assert not study.passes("geometry")
     assert not study.passes()
     assert first.tables() != study.tables() == expected
 
@@ -177,6 +178,16 @@ def test_a_table_cut_in_half_is_refused_and_made_again(first, study):
     assert not study.passes("figure4")
     assert study.tables() == first.tables()
     assert not study.pending("figure4")
+
+
+def test_an_estimate_and_a_refused_run_delete_nothing(study):
+    before = {path: path.stat().st_mtime_ns for path in study.results.rglob("*")}
+    more_documents(study)
+    study.config["activations"] = {"mode": "delete", "max_gb": 1e-6}
+    assert "model jobs" in study.run("estimate")
+    assert {path: path.stat().st_mtime_ns for path in study.results.rglob("*")} == before
+    assert "over activations.max_gb" in study.run("geometry", fails=True).splitlines()[-1]
+    assert all(path.exists() for path in before if "activations" in path.parts)
 
 
 def add_model(study):

@@ -56,10 +56,28 @@ rule check_study:
         RUN
 
 
+rule make_room:
+    """Before states are written under a budget, delete those that this run has no use for."""
+    input:
+        rules.check_study.output,
+    output:
+        touch(f"{OUT}/.turns/room"),
+    log:
+        f"{OUT}/logs/make_room.log",
+    params:
+        unwanted=lambda w: TURNS.in_the_way,
+        new_in_every_run=uuid.uuid4().hex,
+    localrule: True
+    conda:
+        ENVIRONMENT
+    shell:
+        "rm -rf -- {params.unwanted:q} 2> {log:q}"
+
+
 rule await_turn:
     """A block's turn comes after the check and, if states are deleted, once there is room for it."""
     input:
-        rules.check_study.output,
+        (rules.make_room if STUDY.activations.mode == "delete" else rules.check_study).output,
         lambda w: TURNS.earlier(Run(w.variant, w.sample, w.model), w.block),
     output:
         touch(TURNS.file(Run("{variant}", "{sample}", "{model}"), "{block}")),

@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
@@ -36,7 +36,7 @@ with plain_errors():
 
 HISTORY = housekeeping.History(Path(OUT))
 TURNS = Turns(INPUTS, HISTORY.since)
-CALLS = Calls(INPUTS, TURNS)
+CALLS = Calls(INPUTS, TURNS, HISTORY.since)
 
 ENVIRONMENT = str(ROOT / "envs" / "grammetry.yaml")
 RUN = "{params.python} -m grammetry.pipeline {log:q} <<< {params.call:q}"
@@ -89,13 +89,30 @@ def start_study():
     """Take the study's folder, and tidy it. A Snakefile with its own `onstart` must call this."""
     from grammetry.store.index import Index
 
+    if not CALLS.any_planned:  # as for `estimate`
+        return
     with plain_errors():
         housekeeping.lock_study(Path(OUT))
     housekeeping.clear_leftovers(Path(OUT))
-    TURNS.make_room()
     HISTORY.mark()
+    avoid_two_faults_of_snakemake()
     CALLS.worker = worker.start()
     Index(**INPUTS.index(OUTPUTS.left_out)).write(Path(OUT, "index.json"))
+
+
+def avoid_two_faults_of_snakemake():
+    """The only use of its insides. No option avoids either, and no result depends on this."""
+    with suppress(AttributeError):
+        # A job that --until names releases none that wait for it, so a run in which blocks wait
+        # for room would stop halfway. The graph is already pruned by now.
+        workflow.dag.untilrules.clear()
+        workflow.dag.untilfiles.clear()
+    with suppress(AttributeError):
+        # Under any limit on jobs a second, each job that ends leaves a timer running: after 90
+        # jobs they took a fifth of a core. The default limit never binds here.
+        limit = workflow.scheduler.job_rate_limiter
+        if (limit.max_jobs, limit.timespan) == (100, 1):
+            workflow.scheduler.job_rate_limiter = None
 
 
 onstart:

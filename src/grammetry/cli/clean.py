@@ -22,8 +22,15 @@ from grammetry.store.study import open_study
 
 def clean(folder: Path, delete: bool) -> None:
     open_study(folder)
-    if delete:
-        lock_study(folder)
+    lock = lock_study(folder) if delete else None
+    try:
+        _clean(folder, delete)
+    finally:
+        if lock:
+            lock.release()
+
+
+def _clean(folder: Path, delete: bool) -> None:
     index = Index.read(folder / "index.json")
     used = _keys_in_use(folder, index)
     whole = [*_unused_blocks(folder, index), *_unused_states(folder, used["activations"])]

@@ -25,9 +25,11 @@ _NEUTRAL = ("config", "atomic", "digests", "errors", "progress", "store", "model
 
 
 class Calls:
-    def __init__(self, inputs: Inputs, turns: Turns) -> None:
+    def __init__(self, inputs: Inputs, turns: Turns, history: Path) -> None:
+        """The content of `history` changes when Snakemake's own records cannot be trusted."""
         self._inputs, self._turns, self._root = inputs, turns, inputs.paths.root
         self._repairs = Receipts(Path(self._root)).repairs()
+        self._history, self.any_planned = history.read_text(), False
         self.worker: dict[str, str] | None = None
         """Set as the run starts, and so never in a job on a cluster's node."""
 
@@ -54,7 +56,8 @@ class Calls:
         def tracked(wildcards: Any) -> str:
             follows = key(wildcards) if key else code_digest(function.rpartition(".")[0])
             repairs = self._repairs[label(wildcards)]
-            return json.dumps([follows, repairs, _resolved(settings, wildcards)])
+            self.any_planned = True
+            return json.dumps([follows, repairs, self._history, _resolved(settings, wildcards)])
 
         # Snakemake does not track a param that depends on these further arguments.
         def call(wildcards: Any, input: Any, output: Any, threads: int) -> str:

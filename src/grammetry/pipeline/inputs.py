@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, get_args
 
-from grammetry.config.corpus_files import corpus_files
+from grammetry.config.corpus_files import corpus_files, list_corpus
 from grammetry.config.plan import Plan, Purpose, Run
 from grammetry.corpus.fetch_tagger import own_tagger
 from grammetry.digests import digest_files, sha256
@@ -76,7 +76,8 @@ class Inputs:
         )
         tagger = entry.tagger != "gold" and self.tagger(entry.tagger)
         labels = _file_digest(settings["reading"].labels_file)
-        return key(STAGE_VERSIONS["words"], entry.source, settings, tagger, labels)
+        unread = entry.path and list_corpus(settings["path"])[1]  # left_out.csv names them
+        return key(STAGE_VERSIONS["words"], entry.source, settings, tagger, labels, unread)
 
     def settings(self, run: Run) -> Settings:
         model, extraction = self.plan.models[run.model], self.study.extraction

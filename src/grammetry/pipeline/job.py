@@ -66,7 +66,8 @@ def _receipted(study: Path, inputs: dict[str, str], outputs: dict[str, Any]) -> 
             if is_costly(path.relative_to(study)):
                 raise InputError(
                     f"{path} was made from other texts, weights or settings than the study now "
-                    "has. Run the same command again, without --touch or --rerun-triggers."
+                    "has. If they changed during this run, run the same command again. Do not "
+                    "use --touch or --rerun-triggers."
                 )
             # All tables share one key. Snakemake found that this one did not need to be remade.
             receipts.write(path, replace(receipt, key=due))

@@ -73,8 +73,8 @@ def _mark(path: Path) -> object:
     return token if abs(path.stat().st_mtime - then) <= 2 else path
 
 
-def lock_study(study: Path) -> None:
-    """Hold the folder until this process ends. The system lifts the lock however it ends."""
+def lock_study(study: Path) -> BaseFileLock:
+    """Hold the folder until the lock is released or this process ends, however it ends."""
     study.mkdir(parents=True, exist_ok=True)
     lock = FileLock(study / ".lock", blocking=False, fallback_to_soft=False)
     try:
@@ -83,7 +83,8 @@ def lock_study(study: Path) -> None:
         raise InputError(f"Another run is working in {study}. Wait for it, or stop it.") from None
     except (OSError, NotImplementedError):
         log.warning("Warning: %s has no file locks: start one run at a time.", study)
-    _locks.append(lock)
+    _locks.append(lock)  # or it would be collected, and so released
+    return lock
 
 
 def clear_leftovers(study: Path) -> None:

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from grammetry.atomic import partial, remove
+from grammetry.atomic import partial
 from grammetry.config.plan import Run
 from grammetry.config.sizes import slots
 from grammetry.pipeline.inputs import Inputs
@@ -62,8 +62,9 @@ class Turns:
 
     def earlier(self, run: Run, block: str) -> list[str]:
         """The geometry that must be made, and its states deleted, before this block is written."""
-        before = self._lanes.get((run, block), [])
-        return [path for other in before for path in self._unmeasured[other]]
+        return [
+            path for other in self._lanes.get((run, block), []) for path in self._readers(other)
+        ]
 
     def only_for(self, run: Run) -> str | None:
         """States that will be deleted are made just for the geometry that is missing."""
@@ -71,26 +72,20 @@ class Turns:
             return None
         return key([self._inputs.geometry(reader) for reader in self._plan.extractions[run]])
 
-    def make_room(self) -> None:
-        """When states are to be deleted, delete those that no job of this run will read."""
-        if self._mode == "delete" and self._unmeasured:
-            wanted = {self._store(block) for block in self._stored}
-            wanted |= {partial(self._store(b)) for b in self._unmeasured if b not in self._stored}
-            remove(kept_folder(self._root, "activations"))
-            for store in list(self._root.glob("activations/*/*/*/*")):
-                if store not in wanted and store.is_dir():
-                    remove(store)
+    @cached_property
+    def in_the_way(self) -> list[Path]:
+        """The states on disk that no job of this run will read or finish."""
+        wanted = {self._store(block) for block in self._stored}
+        wanted |= {partial(self._store(b)) for b in self._unmeasured if b not in self._stored}
+        stores = (path for path in self._root.glob("activations/[!.]*/*/*/*") if path.is_dir())
+        return [kept_folder(self._root, "activations"), *sorted(set(stores) - wanted)]
 
     @cached_property
-    def _unmeasured(self) -> dict[Block, list[str]]:
-        """The blocks whose geometry is not all made, each with the files that are not."""
-        found = {}
-        for run, readers in self._plan.extractions.items():
-            for block in self._plan.document_blocks(run.sample):
-                files = (path for reader in readers for path in self._paths.geometry(reader, block))
-                if missing := [path for path in files if not self._is_made(path)]:
-                    found[run, block] = missing
-        return found
+    def _unmeasured(self) -> dict[Block, None]:
+        """The blocks whose geometry is not all made, in the order of the plan."""
+        plan = self._plan
+        blocks = ((run, b) for run in plan.extractions for b in plan.document_blocks(run.sample))
+        return dict.fromkeys(b for b in blocks if not all(map(self._is_made, self._readers(b))))
 
     @cached_property
     def _stored(self) -> dict[Block, None]:
@@ -113,6 +108,11 @@ class Turns:
             for block, before in waits(list(self._stored), to_write, count):
                 lanes.setdefault(block, []).append(before)
         return lanes
+
+    def _readers(self, block: Block) -> list[str]:
+        """The geometry files that are measured from a block's states."""
+        runs = self._plan.extractions[block[0]]
+        return [path for run in runs for path in self._paths.geometry(run, block[1])]
 
     def _store(self, block: Block) -> Path:
         return Path(self._paths.states(*block))

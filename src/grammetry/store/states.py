@@ -68,7 +68,9 @@ def write_store(
     work = partial(folder)
     scratch, own = work / "document", Shelf(work / "finished")
     work.mkdir(parents=True, exist_ok=True)
-    remove(work / STORE)
+    unwanted = set(own.folder.glob("*")) - {own.folder / key for key in keys.values()}
+    for path in (work / STORE, *unwanted):  # what a killed job left, of other texts or weights
+        remove(path)
     try:
         with writing(folder):
             yield shelf or own, scratch
