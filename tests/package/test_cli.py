@@ -77,7 +77,7 @@ def test_measure_gives_the_mean_of_each_file_s_values(tiny_model, tagger, capsys
     assert main(["measure", "a.txt", "b c.txt", "a.txt", "--model", model, "--tagger", tagger]) == 0
     printed = capsys.readouterr()
     assert "[2/2] b c.txt" in printed.err
-    assert "repeated: 1" in printed.err
+    assert "a.txt is left out: it repeats a.txt" in printed.err
     assert set(map(Path, printed.out.splitlines())) == set(contents("measured"))
     assert Path("measured/curves.png").read_bytes().startswith(b"\x89PNG")
 

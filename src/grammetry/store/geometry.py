@@ -114,8 +114,9 @@ def read_measured(document: int, words: DocumentReader, geometry: Sequence[Path]
     tagged, provenance = words.read(document), files[0].notes["provenance"]
     for file in files:
         note = file.notes["notes"][str(document)]
-        text = words.notes["text_keys"][document] if "text_keys" in words.notes else None
-        if (note["words_crc"], note.get("text_key")) != (words_crc(tagged), text):
+        texts = words.notes.get("text_keys", [])  # format 1 has only the checksum of the forms
+        other_text = "text_key" in note and texts[document : document + 1] != [note["text_key"]]
+        if other_text or note["words_crc"] != words_crc(tagged):
             raise InputError(
                 f"{file.path} was measured on other words than document {document} now has. "
                 "Run the study again with this model, or delete the file."
