@@ -80,7 +80,7 @@ rule await_turn:
         (rules.make_room if STUDY.activations.mode == "delete" else rules.check_study).output,
         lambda w: TURNS.earlier(Run(w.variant, w.sample, w.model), w.block),
     output:
-        touch(TURNS.file(Run("{variant}", "{sample}", "{model}"), "{block}")),
+        touch(TURNS.pattern),
     params:
         new_in_every_run=uuid.uuid4().hex,  # only blocks with work to do ask for a turn
     localrule: True

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
@@ -21,6 +23,11 @@ _SIZES = ("revision", "layers", "width", "parameters", "title")
 
 def catalog() -> dict[str, Any]:
     """The built-in model and corpus entries."""
+    return deepcopy(_read_catalog())
+
+
+@cache
+def _read_catalog() -> dict[str, Any]:
     return yaml.safe_load(Path(__file__).with_name("catalog.yaml").read_text(encoding="utf-8"))
 
 

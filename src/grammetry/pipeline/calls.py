@@ -51,7 +51,8 @@ class Calls:
         """
 
         def label(wildcards: Any) -> str:
-            return " ".join([".".join(function.split(".")[-2:]), *wildcards])
+            module, name = function.replace(".jobs.", ".").split(".")[-2:]
+            return " ".join([f"{module}.{name}", *wildcards])
 
         def tracked(wildcards: Any) -> str:
             follows = key(wildcards) if key else code_digest(function.rpartition(".")[0])

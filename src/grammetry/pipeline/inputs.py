@@ -34,7 +34,7 @@ class Inputs:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.study, self.paths = plan, plan.study, Paths(plan)
         self._local = Path(self.study.local_folder) if self.study.local_folder else None
-        for name in ("model", "tagger", "sample"):
+        for name in ("model", "tagger", "sample", "settings", "states", "geometry", "means"):
             setattr(self, name, cache(getattr(self, name)))
         self.corpora = {name: self._corpus(name) for name in plan.corpora}
         """The digest of each corpus's files, or None for one that is downloaded."""

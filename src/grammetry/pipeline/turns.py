@@ -46,9 +46,13 @@ class Turns:
         self._inputs, self._plan, self._paths = inputs, inputs.plan, inputs.paths
         self._root, self._since = Path(inputs.paths.root), history.stat().st_mtime
         self._receipts, self._mode = Receipts(self._root), inputs.study.activations.mode
+        self.pattern = f"{self._root}/.turns/{{variant}}/{{sample}}/{{model}}/{{block}}"
 
     def file(self, run: Run, block: str) -> str:
-        return f"{self._paths.root}/.turns/{run.folder}/{block}"
+        """The topic probe's means take no room to speak of, so their blocks share a turn."""
+        if self._plan.samples[run.sample].purpose == "topics":
+            block = "0-0"
+        return self.pattern.format(block=block, **vars(run))
 
     def is_due(self, run: Run, block: str) -> bool:
         """Whether the job that runs the model on this block may have something to do."""
