@@ -1,8 +1,8 @@
 """A document and its words, and how to take a part of either."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -26,6 +26,8 @@ class Document:
     """Gold words, with `WORD_COLUMNS`, if the source is a treebank."""
     packed: bool = False
     """Whether the document was put together from loose sentences."""
+    metadata: Mapping[str, str] = field(default_factory=dict)
+    """What else is known of it, such as its speaker's age. A missing value has no key."""
 
 
 def gold_words(document: Document) -> pd.DataFrame:

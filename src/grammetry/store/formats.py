@@ -15,7 +15,7 @@ from grammetry.errors import InputError
 
 FORMAT_VERSIONS = {
     "index": 2,
-    "documents": 1,
+    "documents": 2,
     "words": 2,
     "activations": 2,
     "means": 2,

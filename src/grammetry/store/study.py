@@ -21,6 +21,7 @@ from grammetry.store.geometry import made_alike, read_measured
 from grammetry.store.index import Index, Sampled
 from grammetry.store.paths import kept_folder
 from grammetry.store.receipts import Receipts
+from grammetry.store.words import read_metadata
 from grammetry.tables import read_csv
 
 
@@ -90,8 +91,10 @@ class StoredStudy:
         return read_csv(self._vouched(self.folder / "tables" / f"{name}.csv"))
 
     def documents(self, *, corpus: str | None = None, selection: str = "curves") -> pd.DataFrame:
-        """A row for each document: its number `document`, id, label, packed, n_words and text."""
-        return self._reader(self._taken(corpus, selection), "documents").read_all()
+        """Each document's number `document`, id, label, packed, n_words, text and metadata."""
+        reader = self._reader(self._taken(corpus, selection), "documents")
+        rows = reader.read_all().drop(columns="metadata", errors="ignore")
+        return rows.join(read_metadata(reader.path).iloc[:, 2:], rsuffix="_metadata")
 
     def document(
         self,

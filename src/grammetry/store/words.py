@@ -1,5 +1,6 @@
 """The stored documents and words of a sample."""
 
+import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -16,6 +17,7 @@ _DOCUMENTS = {
     "packed": "bool",
     "n_words": "int32",
     "text": "string",
+    "metadata": "string",  # a JSON object, since format 2
 }
 WORDS = {
     "form": "string",
@@ -46,10 +48,21 @@ def write_sample(
             keys["text_keys"].append(text_key(document.text, words))
             keys["tagging_keys"].append(tagging_key(tagger_digest, document.text))
             row = {"id": document.id, "label": document.label, "packed": document.packed}
-            documents.write(
-                number, pd.DataFrame([row | {"n_words": len(words), "text": document.text}])
-            )
+            row |= {"n_words": len(words), "text": document.text}
+            row["metadata"] = json.dumps(dict(document.metadata), ensure_ascii=False)
+            documents.write(number, pd.DataFrame([row]))
             all_words.write(number, words.assign(word=np.arange(len(words))))
+
+
+def read_metadata(documents_path: Path) -> pd.DataFrame:
+    """Each document's number `document`, its `id`, and a column of text for each key of metadata.
+
+    A missing value is NA. No text is read.
+    """
+    reader = DocumentReader(documents_path, "documents")
+    rows = reader.read_all(["document", "id", *{"metadata"}.intersection(reader.columns)])
+    cells = map(json.loads, rows.pop("metadata")) if "metadata" in rows else []
+    return rows.join(pd.DataFrame(list(cells), dtype="string"), rsuffix="_metadata")
 
 
 def read_sample(
