@@ -40,7 +40,7 @@ rule record_provenance:
 rule report:
     input:
         provenance=rules.record_provenance.output.provenance,
-        tables=[f"{OUT}/{table.path}" for table in OUTPUTS.tables],
+        tables=[f"{OUT}/{table.path}" for table in OUTPUTS.tables if table.in_report],
         figures=[f"{OUT}/figures/{name}.png" for name in OUTPUTS.figures],
     output:
         page=f"{OUT}/report.html",
@@ -49,7 +49,7 @@ rule report:
     params:
         **job(
             "report.jobs.write",
-            {"names": [table.name for table in OUTPUTS.tables], "text": STUDY.report.text},
+            {"names": [t.name for t in OUTPUTS.tables if t.in_report], "text": STUDY.report.text},
             # A document of each corpus is shown word by word. The tables depend on these files.
             untracked={
                 "samples": [

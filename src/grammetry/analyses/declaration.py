@@ -25,6 +25,8 @@ class Table:
     """Whether the config asks for it, given that it asks for the analysis."""
     formats: Sequence[str] = ("csv",)
     folder: str = "tables"
+    in_report: bool = True
+    """Whether the report's sections are given it."""
 
     @property
     def path(self) -> str:

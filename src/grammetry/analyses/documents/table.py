@@ -1,0 +1,65 @@
+"""documents.csv: the long table as R or SPSS reads it, written a batch of rows at a time."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from grammetry.atomic import atomic
+from grammetry.progress import log
+
+LONGEST_CELL = 100
+"""Metadata with more characters is prose, which each of a document's many rows would repeat."""
+
+_VALUES = dict.fromkeys(["grouping", "group"], "string") | {"layer": "int16", "measure": "string"}
+_VALUES |= {"value": "float32", "n": "int32"}  # float32 is written with the digits that it has
+_NUMBER = r"^[+-]?\d*[.,]?\d+$"
+
+
+def write_document_table(
+    path: Path, parts: Sequence[tuple[dict[str, str], pd.DataFrame, Iterable[pd.DataFrame]]]
+) -> None:
+    """Write each part's rows, in turn.
+
+    A part has its constant columns, such as corpus and model; its documents, as `read_metadata`
+    gives them; and their values in batches, as `document_values` gives them. A column of metadata
+    with a name that is taken, such as `group`, gets the ending `_metadata`.
+    """
+    constants = list(dict.fromkeys(name for keys, _, _ in parts for name in keys))
+    about = _metadata_columns([documents for _, documents, _ in parts])
+    header = [f"{name}_metadata" if name in (*constants, *_VALUES) else name for name in about]
+    names = _as_text(pd.Series([*constants, *header, *_VALUES])).to_pylist()
+    types = ["string"] * (len(constants) + len(about)) + list(_VALUES.values())
+    schema = pa.schema(zip(names, types, strict=True))
+    with atomic(path) as scratch, csv.CSVWriter(scratch, schema) as file:
+        for keys, documents, batches in parts:
+            cells = [pd.Series([keys.get(name)] * len(documents)) for name in constants]
+            cells += [column for _, column in documents.reindex(columns=about).items()]
+            leading, numbers = list(map(_as_text, cells)), pd.Index(documents["document"])
+            for rows in batches:
+                row = numbers.get_indexer(rows["document"])
+                values = [
+                    _as_text(rows[name]) if name == "group" else pa.array(rows[name])
+                    for name in _VALUES
+                ]
+                columns = [*(column.take(row) for column in leading), *values]
+                file.write_table(pa.table(columns, names=names).cast(schema))
+
+
+def _metadata_columns(samples: list[pd.DataFrame]) -> list[str]:
+    """The id, and all metadata but prose."""
+    every = pd.concat(samples).drop(columns=["document", "id"]).astype("string")
+    prose = [name for name in every if (every[name].str.len() > LONGEST_CELL).any()]
+    if prose:
+        log.info("Left out of documents.csv, being long text: %s.", ", ".join(prose))
+    return ["id", *every.columns.drop(prose)]
+
+
+def _as_text(cells: pd.Series) -> pa.Array:
+    """As in `write_csv`, what a spreadsheet would run gets an apostrophe. A number does not."""
+    text = pa.array(cells.astype("string"), pa.string())
+    escaped = pc.replace_substring_regex(text, r"^([=+\-@\t\r'])", r"'\1")
+    return pc.if_else(pc.match_substring_regex(text, _NUMBER), text, escaped)

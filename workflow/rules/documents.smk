@@ -1,0 +1,28 @@
+"""Every document's values beside its metadata, in one table for R or SPSS."""
+
+DOCUMENT_PARTS = [
+    {
+        "keys": {"corpus": PLAN.samples[run.sample].corpus, "selection": "curves", "model": run.model},
+        "documents": FILES.documents(run.sample),
+        "values": rules.group_words.output.table.format(**vars(run)),
+    }
+    for run in PLAN.runs_of("curves")
+]
+
+
+rule list_documents:
+    input:
+        also=[part[name] for part in DOCUMENT_PARTS for name in ("documents", "values")],
+    output:
+        table=table_file("documents"),
+    log:
+        f"{OUT}/logs/list_documents.log",
+    params:
+        **job("analyses.documents.jobs.write", {"parts": DOCUMENT_PARTS}),
+    threads: 1
+    resources:
+        **small_job(),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
