@@ -38,12 +38,12 @@ class Table:
         table = markdown_table(list(self.cells.columns), self.cells.to_numpy().tolist())
         return f"{markdown_text(self.caption)}\n\n{table}\n"
 
-    def latex(self) -> str:
+    def latex(self, label: str) -> str:
         """A float that shrinks to fit the page. It needs `booktabs` and `graphicx`."""
         cells = self.cells.map(_latex_text).rename(columns=_latex_text)
         lines = [
             r"\begin{table*}\centering\small\setlength{\tabcolsep}{4pt}",
-            r"\caption{" + _latex_text(self.caption) + r"}\smallskip",
+            r"\caption{" + _latex_text(self.caption) + r"}\label{" + label + r"}\smallskip",
             r"\resizebox*{!}{\ifdim\totalheight>.9\textheight.9\textheight\else\totalheight\fi}{%",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             cells.style.hide().to_latex(hrules=True).rstrip() + "}}",
@@ -53,11 +53,18 @@ class Table:
 
 
 def write_tables(tables: Mapping[str, Table], csv: Path, markdown: Path, latex: Path) -> None:
-    """Write each corpus's table, one after another, in the three formats."""
+    """Write each corpus's table, one after another, in the three formats.
+
+    LaTeX's labels are of the form `tab:table1-news`.
+    """
     write_csv(concat(keyed(table.data, corpus=corpus) for corpus, table in tables.items()), csv)
-    for path, render in ((markdown, Table.markdown), (latex, Table.latex)):
+    texts = {
+        markdown: [table.markdown() for table in tables.values()],
+        latex: [table.latex(f"tab:{latex.stem}-{corpus}") for corpus, table in tables.items()],
+    }
+    for path, parts in texts.items():
         with atomic(path) as scratch:
-            scratch.write_text("\n".join(map(render, tables.values())), encoding="utf-8")
+            scratch.write_text("\n".join(parts), encoding="utf-8")
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:

@@ -43,7 +43,8 @@ def draw(corpora, layer):
     layout = Layout(titles=titles, corpora=["c"], classes=CLASSES, subject="c")
     with paper_style():
         figure = neighbours(*tables, layout, layer)
-        figure.savefig(BytesIO(), dpi=30)
+        figure.set_layout_engine(None)
+        figure.savefig(BytesIO(), dpi=20)
     return np.reshape(figure.axes, (-1, 4))
 
 

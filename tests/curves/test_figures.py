@@ -1,11 +1,15 @@
 import io
+import subprocess
 
+import numpy as np
 import pandas as pd
 import pytest
 
-from grammetry.analyses.curves.figures import figure1, figure4
-from grammetry.analyses.style import Layout
+from grammetry.analyses.curves.figures import _both_tests, figure1, figure4
+from grammetry.analyses.style import Layout, grid, paper_style, save
 from grammetry.config.study import Classes
+from grammetry.tables import read_csv
+from studies import ROOT
 
 CELL = "corpus,grouping,model,layer,group"
 
@@ -53,7 +57,10 @@ def test_figure1_draws_each_tables_values_in_its_own_panel():
     rows = ["c,upos,b,DET,to_last,pearson,-0.8,0.004,3", "c,upos,b,NOUN,to_last,spearman,0.3,0.5,3"]
     r = table("\n".join(["corpus,grouping,model,group,direction,method,r,p,n_layers", *rows]))
     layout = Layout(titles={"a": "A", "b": "B"}, corpora=["c"], classes=Classes())
-    first, last, dimension, bars = figure1(cid, cii, r, layout).axes[1::2]
+    left, right = np.reshape(figure1(cid, cii, r, layout).axes, (2, 4))
+    assert [axes.get_ylim() for axes in left] == [axes.get_ylim() for axes in right]
+    assert left[2].get_ylim()[0] < 9.5 and left[2].get_ylim()[1] > 21.5
+    first, last, dimension, bars = right
     for axes, scale in ((first, 100), (last, 1000), (dimension, 1)):
         lines = {line.get_label(): line for line in axes.lines}
         assert list(lines["DET"].get_xdata()) == [1, 2, 3]
@@ -74,3 +81,57 @@ def test_figure4_draws_the_normalised_values_of_the_commonest_groups():
     layout = Layout(titles={"m": "M"}, corpora=["c"], classes=Classes(), subject="form")
     drawn = {line.get_label(): line.get_ydata()[0] for line in figure4(cid, layout).axes[0].lines}
     assert drawn == {f"word{n}": n / 10 for n in range(2, 10)}
+
+
+def test_figure1_shows_the_controls_test_beside_the_papers():
+    names = ("cid", "cii", "correlations", "controls/correlations")
+    *tables, tested = (read_csv(ROOT / f"results/reference/demo/tables/{n}.csv") for n in names)
+    layout = Layout(titles={"modernbert": "A", "smollm2": "B"}, corpora=["news"], classes=Classes())
+    tested = tested.query("layers == 'all'").set_index(["model", "group", "method"])
+    found = _both_tests(tables[2], *tables[:2], layout.classes.tags, layout)
+    found = found.set_index(tested.index.names).loc[tested.index]
+    for name in ("p_ordered", "p_corrected"):
+        np.testing.assert_allclose(found[name], tested[name], rtol=1e-3)
+
+    steps = np.random.default_rng(0).normal(size=(2, 30)).cumsum(axis=1)
+    key = {"corpus": "news", "grouping": "upos", "model": "smollm2", "direction": "to_first"}
+    cii = pd.DataFrame({"group": np.repeat(["NOUN", "DET"], 30), "layer": [*range(30)] * 2, **key})
+    cii = cii.assign(mean=steps.ravel(), se=0, n_documents=1)
+    cid = cii.drop(columns="direction").assign(mean=np.tile(steps[0], 2))  # only NOUN's is coupled
+    r = pd.DataFrame({"group": ["NOUN", "DET"], "method": "pearson", "r": 0.9, "p": 0, **key})
+    filled, empty, _ = figure1(cid, cii, r, layout).axes[-1].lines
+    assert (filled.get_markerfacecolor(), list(filled.get_xdata())) == ("black", [-0.2])
+    assert (empty.get_markerfacecolor(), list(empty.get_xdata())) == ("white", [4.8])
+
+
+def test_many_models_wrap_into_rows():
+    figure, blocks = grid(20, (3.5, 2.8))
+    assert blocks.shape == (20, 1) and figure.get_figwidth() == 14
+    assert blocks[4, 0].get_subplotspec().rowspan == range(1, 2)
+
+
+def named(*groups):
+    rows = [f"c,form,m,1,{group},5,1,3,0.5,0.1" for group in groups]
+    cid = table("\n".join([f"{CELL},mean,se,n_documents,normalised_mean,normalised_se", *rows]))
+    return figure4(cid, Layout(titles={"m": "M"}, corpora=["c"], classes=Classes(), subject="form"))
+
+
+@pytest.mark.filterwarnings("ignore:Glyph")
+def test_any_name_shows_whole_in_the_legend_or_is_warned_of(tmp_path, caplog, monkeypatch):
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)
+    groups = ["_under", "long" * 30, "名詞"]
+    with paper_style():
+        save(figure := named(*groups), [tmp_path / "groups.png"], 30)
+    (legend,) = figure.legends
+    assert [text.get_text().replace("\n", "") for text in legend.get_texts()] == groups
+    assert figure.bbox.containsx(legend.get_window_extent().x0)
+    assert "groups shows a box in place of 名 詞" in caplog.text
+
+
+@pytest.mark.long
+@pytest.mark.filterwarnings("error")
+def test_a_font_of_the_system_supplies_japanese(tmp_path, caplog):
+    with paper_style():
+        save(named("名詞", "noun"), [tmp_path / "groups.pdf", tmp_path / "groups.png"], 30)
+    read = subprocess.run(["pdftotext", tmp_path / "groups.pdf", "-"], capture_output=True)
+    assert "noun" in read.stdout.decode() and not read.stderr and not caplog.text

@@ -47,3 +47,9 @@ def test_the_declarations_are_light_to_import():
         [sys.executable, "-c", program], capture_output=True, text=True, check=True
     )
     assert not {"numpy", "pandas", "matplotlib"} & set(done.stdout.split())
+
+
+def test_two_groupings_never_share_a_figure():
+    names = ["file:a-b.csv", "file:a_b.csv", "feats.Case", "feats.case", "deprel"]
+    figures = [name for name in outputs(curves={"groupings": names}).figures if "groups_" in name]
+    assert len({name.lower() for name in figures}) == len(names) and "groups_deprel" in figures

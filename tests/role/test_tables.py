@@ -8,6 +8,7 @@ import pytest
 
 from grammetry.analyses.role.tables import classification_tables
 from grammetry.analyses.topics.labels import label_tables
+from grammetry.typeset import write_tables
 
 PAPER = pd.read_csv(Path(__file__).parents[2] / "resources/paper/classification.csv")
 FOUR = {f"our-{key}": key for key in ("modernbert", "bigbird", "gemma", "llama")}
@@ -45,8 +46,8 @@ def test_table_1_shows_all_models_together_and_says_what_was_drawn():
     assert "| Function against content words | ID + II | this study | 0.858 ± 0.008 |" in markdown(
         found
     )
-    assert r" &  & paper & 0.529 $\pm$ 0.010 &" in found.latex()
-    assert "difference & $-$0.020" in found.latex()
+    assert r" &  & paper & 0.529 $\pm$ 0.010 &" in found.latex("tab:a")
+    assert "difference & $-$0.020" in found.latex("tab:a")
     assert "words drawn: 3,000, repetitions: 3" in found.caption
 
 
@@ -68,12 +69,16 @@ def test_no_scores_give_a_table_with_a_header_alone():
     assert markdown(found).count("\n|") == 2
 
 
-def test_each_corpus_has_a_table_of_its_own():
+def test_each_corpus_has_a_table_of_its_own(tmp_path):
     scores = pd.concat([SCORES, SCORES.assign(corpus="others", mean=0.5)])
     found = classification_tables(3, scores, PAPER, titles={"our-gemma": "G"}, paper_names={})
     assert found["texts"].data["mean"][0] == pytest.approx(0.779)
     assert set(found["others"].data["mean"]) == {0.5}
     assert found["others"].caption.endswith("Corpus: others.")
+    files = [tmp_path / f"table3.{suffix}" for suffix in ("csv", "md", "tex")]
+    write_tables(found, *files)
+    labels = re.findall(r"\\label{(.*?)}", files[2].read_text())
+    assert labels == ["tab:table3-texts", "tab:table3-others"]
 
 
 @pytest.mark.long
@@ -83,7 +88,8 @@ def test_the_latex_compiles_and_fits_the_page(options, tmp_path):
     labels = label_tables(counts.assign(corpus="texts", source="50%"), PAPER, [])
     tables = [*map(table, (1, 3, 4, 5, 6)), *labels.values()]
     source = [rf"\documentclass[{options}]{{article}}", r"\usepackage{booktabs,graphicx}"]
-    source += [r"\begin{document}", *(each.latex() for each in tables), r"\end{document}"]
+    source += [r"\begin{document}", *(each.latex(f"tab:a_{n}") for n, each in enumerate(tables))]
+    source += [r"\ref{tab:a_0}\end{document}"]
     (tmp_path / "tables.tex").write_text("\n".join(source), encoding="utf-8")
     command = ["pdflatex", "-interaction=nonstopmode", "tables.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)

@@ -1,5 +1,3 @@
-import io
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -25,6 +23,7 @@ PROBE = table(
 CII = table("mean", layer=range(4), group=CLASSES.tags, direction=["to_first", "to_last"])
 CII = CII.assign(corpus="long", grouping="upos")
 CORRELATIONS = table("r", group=CLASSES.tags, method=["pearson", "spearman"])
+LABELS = pd.DataFrame({"corpus": "short", "n_documents": [30, 10, 4]})  # 4 are too few to probe
 
 
 def plotted(figure, ylabel, line):
@@ -34,14 +33,16 @@ def plotted(figure, ylabel, line):
 
 def test_figure2_draws_each_model_and_metric_in_its_own_panel():
     expected = PROBE.query("model == 'b' and metric == 'f1' and group == 'function'")["mean"]
-    figure = figure2(PROBE, LAYOUT)
+    figure = figure2(PROBE, LABELS, LAYOUT)
     np.testing.assert_array_equal(plotted(figure, "F1", 2)[1], expected)
     band = figure.axes[3].collections[2].get_paths()[0].vertices[:, 1]
     assert (band.min(), band.max()) == pytest.approx((expected.min() - 0.02, expected.max() + 0.02))
+    assert [plotted(figure, name, 3)[0][0] for name in ("Accuracy", "F1")] == [0.75, 0.625]
+    assert len({axes.get_ylim() for axes in figure.axes}) == 1
 
 
 def test_each_corpus_has_rows_of_its_own():
-    figure = figure2(pd.concat([PROBE, PROBE.assign(corpus="more", mean=0.5)]), LAYOUT)
+    figure = figure2(pd.concat([PROBE, PROBE.assign(corpus="more", mean=0.5)]), LABELS, LAYOUT)
     titles = [axes.get_title("left") for axes in figure.axes[::2]]
     assert titles == [f"{t}, {corpus}" for corpus in ("short", "more") for t in TITLES.values()]
     flat = [set(heights) == {0.5} for heights in plotted(figure, "Accuracy", 0)]
@@ -72,7 +73,9 @@ def test_figure3_draws_the_gap_both_directions_and_the_correlations():
 )
 def test_figures_without_values_say_so(probe, words):
     with paper_style():
-        for figure in (figure2(probe, LAYOUT), figure3(probe, CII[:0], CORRELATIONS[:0], LAYOUT)):
-            figure.savefig(io.BytesIO(), dpi=30)
+        second = figure2(probe, LABELS, LAYOUT)
+        for figure in (second, figure3(probe, CII[:0], CORRELATIONS[:0], LAYOUT)):
+            figure.set_layout_engine(None)
+            figure.draw_without_rendering()
             [note] = figure.texts or figure.axes[0].texts
             assert note.get_text() == words

@@ -29,5 +29,5 @@ def test_labels_stay_text():
     markdown = " ".join(found.markdown().split())
     assert r"| \[a\|b\] &#60;i&#62;\_\\input{x}&#38;5% | 1 | | 007 | 1 |" in markdown
     latex = r"{[}a\textbar{}b{]} \textless{}i\textgreater{}\_\textbackslash{}input\{x\}\&5\% & 1 \\"
-    assert latex in found.latex()
-    assert r"(50\%)" in found.latex()
+    assert latex in found.latex("tab:a")
+    assert r"(50\%)" in found.latex("tab:a")

@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from grammetry.analyses.style import Layout, colours, draw_curves
+from grammetry.analyses.style import Layout, colours, draw_curves, grid, legend, same_scale, wrapped
 from grammetry.config.study import Classes
 
 RELATIONS = {
@@ -40,8 +39,7 @@ def neighbours(
     classes, titles, tables = layout.classes, layout.trained, (relations, tags, heads)
     group = classes.function[0]
     groups = classes.tags
-    figure = Figure(figsize=(11, 0.5 + 2.6 * len(titles)), layout="constrained")
-    rows = figure.subplots(len(titles), 4, squeeze=False, width_ratios=[1, 1.45, 0.9, 1])
+    figure, rows = grid(len(titles), (11.5, 2.7), (1, 4))
     for row, (model, title) in zip(rows, titles.items(), strict=True):
         relations, tags, heads = (
             t[(t.model == model) & (t.corpus == layout.subject)] for t in tables
@@ -54,12 +52,17 @@ def neighbours(
         for axes in filter(Axes.has_data, [row[0], row[3]]):
             axes.axvline(shown, color=GREY, linewidth=0.8, zorder=0)
             axes.xaxis.set_major_locator(MaxNLocator(nbins=6, integer=True, steps=[1, 2, 5, 10]))
-            axes.set_xlabel("Layer")
-        row[0].set(title=f"The neighbour of {group}", ylabel=f"{title}\nShare of words")
+        row[0].set(title=f"The neighbour of {group}", xlabel="Layer\ndotted: chance")
+        row[0].set_ylabel(f"{wrapped(title, 26)}\nShare of words")
         row[1].set_title(f"Neighbour's relation at layer {shown}")
+        row[1].set_xlabel("dash: chance, ring: no repeats")
         row[2].set_title(f"Neighbour's tag at layer {shown}")
         row[3].set_title("How much more often the\nneighbour is the head")
-    _add_legends(figure, rows[0][0], groups, group)
+        row[3].set_xlabel(f"Layer\ncross: {group}, tag matched")
+    same_scale(rows[:, 3])
+    rows[0, 0].legend(loc="center left", fontsize=8, labelspacing=0.2)
+    palette = colours(groups) | {"other tags": GREY}
+    legend(figure, [Patch(color=colour, label=tag) for tag, colour in palette.items()])
     return figure
 
 
@@ -89,7 +92,11 @@ def _draw_relations(axes: Axes, table: pd.DataFrame, groups: Sequence[str]) -> N
         axes.plot(x, plain.chance, "_", color="black", markersize=4, markeredgewidth=1)
         if relation != "same_form":
             axes.plot(x, barred["mean"], "ok", markersize=2.8, mfc="white", markeredgewidth=0.6)
-    axes.set_xticks(range(len(RELATIONS)), [label for label, *_ in RELATIONS.values()])
+    axes.set_xticks(
+        range(len(RELATIONS)),
+        [label.replace(" ", "\n") for label, *_ in RELATIONS.values()],
+        size=7.5,
+    )
     axes.set_xlim(-0.5, len(RELATIONS) - 0.5)
     _share_axis(axes)
 
@@ -134,17 +141,3 @@ def _draw_advantage(
 def _share_axis(axes: Axes) -> None:
     axes.set_ylim(-0.02, 1.02)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-
-
-def _add_legends(figure: Figure, course: Axes, groups: Sequence[str], group: str) -> None:
-    palette = colours(groups) | {"other": GREY}
-    marks = [
-        Line2D([], [], color="black", linestyle=":", label="chance"),
-        Line2D([], [], color="black", ls="", marker="_", label="chance, on bars"),
-        Line2D([], [], color="black", ls="", marker="o", mfc="white", label="repeats set aside"),
-        Line2D([], [], color=palette[group], ls="", marker="x", label="heads matched on tag too"),
-    ]
-    tags = [Patch(color=colour, label=tag) for tag, colour in palette.items()]
-    relations = course.get_legend_handles_labels()[0]
-    figure.legend(handles=[*relations, *marks], loc="outside lower left", ncols=4)
-    figure.legend(handles=tags, loc="outside lower right", ncols=(len(tags) + 1) // 2)

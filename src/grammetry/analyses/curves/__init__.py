@@ -1,6 +1,7 @@
 """cID and cII through the layers: the curves of Figures 1 and 4, and the words behind them."""
 
 import re
+import zlib
 from pathlib import Path
 
 from grammetry.analyses.declaration import Analysis, Figure, Section, Table
@@ -20,6 +21,18 @@ def grouping_checksums(study: Study) -> list[str]:
     names = [name for name in study.curves.groupings if name.startswith("file:")]
     paths = [Path(name.removeprefix("file:")).expanduser() for name in names]
     return [sha256(path) if path.is_file() else "missing" for path in paths]
+
+
+def _file_names(names: list[str]) -> dict[str, str]:
+    """The groupings by their figures' names. Those that would share one get a checksum too."""
+    short = {name: re.sub(r"\W+", "_", name)[-200:] for name in names}
+    folded = [each.casefold() for each in short.values()]  # as a Mac's disk compares them
+    return {
+        f"{each}_{zlib.crc32(name.encode()):08x}"
+        if folded.count(each.casefold()) > 1
+        else each: name
+        for name, each in short.items()
+    }
 
 
 def declare(study: Study) -> Analysis:
@@ -43,7 +56,9 @@ def declare(study: Study) -> Analysis:
                 "to the first state: low where words keep the neighbours that they began with. "
                 "(b) cII to the last layer: low where they already have their final neighbours. "
                 "(c) cID. (d) The correlation over layers of cID with cII, to last for an encoder "
-                "and to first for a decoder. Curves are means over documents, and function words "
+                "and to first for a decoder. Stars are the paper's test, which takes layers for "
+                "independent samples and so finds too much; a circle is filled only if a test that "
+                "respects their order agrees. Curves are means over documents, and function words "
                 "are dashed. Titles give the fewest and the most documents behind a tag's cID.",
                 label="Figure 1",
                 draw="figures.figure1",
@@ -65,7 +80,7 @@ def declare(study: Study) -> Analysis:
                 draw="figures.figure1",
                 reads=["cid", "cii", "correlations"],
                 rule="draw_grouping",
-                each={re.sub(r"\W+", "_", name): name for name in groupings(study)[1:]},
+                each=_file_names(groupings(study)[1:]),
             ),
         ],
         sections=[

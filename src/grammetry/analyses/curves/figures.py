@@ -6,15 +6,20 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from grammetry.analyses.style import Layout, colours, draw_curves
+from grammetry.analyses.controls.correlations import with_corrected_p
+from grammetry.analyses.controls.layer_order import ordered_p
+from grammetry.analyses.curves.curves import CURVE
+from grammetry.analyses.style import Layout, colours, draw_curves, grid, legend, same_scale, wrapped
 
 _MOST_GROUPS = 8
 _STARS = {0.001: "***", 0.01: "**", 0.05: "*"}
 _NOTE = (
     "Bands: ±1 SE across documents.\n"
-    "* p < 0.05, ** 0.01, *** 0.001, with layers taken as independent."
+    "* p < 0.05, ** 0.01, *** 0.001, as the paper tests: with layers taken as independent.\n"
+    "Circles: the test that respects the order of layers (p < 0.05 after Holm's correction)."
 )
 
 
@@ -23,46 +28,71 @@ def figure1(
 ) -> Figure:
     """cII to the first and the last state, cID, and the correlation of cID with cII."""
     groups, columns = _groups(cid, layout), _columns(layout)
-    figure, grid = _grid(4, len(columns), height=2.05)
+    figure, blocks = grid(len(columns), (3.5, 8.4), (4, 1))
     rows = {
         "(a) cII to first": cii[cii["direction"] == "to_first"],
         "(b) cII to last": cii[cii["direction"] == "to_last"],
         "(c) cID": cid,
     }
-    for column, (title, key) in zip(grid.T, columns.items(), strict=True):
+    tests = _both_tests(correlations, cid, cii, groups, layout)
+    for column, (title, key) in zip(blocks, columns.items(), strict=True):
         for axes, curves in zip(column, rows.values(), strict=False):
             _panel(axes, _rows(curves, key), groups, layout)
-        for axes in column[:2]:  # or a cII that stays at its floor looks like a course
-            axes.set_ylim(-0.03 * (top := axes.get_ylim()[1]), top)
-        _bars(column[3], _rows(correlations, key), groups)
+        _bars(column[3], _rows(tests, key), groups)
         column[0].set_title(_title(title, _rows(cid, key), groups))
-    for axes, label in zip(grid[:, 0], [*rows, "(d) correlation with cID"], strict=True):
-        axes.set_ylabel(label)
-    _legend(figure, grid[0, 0])
-    bars = [
+    for place, label in enumerate([*rows, "(d) correlation with cID"]):
+        _label_rows(blocks[:, place], label)
+        # cII starts at zero, or one that stays at its floor would look like a course.
+        same_scale(blocks[:, place], from_zero=place < 2)
+    legend(figure, blocks[0, 0].lines, "outside upper center")
+    marks = [
         Patch(facecolor="0.35", label="Pearson"),
         Patch(facecolor="white", edgecolor="0.35", hatch="////", label="Spearman"),
+        Line2D([], [], color="black", ls="", marker="o", label="significant"),
+        Line2D([], [], color="black", ls="", marker="o", mfc="white", label="not significant"),
     ]
-    figure.legend(handles=bars, loc="outside lower center", ncols=2, title=_NOTE, title_fontsize=8)
+    look = {"title_fontsize": 7.5, "handlelength": 1.4, "columnspacing": 1, "handletextpad": 0.5}
+    figure.legend(handles=marks, loc="outside lower center", ncols=4, title=_NOTE, **look)
     return figure
 
 
 def figure4(cid: pd.DataFrame, layout: Layout) -> Figure:
     """Each group's cID scaled to 0..1, so that the shapes of the curves can be compared."""
     scaled = cid.assign(mean=cid["normalised_mean"], se=cid["normalised_se"])
-    groups = _groups(cid, layout)
-    figure, grid = _grid(1, len(_columns(layout)), height=2.6)
-    for axes, (title, key) in zip(grid[0], _columns(layout).items(), strict=True):
+    groups, columns = _groups(cid, layout), _columns(layout)
+    figure, blocks = grid(len(columns), (3.5, 2.8))
+    for (axes,), (title, key) in zip(blocks, columns.items(), strict=True):
         _panel(axes, _rows(scaled, key), groups, layout)
         axes.set(title=_title(title, _rows(cid, key), groups), ylim=(-0.02, 1.02))
-    grid[0, 0].set_ylabel("normalised cID")
-    _legend(figure, grid[0, 0])
+    _label_rows(blocks[:, 0], "normalised cID")
+    legend(figure, blocks[0, 0].lines, "outside upper center")
     return figure
 
 
-def _grid(rows: int, columns: int, *, height: float) -> tuple[Figure, np.ndarray]:
-    figure = Figure(figsize=(max(3.7 * columns, 4.8), height * rows + 0.7), layout="constrained")
-    return figure, figure.subplots(rows, columns, squeeze=False)
+def _both_tests(
+    correlations: pd.DataFrame,
+    cid: pd.DataFrame,
+    cii: pd.DataFrame,
+    groups: Sequence[str],
+    layout: Layout,
+) -> pd.DataFrame:
+    """The correlations that are drawn, with `p_corrected` as the controls reach it."""
+    drawn = correlations[correlations["grouping"] == (layout.subject or "upos")]
+    drawn = drawn[drawn["group"].isin(groups)].dropna(subset="r")
+    pairs = cid.merge(cii, on=[*CURVE, "layer"]).sort_values("layer")
+    key = [*CURVE, "direction"]
+    tests = drawn.merge(pairs, on=key).groupby([*key, "method"])
+    p = {name: ordered_p(own["mean_x"], own["mean_y"], method=name[-1]) for name, own in tests}
+    names = drawn[[*key, "method"]].itertuples(index=False, name=None)
+    drawn = drawn.assign(p_ordered=np.array([p.get(name, np.nan) for name in names]))
+    null = drawn["model"].isin(layout.nulls)  # the controls correct across the trained models
+    return pd.concat(with_corrected_p(part) for part in (drawn[~null], drawn[null]))
+
+
+def _label_rows(panels: Sequence[Axes] | np.ndarray, label: str) -> None:
+    for axes in panels:
+        if (place := axes.get_subplotspec()) and place.is_first_col():
+            axes.set_ylabel(label)
 
 
 def _rows(table: pd.DataFrame, key: Mapping[str, str]) -> pd.DataFrame:
@@ -73,7 +103,7 @@ def _title(title: str, curves: pd.DataFrame, groups: Sequence[str]) -> str:
     """With the fewest and the most documents behind a point that is drawn."""
     counts = curves.loc[curves["group"].isin(groups) & (curves["n_documents"] > 0), "n_documents"]
     span = " to ".join(map(str, sorted({min(counts, default=0), max(counts, default=0)})))
-    return f"{title}\n{span} document{'' if span == '1' else 's'}"
+    return f"{wrapped(title, 36)}\n{span} document{'' if span == '1' else 's'}"
 
 
 def _panel(axes: Axes, curves: pd.DataFrame, groups: Sequence[str], layout: Layout) -> None:
@@ -89,36 +119,25 @@ def _panel(axes: Axes, curves: pd.DataFrame, groups: Sequence[str], layout: Layo
 
 
 def _bars(axes: Axes, table: pd.DataFrame, groups: Sequence[str]) -> None:
-    colour = colours(groups)
-    for row in table[table["group"].isin(groups)].dropna(subset="r").itertuples():
-        solid = row.method == "pearson"
-        bar = axes.bar(
-            groups.index(row.group) + (-0.2 if solid else 0.2),
-            row.r,
-            width=0.36,
-            facecolor=colour[row.group] if solid else "white",
-            edgecolor=colour[row.group],
-            hatch=None if solid else "////",
-        )
-        stars = next((stars for level, stars in _STARS.items() if row.p < level), "")
-        axes.bar_label(bar, ["\n".join(stars)], fontsize=7, linespacing=0.45, padding=1.5)
-    axes.axhline(0, color="0.2", linewidth=0.6)
-    axes.set_xticks(
-        range(len(groups)),
-        groups,
-        fontsize=7,
-        rotation=45 if max(map(len, groups), default=0) > 5 else 0,
-    )
-    axes.set(xlim=(-0.6, len(groups) - 0.4), ylim=(-1.35, 1.35), yticks=[-1, -0.5, 0, 0.5, 1])
+    colour, solid = colours(groups), (table["method"] == "pearson").to_numpy()
+    x = pd.Index(groups).get_indexer(table["group"]) + np.where(solid, -0.2, 0.2)
+    edges = [colour[group] for group in table["group"]]
     if len(table):
+        bars = axes.bar(x, table["r"], 0.36, color=np.where(solid, edges, "white"), edgecolor=edges)
+        for bar in np.array(bars)[~solid]:
+            bar.set_hatch("////")
+        stars = [next((s for level, s in _STARS.items() if p < level), "") for p in table["p"]]
+        look = {"fontsize": 7, "linespacing": 0.45, "padding": 1.5, "color": "0.4"}
+        axes.bar_label(bars, ["\n".join(each) for each in stars], in_layout=False, **look)
+        p = table["p_corrected"].to_numpy()
+        for chosen, face in ((p < 0.05, "black"), (p >= 0.05, "white")):
+            axes.plot(x[chosen], np.full(chosen.sum(), 1.5), "ok", ms=3.5, mew=0.7, mfc=face)
         axes.set_xlabel(f"cID against cII {table['direction'].iloc[0].replace('_', ' ')}")
-
-
-def _legend(figure: Figure, axes: Axes) -> None:
-    handles, labels = axes.get_legend_handles_labels()
-    columns = len(labels) if figure.get_figwidth() > 7 else 4
-    if handles:
-        figure.legend(handles, labels, loc="outside upper center", ncols=columns, columnspacing=1.2)
+    axes.axhline(0, color="0.2", linewidth=0.6)
+    names = [name if len(name) <= 12 else f"{name[:11]}…" for name in groups]
+    slant = {"rotation": 40, "ha": "right"} if max(map(len, names), default=0) > 5 else {}
+    axes.set_xticks(range(len(groups)), names, fontsize=7, **slant)
+    axes.set(xlim=(-0.6, len(groups) - 0.4), ylim=(-1.35, 1.62), yticks=[-1, -0.5, 0, 0.5, 1])
 
 
 def _columns(layout: Layout) -> dict[str, dict[str, str]]:

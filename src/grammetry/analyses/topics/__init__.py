@@ -27,10 +27,11 @@ def declare(study: Study) -> Analysis:
                 "How well a group of words tells its document's topic. At each layer of an "
                 "encoder, a logistic regression predicts the label from the mean vector of all "
                 "words, of content words or of function words. Bands are one standard deviation "
-                "over five folds.",
+                "over five folds. Chance is the accuracy of always naming the commonest label, and "
+                "the F1 of guessing each label as often as it occurs.",
                 label="Figure 2",
                 draw="figures.figure2",
-                reads=["topic_probe"],
+                reads=["topic_probe", "table2"],
             ),
             Figure(
                 "figure3",

@@ -1,33 +1,53 @@
 """Figures 2 and 3: what each group of words says of its document's topic."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from grammetry.analyses.style import Layout, colours, draw_curves, line_style, panels
+from grammetry.analyses.style import (
+    Layout,
+    colours,
+    draw_curves,
+    grid,
+    legend,
+    line_style,
+    panels,
+    same_scale,
+    wrapped,
+)
+from grammetry.analyses.topics.probe import FOLDS
 from grammetry.config.study import Classes
 
 _GROUPS = ("all", "content", "function")
 _GAP = "#777777"
 
 
-def figure2(probe: pd.DataFrame, layout: Layout) -> Figure:
+def figure2(probe: pd.DataFrame, labels: pd.DataFrame, layout: Layout) -> Figure:
     """Accuracy and F1 by layer, in a band of one sd over folds. A row for each corpus and model."""
     classes, probes = layout.classes, panels(probe, layout.trained)
-    figure, grid = _grid(len(probes), columns=2, width=6.3)
-    for (title, scores), row in zip(probes, grid, strict=True):
+    figure, rows = _grid(len(probes), columns=2, width=7.2)
+    for (title, scores), row in zip(probes, rows, strict=True):
         curves = scores.assign(se=scores.sd)
+        chance = _chance(labels.loc[labels.corpus == scores.corpus.iloc[0], "n_documents"])
         for axes, (metric, name) in zip(row, (("accuracy", "Accuracy"), ("f1", "F1")), strict=True):
             draw_curves(axes, curves[curves.metric == metric], _GROUPS, classes)
+            axes.axhline(chance[metric], color=_GAP, linestyle=":")
             axes.set(xlabel="Layer", ylabel=name)
             _mark_if_empty(axes, curves["mean"])
-        row[1].sharey(row[0])
-        row[0].autoscale()
-        row[0].set_title(title, loc="left", fontweight="bold")
+        row[0].set_title(wrapped(title, 36), loc="left", fontweight="bold")
+    same_scale(rows.flat)
     handles = [_handle(group, _GROUPS, classes, f"{group} words") for group in _GROUPS]
-    figure.legend(handles=handles, loc="outside lower center", ncols=3)
+    legend(figure, [*handles, Line2D([], [], color=_GAP, linestyle=":", label="chance")])
     return figure
+
+
+def _chance(sizes: pd.Series) -> dict[str, float]:
+    """The accuracy of always naming the commonest label, and the F1 of guessing in proportion."""
+    probed = sizes[sizes >= FOLDS]
+    shares = probed / probed.sum()
+    return {"accuracy": shares.max(), "f1": (shares**2).sum(min_count=1)}
 
 
 def figure3(
@@ -36,8 +56,9 @@ def figure3(
     """The accuracy gap beside function words' cII, and each tag's accuracy against its cID."""
     classes, probes = layout.classes, panels(probe, layout.trained)
     cii = cii[(cii.corpus == layout.corpora[0]) & (cii.grouping == "upos")]
-    figure, grid = _grid(len(probes), columns=3, width=9.0)
-    for (title, scores), row in zip(probes, grid, strict=True):
+    figure, rows = _grid(len(probes), columns=3, width=9.0)
+    gaps = []
+    for (title, scores), row in zip(probes, rows, strict=True):
         corpus, model = scores.corpus.iloc[0], scores.model.iloc[0]
         accuracy = scores[scores.metric == "accuracy"]
         means = accuracy.pivot(index="layer", columns="group", values="mean")
@@ -47,17 +68,20 @@ def figure3(
             draw_curves(axes, curves, classes.function, classes)
             axes.set(xlabel="Layer", ylabel=f"cII, layer to {end}")
             _mark_if_empty(axes, curves["mean"])
-            _draw_gap(axes.twinx(), gap)
+            gaps.append(axes.twinx())
+            _draw_gap(gaps[-1], gap)
         own = (correlations.corpus == corpus) & (correlations.model == model)
         _draw_correlations(row[2], correlations[own], classes)
-        row[0].set_title(title, loc="left", fontweight="bold")
+        row[0].set_title(wrapped(title, 36), loc="left", fontweight="bold")
+    same_scale(rows[:, :2].flat, from_zero=True)
+    same_scale(gaps)
     handles = [
         *(_handle(tag, classes.function, classes, tag) for tag in classes.function),
-        Line2D([], [], color=_GAP, linewidth=2, label="accuracy, content minus function"),
+        Line2D([], [], color=_GAP, linewidth=2, label="accuracy gap"),
         Line2D([], [], color="black", marker="o", ls="", label="Pearson"),
         Line2D([], [], color="black", marker="D", ls="", mfc="none", label="Spearman"),
     ]
-    figure.legend(handles=handles, loc="outside lower center", ncols=min(len(handles), 7))
+    legend(figure, handles)
     return figure
 
 
@@ -81,12 +105,11 @@ def _draw_correlations(axes: Axes, correlations: pd.DataFrame, classes: Classes)
     _mark_if_empty(axes, r.pearson)
 
 
-def _grid(rows: int, columns: int, width: float) -> tuple[Figure, list[list[Axes]]]:
-    figure = Figure(figsize=(width, 0.4 + 2.3 * max(rows, 1)), layout="constrained")
-    if not rows:
+def _grid(count: int, columns: int, width: float) -> tuple[Figure, np.ndarray]:
+    figure, rows = grid(count, (width, 2.3), (1, columns))
+    if not count:
         figure.text(0.5, 0.5, "The study has no encoder", ha="center")
-        return figure, []
-    return figure, figure.subplots(rows, columns, squeeze=False).tolist()
+    return figure, rows
 
 
 def _handle(group: str, groups: tuple[str, ...], classes: Classes, label: str) -> Line2D:
