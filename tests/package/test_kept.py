@@ -5,6 +5,7 @@ import os
 import time
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from grammetry import InputError, digests
@@ -15,7 +16,7 @@ COLUMNS = {"layer": "int16", "word": "int32"}
 
 def rows(layers):
     table = pd.MultiIndex.from_product([layers, [0, 2]], names=list(COLUMNS)).to_frame(index=False)
-    return table.astype(COLUMNS), {"note": 1}
+    return pa.table(table.astype(COLUMNS)), {"note": 1}
 
 
 def never():
@@ -26,9 +27,9 @@ def test_layers_kept_in_one_division_serve_another(tmp_path):
     for layers in (range(3), range(2, 5)):
         with Kept(tmp_path, COLUMNS, layers) as kept:
             kept.get("a", rows, layers)
-            kept.get("empty", lambda: (pd.DataFrame(), {"too_few_words": 2}))
+            kept.get("empty", lambda: (pa.table({}), {"too_few_words": 2}))
     kept = Kept(tmp_path, COLUMNS, range(1, 4))
-    pd.testing.assert_frame_equal(kept.get("a", never)[0], rows(range(1, 4))[0])
+    assert kept.get("a", never)[0].equals(rows(range(1, 4))[0])
     assert kept.get("empty", never)[1] == {"too_few_words": 2}
     assert "a" not in Kept(tmp_path, COLUMNS, range(6)) and "b" not in kept
 
@@ -43,7 +44,7 @@ def test_a_failure_keeps_what_was_finished_and_thinning_keeps_what_is_wanted(tmp
         thin(pack, {"3", "17"})
     kept = Kept(tmp_path, COLUMNS)
     assert [key for key in map(str, range(20)) if key in kept] == ["3", "17"]
-    pd.testing.assert_frame_equal(kept.get("17", never)[0], rows(range(1))[0])
+    assert kept.get("17", never)[0].equals(rows(range(1))[0])
 
 
 def test_a_damaged_pack_is_named(tmp_path):
@@ -52,7 +53,7 @@ def test_a_damaged_pack_is_named(tmp_path):
     (pack,) = packs(tmp_path)
     os.truncate(pack, 100)
     with pytest.raises(InputError, match=f"{pack.name} is damaged"):
-        Kept(tmp_path, COLUMNS)
+        Kept(tmp_path, COLUMNS).get("a", never)
 
 
 def test_a_remembered_digest_is_not_fooled_by_a_file_s_size_and_date(tmp_path, monkeypatch):

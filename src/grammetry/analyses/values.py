@@ -50,12 +50,17 @@ def document_values(
         group, names = number_groups(label(measured.words), geometry.n_words)
         for name, measure in measures.items():
             found = vars(measure.of_groups(geometry, group, len(names)))
-            keys = {"grouping": grouping, "group": names, "layer": geometry.layers[:, None]}
-            cells: dict[str, Any] = keys | {"measure": name} | found  # broadcast to one shape
-            for column, array in zip(cells, np.broadcast_arrays(*cells.values()), strict=True):
-                columns[column].append(array[geometry.layers >= measure.first_layer].ravel())
-    rows = pd.DataFrame({column: np.concatenate(parts) for column, parts in columns.items()})
-    return rows.assign(document=measured.document)
+            shown = geometry.layers >= measure.first_layer
+            cells = {
+                "grouping": np.full(shown.sum() * len(names), grouping, object),
+                "group": np.tile(names, shown.sum()),
+                "layer": np.repeat(geometry.layers[shown], len(names)),
+                "measure": np.full(shown.sum() * len(names), name, object),
+            } | {column: array[shown].ravel() for column, array in found.items()}
+            for column, array in cells.items():
+                columns[column].append(array)
+    rows = {column: np.concatenate(parts) for column, parts in columns.items()}
+    return pd.DataFrame(rows | {"document": measured.document})
 
 
 def in_batches(tables: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:

@@ -4,9 +4,11 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from grammetry.errors import InputError
 
@@ -40,12 +42,13 @@ def gold_words(document: Document) -> pd.DataFrame:
     return document.words
 
 
-def keep_words(words: pd.DataFrame, kept: pd.DataFrame) -> pd.DataFrame:
-    """The words whose index is in `kept.word`, with `kept`'s columns and heads as new rows."""
-    index = kept["word"].to_numpy(dtype=np.int64)
-    subset = words.iloc[index].reset_index(drop=True)
-    head = new_rows(index, len(words))[subset["head"].to_numpy(dtype=np.int64)]
-    return subset.assign(head=head, **{name: kept[name].to_numpy() for name in kept.columns})
+def keep_words(words: pd.DataFrame | pa.Table, kept: Any) -> pd.DataFrame:
+    """The words whose index is in `kept["word"]`, with `kept`'s columns and heads as new rows."""
+    index = np.asarray(kept["word"], dtype=np.int64)
+    subset = pa.table(words).take(index)
+    columns = dict(zip(subset.column_names, subset.columns, strict=True))
+    columns["head"] = new_rows(index, len(words))[np.asarray(columns["head"], dtype=np.int64)]
+    return pa.table(columns | dict(kept)).to_pandas(use_threads=False)
 
 
 def new_rows(kept: np.ndarray, n_words: int) -> np.ndarray:

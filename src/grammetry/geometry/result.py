@@ -144,14 +144,16 @@ def group_means(values: Floats, group: Ints, n_groups: int) -> GroupValues:
 
     cII is this mean of the words' ranks over N/2 (appendix A.2).
     """
-    n = np.zeros((len(values), n_groups), int)
-    np.add.at(n.T, group[group >= 0], np.isfinite(values).T[group >= 0])
-    mean, se = np.full((2, *n.shape), np.nan)
-    for number in np.flatnonzero((n >= MIN_GROUP).any(axis=0)):
-        enough = n[:, number] >= MIN_GROUP
-        members = np.ascontiguousarray(values[:, group == number][enough], dtype=float)
-        mean[enough, number] = np.nanmean(members, axis=1)
-        se[enough, number] = np.nanstd(members, axis=1, ddof=1) / np.sqrt(n[enough, number])
+    layer, word = np.nonzero(np.isfinite(values) & (group >= 0))
+    cell, members = layer * n_groups + group[word], values[layer, word].astype(float)
+
+    def total(weights: Floats | None) -> Any:
+        return np.bincount(cell, weights, len(values) * n_groups).reshape(len(values), n_groups)
+
+    n = total(None)
+    enough = np.where(n >= MIN_GROUP, n, np.nan)
+    mean = total(members) / enough
+    se = np.sqrt(total((members - mean.flat[cell]) ** 2) / (enough * (enough - 1)))
     return GroupValues(mean, n, se, np.where(n >= MIN_GROUP, "", "small_group"))
 
 

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from grammetry import __version__
 from grammetry.config.plan import span
@@ -163,7 +164,7 @@ def means(
             vectors = network.vectors(text, rows)
             tags = rows["upos"].iloc[vectors.words["word"]]
             values = group_means(vectors.array, tags, classes)
-            return pd.DataFrame({"value": values.ravel()}), vectors.notes
+            return pa.table({"value": values.ravel()}), vectors.notes
 
         # A model's family is known only after its download, so a decoder has this job too.
         numbers = [n for n in span(block) if n in tagged and record.family == "encoder"]
@@ -172,7 +173,7 @@ def means(
             for number in progress(numbers, len(numbers)):
                 text, rows = texts.read(number)["text"].item(), tagged.read(number)
                 used.append(keys.key(method, network.key(text, rows), rows["upos"].tolist()))
-                values = kept.get(used[-1], average, text, rows)[0]["value"].to_numpy(np.float32)
+                values = kept.get(used[-1], average, text, rows)[0]["value"].to_numpy()
                 found[number] = values.reshape(record.layers + 1, len(groups), record.width)
     write_means(folder, found.items(), groups, network.provenance | {"method": method}, used)
 
@@ -193,12 +194,12 @@ def label(
         method = keys.key(keys.STAGE_VERSIONS["labels"], network.method)
 
         def embed(text: str) -> Entry:
-            return pd.DataFrame({"value": sentence_vector(text, network.run)}), {}
+            return pa.table({"value": sentence_vector(text, network.run)}), {}
 
         with Kept(kept_folder(place.study, "topics", method), _VECTOR) as kept:
             texts = [*topics.values(), *sample["text"]]
             vectors = [
-                kept.get(keys.key(t), embed, t)[0]["value"] for t in progress(texts, len(texts))
+                kept.get(keys.key(t), embed, t)[0]["value"].to_numpy() for t in progress(texts, len(texts))
             ]
     described = np.stack(vectors[: len(topics)])
     nearest = [list(topics)[np.argmax(described @ vector)] for vector in vectors[len(topics) :]]

@@ -1,12 +1,13 @@
 """From states to the per-word geometry table: one document, and the job that does a block."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from grammetry.config.limits import MIN_WORDS
 from grammetry.config.plan import span
@@ -20,6 +21,9 @@ from grammetry.store.geometry import COLUMNS, to_rows, words_crc, write_geometry
 from grammetry.store.kept import Entry, Kept
 from grammetry.store.paths import kept_folder
 from grammetry.store.states import Store
+
+_READ_WHOLE = 8_000_000
+"""Numbers. Each read costs Zarr a millisecond or two, so a small document takes just one."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,13 @@ def block(
     """The job that measures stored states."""
     store = Store(folder)
     numbers, provenance = list(map(int, store.attributes["keys"])), store.attributes["provenance"]
-    source = Source(numbers, provenance, lambda number, key, _: (store.read(number, key), "cpu"))
+
+    def read(number: int, key: str, _: pd.DataFrame) -> tuple[Vectors, str]:
+        vectors = store.read(number, key)
+        small = np.prod(vectors.states.shape) < _READ_WHOLE
+        return replace(vectors, states=vectors.array) if small else vectors, "cpu"
+
+    source = Source(numbers, provenance, read)
     measure_block(geometry, source, words, layers, estimator, study, threads)
 
 
@@ -72,7 +82,7 @@ def measure_block(
             vectors, rows, estimator, layers=chosen, threads=threads, device=device
         )
 
-    def documents(kept: Kept) -> Iterator[tuple[int, pd.DataFrame, dict[str, Any]]]:
+    def documents(kept: Kept) -> Iterator[tuple[int, pa.Table, dict[str, Any]]]:
         for number in progress(source.documents, len(source.documents)):
             rows, text = tagged.read(number), tagged.notes["text_keys"][number]
             states = keys.states_key(method, text)
@@ -92,20 +102,21 @@ def measure_document(
     layers: Sequence[int] | None = None,
     threads: int = 1,
     device: str = "cpu",
-) -> tuple[pd.DataFrame, dict[str, Any]]:
+) -> Entry:
     """The document's rows, none if it has too few words, and notes on what was left out."""
     states, kept = vectors.states, vectors.words
     notes = vectors.notes | {"no_piece": len(words) - len(kept), "punctuation": 0}
-    notes["words_crc"] = words_crc(words)
+    forms = words["form"].tolist()
+    notes["words_crc"] = words_crc(forms)
     if not estimator.punctuation:
         rows = np.flatnonzero(words["upos"].iloc[kept["word"]] != "PUNCT")
         notes["punctuation"] = len(kept) - len(rows)
         states, kept = _Subset(states, rows), kept.iloc[rows]
     if len(kept) < MIN_WORDS:
-        return pd.DataFrame(), notes | {"too_few_words": len(kept)}
+        return pa.table({}), notes | {"too_few_words": len(kept)}
     geometry = measure(
         states,
-        forms=words["form"].iloc[kept["word"]],
+        forms=[forms[word] for word in kept["word"]],
         metric=estimator.metric,
         alpha=estimator.alpha,
         first_state=estimator.first_state,

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from grammetry.config.entries import ReadingOptions
 from grammetry.config.study import Length, Selection
@@ -51,7 +52,8 @@ def tag(
         with Kept(kept_folder(study, "words", keys.tagging_method(record.digest)), WORDS) as kept:
             for document in chosen:
                 key = keys.tagging_key(record.digest, document.text)
-                yield document, kept.get(key, lambda text: (load().tag(text), {}), document.text)[0]
+                rows, _ = kept.get(key, lambda text: (pa.table(load().tag(text)), {}), document.text)
+                yield document, rows.to_pandas(use_threads=False)
 
     selected = select_documents(
         path, reading, selection, length, labelled, load if record else None

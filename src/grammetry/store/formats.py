@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -55,10 +56,11 @@ class DocumentWriter:
         self.notes: dict[str, Any] = {}
         """Stored beside the stamp when the file is closed."""
 
-    def write(self, document: int, rows: pd.DataFrame) -> None:
+    def write(self, document: int, rows: pd.DataFrame | pa.Table) -> None:
         if len(rows):
-            rows = rows.assign(document=document)
-            table = pa.Table.from_pandas(rows, self._writer.schema, preserve_index=False)
+            schema = self._writer.schema
+            columns = [np.full(len(rows), document), *(rows[name] for name in schema.names[1:])]
+            table = pa.Table.from_arrays(columns, schema=schema)
             self._writer.write_table(table, row_group_size=len(rows))
             self.documents.append(document)
 
@@ -67,10 +69,8 @@ class DocumentWriter:
 def write_documents(path: Path, kind: str, columns: dict[str, str]) -> Iterator[DocumentWriter]:
     """A stamped Parquet file with a `document` column and these, given as name: Arrow type."""
     schema = pa.schema([("document", "int32"), *columns.items()])
-    with (
-        atomic(path) as scratch,
-        pq.ParquetWriter(scratch, schema, compression="zstd", write_page_checksum=True) as file,
-    ):
+    options = {"compression": "zstd", "write_page_checksum": True, "write_statistics": ["document"]}
+    with atomic(path) as scratch, pq.ParquetWriter(scratch, schema, **options) as file:
         writer = DocumentWriter(file)
         yield writer
         metadata = stamp(kind) | {"documents": writer.documents} | writer.notes
@@ -103,9 +103,13 @@ class DocumentReader:
         return document in self._row_group
 
     def read(self, document: int) -> pd.DataFrame:
+        return self.table(document).to_pandas(use_threads=False)
+
+    def table(self, document: int) -> pa.Table:
+        """The same rows in Arrow, which costs a small document far less than pandas does."""
         with self._reading():
             table = self._file.read_row_group(self._row_group[document], use_threads=False)
-        return table.drop_columns("document").to_pandas(use_threads=False)
+        return table.drop_columns("document")
 
     def read_all(
         self, columns: list[str] | None = None, documents: list[int] | None = None

@@ -12,7 +12,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
-import pandas as pd
+import pyarrow as pa
 
 from grammetry.config.plan import span
 from grammetry.store.formats import DocumentReader, write_documents
@@ -21,14 +21,16 @@ PACK_DOCUMENTS = 16
 """The most documents in one file, and so the most that a kill can lose."""
 
 _PACK_ROWS = 2_000_000
+_START = 5
 
-Entry = tuple[pd.DataFrame, dict[str, Any]]
+Entry = tuple[pa.Table, dict[str, Any]]
 """A document's rows, and notes on them."""
 
 
 class Kept:
     """The documents that one method has finished: a folder of Parquet files called packs.
 
+    A pack's name has the start of each of its keys, so that a job opens only those that it needs.
     `layers` is the range of the column `layer` that is wanted, for work that jobs share by layer.
     """
 
@@ -36,14 +38,12 @@ class Kept:
         self._folder, self._columns, self._layers = folder, columns, layers
         self._fresh: dict[str, Entry] = {}
         self._open = lru_cache(maxsize=4)(_open)
-        self._places: dict[str, list[tuple[Path, int]]] = defaultdict(list)
+        self._packs: dict[str, list[Path]] = defaultdict(list)
         for path in packs(folder):
-            if set(_layers_of(path)) & set(layers):
-                for number, key in enumerate(self._open(path).notes["keys"]):
-                    self._places[key].append((path, number))
+            self._list(path)
 
     def __contains__(self, key: str) -> bool:
-        held = {layer for path, _ in self._places.get(key, ()) for layer in _layers_of(path)}
+        held = {layer for layers in self._places(key) for layer in layers}
         return key in self._fresh or held.issuperset(self._layers)
 
     def get(self, key: str, make: Callable[..., Entry], *arguments: Any) -> Entry:
@@ -56,16 +56,16 @@ class Kept:
             return entry
         if key in self._fresh:
             return self._fresh[key]
-        parts = {
-            _layers_of(path): _entry(self._open(path), number) for path, number in self._places[key]
-        }
-        if self._layers in parts:
-            return parts[self._layers]
-        rows, notes = pd.concat(rows for rows, _ in parts.values()), next(iter(parts.values()))[1]
+        places = self._places(key)
+        if self._layers in places:
+            return _entry(*places[self._layers])
+        parts = [_entry(*place) for place in places.values()]
+        rows = pa.concat_tables(rows for rows, _ in parts)
         if len(rows):
-            rows = rows[rows["layer"].isin(self._layers)].drop_duplicates(["layer", "word"])
-            rows = rows.sort_values(["layer", "word"], ignore_index=True)
-        return rows, notes
+            at = rows.select(["layer", "word"]).to_pandas()
+            at = at[at["layer"].isin(self._layers)].drop_duplicates()
+            rows = rows.take(at.sort_values(["layer", "word"]).index.to_numpy())
+        return rows, parts[0][1]
 
     def __enter__(self) -> Self:
         return self
@@ -77,11 +77,25 @@ class Kept:
 
     def _flush(self) -> None:
         if self._fresh:
-            name = f"{self._layers[0]}-{self._layers[-1]}.{uuid.uuid4().hex[:16]}.parquet"
+            starts = "-".join(key[:_START] for key in self._fresh)
+            name = f"{self._layers[0]}-{self._layers[-1]}.{starts}.{uuid.uuid4().hex[:8]}.parquet"
             _write(self._folder / name, self._columns, self._fresh)
-            for number, key in enumerate(self._fresh):
-                self._places[key].append((self._folder / name, number))
+            self._list(self._folder / name)
             self._fresh = {}
+
+    def _list(self, pack: Path) -> None:
+        for start in pack.name.split(".")[1].split("-"):
+            self._packs[start].append(pack)
+
+    def _places(self, key: str) -> dict[range, tuple[DocumentReader, int]]:
+        """By their layers, the packs that hold some of what is wanted, and the document's number."""
+        named = self._packs.get(key[:_START], ())
+        readers = (self._open(p) for p in named if set(_layers_of(p)) & set(self._layers))
+        return {
+            _layers_of(reader.path): (reader, reader.notes["keys"].index(key))
+            for reader in readers
+            if key in reader.notes["keys"]
+        }
 
 
 def packs(folder: Path) -> list[Path]:
@@ -105,7 +119,7 @@ def _entries(reader: DocumentReader, wanted: Collection[str]) -> Iterator[tuple[
 
 
 def _entry(reader: DocumentReader, number: int) -> Entry:
-    rows = reader.read(number) if number in reader else pd.DataFrame()
+    rows = reader.table(number) if number in reader else pa.table({})
     return rows, reader.notes["notes"][number]
 
 

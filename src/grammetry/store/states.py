@@ -50,9 +50,7 @@ class Shelf:
 
     def drop_if_damaged(self, key: str) -> None:
         try:
-            states = self[key].states
-            for state in range(states.shape[0]):
-                states[state]
+            np.asarray(self[key].states)
         except InputError:
             remove(self.folder / key)
 
@@ -132,7 +130,7 @@ def _write(path: Path, key: str, vectors: Vectors) -> None:
 
 def _read(path: Path, named: Path, key: str | None) -> Vectors:
     with reading(named):
-        array: Any = zarr.open_array(path, mode="r")
+        array: Any = zarr.open_array(path, mode="r", zarr_format=3)
         words, notes = pd.DataFrame(array.attrs["words"]), array.attrs["notes"]
     if key not in (None, array.attrs.get("key")):
         raise damaged(named, f"document {path.name} is of another text or model")
@@ -151,15 +149,16 @@ class _CheckedStates:
         self._folder, self._document, self._array = folder, document, array
         self.shape, self.dtype = array.shape, array.dtype
 
-    def __getitem__(self, state: int) -> NDArray[np.float32]:
+    def __getitem__(self, state: int | slice) -> NDArray[np.float32]:
         with reading(self._folder):
             rows = self._array[state]
-        if rows.size and np.isnan(rows.flat[0]):
-            raise damaged(self._folder, f"state {state} of document {self._document} is gone")
+        if rows.size and (gone := np.isnan(rows[..., 0, 0])).any():
+            first = np.arange(self.shape[0])[state][gone].flat[0]
+            raise damaged(self._folder, f"state {first} of document {self._document} is gone")
         return rows
 
     def __array__(self, *_: Any, **__: Any) -> NDArray[np.float32]:
-        return np.stack([self[state] for state in range(self.shape[0])])
+        return self[:]
 
 
 @contextmanager
