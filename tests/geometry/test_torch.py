@@ -6,7 +6,7 @@ import torch
 from clouds import CLOUDS, assert_same, drifting, outliers, repeated, some_forms
 
 from grammetry import InputError, measure
-from grammetry.geometry.gpu import distances, kernel
+from grammetry.geometry.gpu import dimension, distances, kernel
 from grammetry.geometry.plain import measure_plainly
 from grammetry.geometry.request import make_request
 
@@ -53,6 +53,15 @@ def test_the_size_of_batches_and_chunks_changes_nothing(device, monkeypatch):
     monkeypatch.setattr(kernel, "MEMORY", 1)
     monkeypatch.setattr(distances, "_CHUNK", 1000)
     assert_same(on(device, states), measure_plainly(states))
+
+
+def test_a_tie_that_runs_past_the_list_of_neighbours_goes_by_index(device):
+    distance = torch.tensor(np.random.default_rng(0).integers(1, 4, (2, 300, 300)), device=device)
+    counted = torch.arange(300, device=device).expand(2, 300) % 7 != 0
+    r, order = dimension._neighbours(distance.double(), counted)
+    expected = distance.double().where(counted[:, None], torch.inf).sort(dim=2, stable=True)
+    assert torch.equal(order, expected.indices[..., :101])
+    assert torch.equal(r, expected.values[..., :101].sqrt())
 
 
 def test_reduced_precision_settings_change_nothing(device):

@@ -39,7 +39,7 @@ def test_a_failure_keeps_what_was_finished_and_thinning_keeps_what_is_wanted(tmp
         for key in range(20):
             kept.get(str(key), rows, range(1))
         kept.get("last", never)
-    assert sorted(len(keys_in(pack)) for pack in packs(tmp_path)) == [4, 16]
+    assert sorted(len(keys_in(pack)) for pack in packs(tmp_path)) == [4, 8, 8]
     for pack in packs(tmp_path):
         thin(pack, {"3", "17"})
     kept = Kept(tmp_path, COLUMNS)

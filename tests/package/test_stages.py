@@ -87,7 +87,9 @@ def geometry(tagger, model, folder):
     vectors, found = Vectors(repeated(rng), kept, {}), {}
     for settings in [{}, {"metric": "cosine", "punctuation": False, "first_state": 1}]:
         rows, _ = measure_document(vectors, tagged, Estimator(**settings))
-        found |= {f"{name} {settings}": summary(column) for name, column in rows.to_pandas().items()}
+        found |= {
+            f"{name} {settings}": summary(column) for name, column in rows.to_pandas().items()
+        }
     return found
 
 

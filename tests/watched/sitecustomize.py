@@ -11,18 +11,18 @@ from pathlib import Path
 
 
 def watch(extractor):
-    plain = extractor.__call__
+    plain = extractor.forward
 
-    def noted(self, text, words):
+    def noted(self, *arguments):
         with Path("passes.txt").open("a") as file:
             print(self.folder.name, file=file)
         begun = len(Path("passes.txt").read_text().split())
         if Path("kill_at").exists() and begun >= int(Path("kill_at").read_text()):
             os.killpg(int(Path("process_group").read_text()), signal.SIGKILL)
             os.kill(os.getpid(), signal.SIGKILL)
-        return plain(self, text, words)
+        return plain(self, *arguments)
 
-    extractor.__call__ = noted
+    extractor.forward = noted
 
 
 class AfterImport:

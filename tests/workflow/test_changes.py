@@ -240,7 +240,7 @@ def test_the_topic_probe_s_means_and_labels_are_made_once(study):
         assert (study.folder / name).read_bytes() == (fresh.folder / name).read_bytes()
 
 
-@pytest.mark.parametrize(("mode", "lost"), [("keep", 0), ("delete", 0), ("stream", 15)])
+@pytest.mark.parametrize(("mode", "lost"), [("keep", 0), ("delete", 0), ("stream", 7)])
 def test_a_kill_in_the_middle_of_a_block(tmp_path, tiny_model, mode, lost):
     """The kill comes at the worst moment, as the 32nd of 40 documents begins."""
     study = OwnStudy.create(tmp_path / "study", tiny_model(), documents=40)

@@ -67,6 +67,22 @@ def test_every_figure_and_table_is_made(study):
     assert not list(study.results.rglob("states.zarr"))
 
 
+def test_on_one_gpu_each_model_is_loaded_once_a_selection_and_no_state_is_written(study, tmp_path):
+    way = yaml.safe_load((ROOT / "config/one-gpu.yaml").read_text())
+    paper = yaml.safe_load((ROOT / "studies/paper.yaml").read_text())
+    jobs = Study(tmp_path, paper | way).pending()
+    assert (jobs["stream_geometry"], jobs["extract_means"]) == (2 * 4, 4)
+    assert "extract_activations" not in jobs
+
+    streamed = Study(tmp_path, study.config | way | {"models": ["bigbird"]})
+    streamed.run("geometry", "average_curves")
+    logs = streamed.results.glob("logs/stream_geometry/**/*.log")
+    assert [log.read_text().count("Loading ") for log in logs] == [1, 1]
+    assert not (streamed.results / "activations").exists()
+    stored = study.table("cid").query("model == 'bigbird'").reset_index(drop=True)
+    pd.testing.assert_frame_equal(streamed.table("cid"), stored)
+
+
 def test_the_tables_have_their_keys_and_models(study):
     scores, probe = study.table("classification"), study.table("topic_probe")
     assert set(scores.model) == {*ARCHITECTURES, "all"}

@@ -42,6 +42,7 @@ rule extract_activations:
             key=lambda w: INPUTS.states(run_of(w)),
             threaded=True,
         ),
+    priority: lambda wildcards: 5 if PLAN.samples[wildcards.sample].purpose == "curves" else 0
     threads: 4
     resources:
         mem_mb=growing(lambda w, _: size_of(w).extraction_mb),

@@ -1,7 +1,8 @@
 """One document's word vectors at every state of a model."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -48,13 +49,19 @@ class Extractor:
             untrained_seed=settings.seed if settings.control == "untrained" else None,
         )
 
-    @torch.inference_mode()
     def __call__(self, text: str, words: pd.DataFrame) -> Vectors:
         """The vectors of the words, which give their `start` and `end` in the text."""
+        return self.prepare(text, words)()
+
+    def prepare(self, text: str, words: pd.DataFrame) -> Callable[[], Vectors]:
+        """Do the CPU's part now, and return the forward pass, which another thread may make."""
         pieces = self.split(text)
         if not self.settings.windows:
             pieces.check_fits(self.card.context, "The text", "Cut it, or pass windows=True.")
-        alignment = align(pieces, words["start"], words["end"])
+        return partial(self.forward, text, pieces, align(pieces, words["start"], words["end"]))
+
+    @torch.inference_mode()
+    def forward(self, text: str, pieces: Pieces, alignment: Alignment) -> Vectors:
         kept = pd.DataFrame(
             {"word": alignment.kept, "pieces": alignment.counts, "shared": alignment.shared}
         )

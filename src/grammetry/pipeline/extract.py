@@ -3,6 +3,7 @@
 Each does only the documents whose keys are missing, and loads no model if there are none.
 """
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -21,7 +22,7 @@ from grammetry.models.labeller import sentence_vector
 from grammetry.models.vectors import Settings, Vectors
 from grammetry.pipeline.measure import Source, kept_geometry, measure_block
 from grammetry.pipeline.worker import importing
-from grammetry.progress import progress
+from grammetry.progress import log, progress
 from grammetry.store import keys
 from grammetry.store.formats import DocumentReader
 from grammetry.store.kept import Entry, Kept
@@ -57,15 +58,16 @@ class _Model(ExitStack):
     def key(self, text: str, words: pd.DataFrame) -> str:
         return keys.states_key(self.method, keys.text_key(text, words))
 
-    def vectors(self, text: str, words: pd.DataFrame) -> Vectors:
-        """A document's states, from the shelf if an earlier run kept them."""
-        key = self.key(text, words)
-        return self.shelf[key] if key in self.shelf else self.run(text, words)
+    def prepare(self, text: str, words: pd.DataFrame) -> Callable[[], Vectors]:
+        """What gives a document's states: the shelf if an earlier run kept them, or the model."""
+        if (key := self.key(text, words)) in self.shelf:
+            return lambda: self.shelf[key]
+        extract, made = self._loaded
+        forward = extract.prepare(text, words)
+        return lambda: replace(vectors := forward(), notes=vectors.notes | {"made": made})
 
     def run(self, text: str, words: pd.DataFrame) -> Vectors:
-        extract, made = self._loaded
-        vectors = extract(text, words)
-        return replace(vectors, notes=vectors.notes | {"made": made})
+        return self.prepare(text, words)()
 
     @cached_property
     def _loaded(self) -> tuple[Any, dict[str, Any]]:
@@ -77,6 +79,7 @@ class _Model(ExitStack):
             from grammetry.models.extractor import Extractor
             from grammetry.models.gpus import own_gpus
 
+        log.info("Loading %s", record.id)
         torch.set_num_threads(self._threads)
         gpus = self.enter_context(own_gpus(self._place.device, self._place.gpus))
         self.device = f"cuda:{gpus[0]}" if gpus else "cpu"
@@ -136,8 +139,8 @@ def stream(
     texts = DocumentReader(documents, "documents")
     with _Model(model, settings, place, threads) as network:
 
-        def read(number: int, key: str, rows: pd.DataFrame) -> tuple[Vectors, str]:
-            return network.vectors(texts.read(number)["text"].item(), rows), network.device
+        def read(number: int, key: str, rows: pd.DataFrame) -> tuple[Callable[[], Vectors], str]:
+            return network.prepare(texts.read(number)["text"].item(), rows), network.device
 
         source = Source([n for n in span(block) if n in texts], network.provenance, read)
         measure_block(geometry, source, words, "all", estimator, place.study, threads)
@@ -161,7 +164,7 @@ def means(
         record, found, used = network.record, {}, []
 
         def average(text: str, rows: pd.DataFrame) -> Entry:
-            vectors = network.vectors(text, rows)
+            vectors = network.run(text, rows)
             tags = rows["upos"].iloc[vectors.words["word"]]
             values = group_means(vectors.array, tags, classes)
             return pa.table({"value": values.ravel()}), vectors.notes
@@ -199,7 +202,8 @@ def label(
         with Kept(kept_folder(place.study, "topics", method), _VECTOR) as kept:
             texts = [*topics.values(), *sample["text"]]
             vectors = [
-                kept.get(keys.key(t), embed, t)[0]["value"].to_numpy() for t in progress(texts, len(texts))
+                kept.get(keys.key(t), embed, t)[0]["value"].to_numpy()
+                for t in progress(texts, len(texts))
             ]
     described = np.stack(vectors[: len(topics)])
     nearest = [list(topics)[np.argmax(described @ vector)] for vector in vectors[len(topics) :]]

@@ -118,7 +118,9 @@ def _direct_output(log_path: Path, label: str) -> None:
     """Send all output to the log, and our own progress and errors to the terminal as well."""
     logging.raiseExceptions = False  # a full disk must not bury its own message
     terminal = logging.StreamHandler(os.fdopen(os.dup(sys.stderr.fileno()), "w"))
-    terminal.setFormatter(logging.Formatter("[%(label)s] %(message)s", defaults={"label": label}))
+    subject = " ".join(word for word in label.split()[1:] if word not in ("main", "all"))
+    about = {"about": f"[{subject}] " if subject else ""}
+    terminal.setFormatter(logging.Formatter("%(about)s%(message)s", defaults=about))
     log.addHandler(terminal)
     log.setLevel(logging.INFO)
     with log_path.open("w") as file:

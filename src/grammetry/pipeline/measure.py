@@ -1,7 +1,9 @@
 """From states to the per-word geometry table: one document, and the job that does a block."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -32,8 +34,8 @@ class Source:
 
     documents: list[int]
     provenance: dict[str, Any]
-    read: Callable[[int, str, pd.DataFrame], tuple[Vectors, str]]
-    """From a document's number, `states_key` and words, its states and the device they are on."""
+    read: Callable[[int, str, pd.DataFrame], tuple[Callable[[], Vectors], str]]
+    """From a document's number, `states_key` and words: what gives its states, and their device."""
 
 
 def block(
@@ -49,10 +51,11 @@ def block(
     store = Store(folder)
     numbers, provenance = list(map(int, store.attributes["keys"])), store.attributes["provenance"]
 
-    def read(number: int, key: str, _: pd.DataFrame) -> tuple[Vectors, str]:
+    def read(number: int, key: str, _: pd.DataFrame) -> tuple[Callable[[], Vectors], str]:
         vectors = store.read(number, key)
-        small = np.prod(vectors.states.shape) < _READ_WHOLE
-        return replace(vectors, states=vectors.array) if small else vectors, "cpu"
+        if np.prod(vectors.states.shape) < _READ_WHOLE:
+            vectors = replace(vectors, states=vectors.array)
+        return lambda: vectors, "cpu"
 
     source = Source(numbers, provenance, read)
     measure_block(geometry, source, words, layers, estimator, study, threads)
@@ -72,26 +75,35 @@ def measure_block(
     study: Path,
     threads: int,
 ) -> None:
-    """Write a block's geometry, measuring only the documents that were not measured before."""
+    """Write a block's geometry, measuring only the documents that were not measured before.
+
+    While a second thread runs the model on one document and measures it, this one stores the
+    document before it and prepares the next. So a GPU need not wait for the CPU.
+    """
     tagged, method = DocumentReader(words, "words"), source.provenance["method"]
     chosen = range(source.provenance["layers"] + 1) if layers == "all" else span(layers)
 
-    def measure_one(number: int, key: str, rows: pd.DataFrame) -> Entry:
-        vectors, device = source.read(number, key, rows)
+    def measure_one(vectors: Callable[[], Vectors], device: str, rows: pd.DataFrame) -> Entry:
         return measure_document(
-            vectors, rows, estimator, layers=chosen, threads=threads, device=device
+            vectors(), rows, estimator, layers=chosen, threads=threads, device=device
         )
 
-    def documents(kept: Kept) -> Iterator[tuple[int, pa.Table, dict[str, Any]]]:
-        for number in progress(source.documents, len(source.documents)):
-            rows, text = tagged.read(number), tagged.notes["text_keys"][number]
-            states = keys.states_key(method, text)
-            key = keys.geometry_key(states, rows, estimator)
-            measured, notes = kept.get(key, measure_one, number, states, rows)
-            yield number, measured, notes | {"key": key, "states_key": states, "text_key": text}
+    def begin(number: int) -> tuple[int, dict[str, str], Any]:
+        rows, text = tagged.read(number), tagged.notes["text_keys"][number]
+        states = keys.states_key(method, text)
+        key, work = keys.geometry_key(states, rows, estimator), None
+        if key not in kept:
+            work = second.submit(measure_one, *source.read(number, states, rows), rows).result
+        return number, {"key": key, "states_key": states, "text_key": text}, work
 
-    with kept_geometry(study, method, estimator, chosen) as kept:
-        write_geometry(geometry, documents(kept), source.provenance | estimator.model_dump())
+    def documents() -> Iterator[tuple[int, pa.Table, dict[str, Any]]]:
+        begun: Any = map(begin, progress(source.documents, len(source.documents)))
+        for (number, named, work), _ in pairwise(chain(begun, [None])):
+            measured, notes = kept.get(named["key"], work)
+            yield number, measured, notes | named
+
+    with kept_geometry(study, method, estimator, chosen) as kept, ThreadPoolExecutor(1) as second:
+        write_geometry(geometry, documents(), source.provenance | estimator.model_dump())
 
 
 def measure_document(

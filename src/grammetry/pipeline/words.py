@@ -52,7 +52,9 @@ def tag(
         with Kept(kept_folder(study, "words", keys.tagging_method(record.digest)), WORDS) as kept:
             for document in chosen:
                 key = keys.tagging_key(record.digest, document.text)
-                rows, _ = kept.get(key, lambda text: (pa.table(load().tag(text)), {}), document.text)
+                rows, _ = kept.get(
+                    key, lambda text: (pa.table(load().tag(text)), {}), document.text
+                )
                 yield document, rows.to_pandas(use_threads=False)
 
     selected = select_documents(

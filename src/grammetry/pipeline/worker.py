@@ -19,18 +19,20 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 _GPU_DRIVERS = ("nvidia*", "kfd", "dxg")
 _MODEL = ("grammetry.models.extractor", "transformers.models.auto.tokenization_auto")
+_KERNEL = "grammetry.geometry.cpu.kernel"
 _IMPORTED_LATE = {
     "pipeline.download.model": _MODEL,
     "pipeline.extract.store": _MODEL,
     "pipeline.extract.means": _MODEL,
-    "pipeline.extract.stream": (*_MODEL, "grammetry.geometry.cpu.kernel"),
-    "pipeline.measure.block": ("grammetry.geometry.cpu.kernel",),
+    "pipeline.extract.stream": (*_MODEL, _KERNEL),
+    "pipeline.measure.block": (_KERNEL,),
 }
 """What a job imports only once it needs it, and so would otherwise import in every copy."""
 
@@ -106,6 +108,8 @@ def _serve(listener: socket.socket) -> None:
                 with importing(), suppress(Exception):  # the job meets it again, and reports it
                     for module in _modules(request.call):
                         import_module(module)
+                    if _KERNEL in _modules(request.call):
+                        _load_kernel()
                 if os.fork() == 0:
                     listener.close()
                     _become_job(connection, streams, request)
@@ -126,6 +130,16 @@ def _modules(call: dict[str, Any]) -> list[str]:
     tagger = ["spacy"] if function == "pipeline.words.tag" and "tagger" in call["arguments"] else []
     own = ["threadpoolctl", "grammetry.pipeline.job", f"grammetry.{function.rpartition('.')[0]}"]
     return [*own, *tagger, *_IMPORTED_LATE.get(function, ())]
+
+
+@cache
+def _load_kernel() -> None:
+    """Its compiled loops take longer to load than a block of short documents takes to measure."""
+    import numpy as np
+
+    from grammetry.geometry.measure import measure
+
+    measure(np.random.default_rng(0).random((2, 40, 8), np.float32), threads=1)
 
 
 def _become_job(connection: socket.socket, streams: list[int], request: Request) -> None:

@@ -17,11 +17,11 @@ import pyarrow as pa
 from grammetry.config.plan import span
 from grammetry.store.formats import DocumentReader, write_documents
 
-PACK_DOCUMENTS = 16
-"""The most documents in one file, and so the most that a kill can lose."""
+PACK_DOCUMENTS = 8
+"""The most documents in one file. A kill loses no more, but for the two that are under way."""
 
 _PACK_ROWS = 2_000_000
-_START = 5
+_START = 6
 
 Entry = tuple[pa.Table, dict[str, Any]]
 """A document's rows, and notes on them."""

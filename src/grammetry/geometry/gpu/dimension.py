@@ -42,13 +42,18 @@ def dimensions(point: Tensor, distance: Tensor, alpha: float) -> dict[str, Tenso
 
 
 def _neighbours(distance: Tensor, counted: Tensor) -> tuple[Tensor, Tensor]:
-    """Each word's own point and the nearest others, ties by index, a block of rows at a time."""
-    r, order = [], []
-    for block in distance.split(256, dim=1):
-        values, indices = block.where(counted[:, None], torch.inf).sort(dim=2, stable=True)
-        r.append(values[..., : MAX_NEIGHBOURS + 1].sqrt())
-        order.append(indices[..., : MAX_NEIGHBOURS + 1].clone())
-    return torch.cat(r, dim=1), torch.cat(order, dim=1)
+    """Each word's own point and the nearest others, ties by index."""
+    among, places = distance.where(counted[:, None], torch.inf), MAX_NEIGHBOURS + 1
+    order = among.topk(min(places + 1, among.shape[2]), largest=False, sorted=False).indices
+    order = order.sort(dim=2).values
+    values, by_value = among.gather(2, order).sort(dim=2, stable=True)
+    order = order.gather(2, by_value)
+    if values.shape[2] > places:  # topk chooses freely within a tie that runs past the list
+        tied = (values[..., -1] == values[..., -2]) & values[..., -1].isfinite()
+        for rows in tied.nonzero().split(4096):
+            at = tuple(rows.T)
+            order[at] = among[at].argsort(dim=1, stable=True)[:, : places + 1]
+    return values[..., :places].sqrt(), order[..., :places]
 
 
 def _two_nn(r: Tensor, counted: Tensor) -> Tensor:

@@ -8,6 +8,8 @@ from grammetry.geometry.plain import COPY_RADIUS
 CLOSE = 1e-4
 """A pair closer than this share of its squared norms has lost four digits in the Gram matrix."""
 
+_CENTRE_SAMPLE = 31
+
 _CHUNK = 1 << 24
 """The most coordinates that are differenced at one time."""
 
@@ -15,13 +17,19 @@ _CHUNK = 1 << 24
 def word_distances(x: Tensor) -> tuple[Tensor, Tensor]:
     """Each word's point and the distances between words, from float64 (layers, words, width)."""
     # A centre made of given coordinates keeps a lattice's arithmetic exact, and so its ties.
-    lower, upper = _middle(x)
-    spread = torch.add(*_middle((x - ((lower + upper) / 2)[:, None]).norm(dim=2))) / 2
-    distance, close = _through_gram(x - lower[:, None])
+    centre = _middle(x[:, :: -(-x.shape[1] // _CENTRE_SAMPLE)])[0]
+    distance, close, norm = _through_gram(x - centre[:, None])
     _recompute(x, distance, close)
 
-    radius = (COPY_RADIUS * spread)[:, None, None] ** 2
-    point = first_true((distance == 0) | (distance < radius))
+    # The spread takes a sort of every coordinate, and matters only if a pair is within its
+    # ceiling, which geometry/cpu/copies.py derives.
+    copies = distance == 0
+    ceiling = 9 * COPY_RADIUS**2 * norm.mean(dim=1)[:, None, None]
+    if ((distance < ceiling) & ~copies).any():
+        median = torch.add(*_middle(x)) / 2
+        spread = torch.add(*_middle((x - median[:, None]).norm(dim=2))) / 2
+        copies |= distance < (COPY_RADIUS * spread)[:, None, None] ** 2
+    point = first_true(copies)
     while not torch.equal(point, further := point.gather(1, point)):  # a copy of a copy
         point = further
     distance = distance.gather(1, point[:, :, None].expand_as(distance))
@@ -39,12 +47,12 @@ def _middle(x: Tensor) -> tuple[Tensor, Tensor]:
     return ordered[:, (words - 1) // 2].clone(), ordered[:, words // 2].clone()
 
 
-def _through_gram(x: Tensor) -> tuple[Tensor, Tensor]:
-    """|x|^2 + |y|^2 - 2 x.y, and where too much of it has cancelled."""
+def _through_gram(x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """|x|^2 + |y|^2 - 2 x.y, where too much of it has cancelled, and |x|^2."""
     norm = x.square().sum(dim=2)
     both = norm[:, :, None] + norm[:, None, :]
     distance = torch.baddbmm(both, x, x.mT, alpha=-2)
-    return distance, distance <= both.mul_(CLOSE)
+    return distance, distance <= both.mul_(CLOSE), norm
 
 
 def _recompute(x: Tensor, distance: Tensor, close: Tensor) -> None:
