@@ -19,7 +19,7 @@ rule estimate:
 
 
 rule index_study:
-    """The list by which `open_study` finds a study's files. Every run also writes it as it starts."""
+    """The list by which `open_study` finds a study's files. Every run also renews it as it starts."""
     output:
         path=f"{OUT}/index.json",
     log:

@@ -97,7 +97,8 @@ def start_study():
     HISTORY.mark()
     avoid_two_faults_of_snakemake()
     CALLS.worker = worker.start()
-    Index(**INPUTS.index(OUTPUTS.left_out)).write(Path(OUT, "index.json"))
+    if (index := Path(OUT, "index.json")).exists():  # or else its rule makes it
+        Index(**INPUTS.index(OUTPUTS.left_out)).write(index)
 
 
 def avoid_two_faults_of_snakemake():

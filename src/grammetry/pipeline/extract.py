@@ -22,7 +22,7 @@ from grammetry.models.labeller import sentence_vector
 from grammetry.models.vectors import Settings, Vectors
 from grammetry.pipeline.measure import Source, kept_geometry, measure_block
 from grammetry.pipeline.worker import importing
-from grammetry.progress import log, progress
+from grammetry.progress import progress
 from grammetry.store import keys
 from grammetry.store.formats import DocumentReader
 from grammetry.store.kept import Entry, Kept
@@ -79,7 +79,7 @@ class _Model(ExitStack):
             from grammetry.models.extractor import Extractor
             from grammetry.models.gpus import own_gpus
 
-        log.info("Loading %s", record.id)
+        print("Loading", record.id, flush=True)
         torch.set_num_threads(self._threads)
         gpus = self.enter_context(own_gpus(self._place.device, self._place.gpus))
         self.device = f"cuda:{gpus[0]}" if gpus else "cpu"

@@ -88,7 +88,7 @@ class Kept:
             self._packs[start].append(pack)
 
     def _places(self, key: str) -> dict[range, tuple[DocumentReader, int]]:
-        """By their layers, the packs that hold some of what is wanted, and the document's number."""
+        """By their layers, the packs that hold some of what is wanted, and its number in each."""
         named = self._packs.get(key[:_START], ())
         readers = (self._open(p) for p in named if set(_layers_of(p)) & set(self._layers))
         return {
