@@ -10,7 +10,7 @@ from typing import Literal
 
 from grammetry.errors import InputError
 
-Format = Literal["text", "conllu", "jsonl", "csv", "tsv", "parquet"]
+Format = Literal["text", "conllu", "jsonl", "csv", "tsv", "parquet", "workbook", "word", "chat"]
 
 FORMATS: dict[str, Format] = {
     ".txt": "text",
@@ -22,25 +22,34 @@ FORMATS: dict[str, Format] = {
     ".csv": "csv",
     ".tsv": "tsv",
     ".parquet": "parquet",
+    ".xlsx": "workbook",
+    ".xlsm": "workbook",
+    ".docx": "word",
+    ".cha": "chat",
 }
+TABLES = ("jsonl", "csv", "tsv", "parquet", "workbook")
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
 _LITTER = re.compile(r"\..*|~\$.*|.*~|__MACOSX|Thumbs\.db|desktop\.ini|Icon\r|_SUCCESS", re.I)
 # "LICENSE-MIT" and "readme.md" describe a corpus; "Licence to kill.txt" belongs to one.
 _NOTICE = re.compile(r"(?i:(licen[cs]e|copying)(\..*)?|readme([-_. ].*)?)|LICEN[CS]E[-_].*")
 _NO_SUFFIX = re.compile(r"\.?\d*|.* .*|.{16,}")  # as of "wsj.0001", "Mr. Ed" or a checksum
+_METADATA = re.compile(r"(participants|metadata)\.(csv|tsv|xlsx)", re.I)
 _UD_RELEASE = re.compile(r".+-ud-.+\.conllu(\.\w+)?")
 _UNRELEASED = "not-to-release"  # where a Universal Dependencies repository keeps its sources
 _EXPORT = f"With a program that reads it, export its text as one of {', '.join(FORMATS)}."
 
 
-def corpus_files(path: Path) -> list[Path]:
+def corpus_files(path: Path, metadata: str | None = None) -> list[Path]:
     """The files that are read, in order: the file itself, or a folder's by their names."""
-    return list_corpus(path)[0]
+    return list_corpus(path, metadata)[0]
 
 
-def list_corpus(path: Path) -> tuple[list[Path], list[str]]:
-    """The files that are read, all of one kind, and the names of whatever else a folder holds."""
+def list_corpus(path: Path, metadata: str | None = None) -> tuple[list[Path], list[str]]:
+    """The files that are read, all of one kind, and the names of whatever else a folder holds.
+
+    The corpus's table of `metadata` may lie in the folder, and is in neither list.
+    """
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the path of the corpus.")
     if not path.is_dir():
@@ -48,6 +57,8 @@ def list_corpus(path: Path) -> tuple[list[Path], list[str]]:
             raise InputError(f"{path} is of no known format. {_EXPORT}")
         return [path], []
     found = list(_walk(path, above=frozenset()))
+    if metadata and (table := Path(metadata).expanduser().resolve()).is_file():
+        found = [file for file in found if file.name != table.name or file.resolve() != table]
     named: dict[str, Path] = {}
     for file in _choose(found, path):
         if (twin := named.setdefault(relative_name(file, path), file)) != file:
@@ -70,7 +81,20 @@ def _choose(found: list[Path], folder: Path) -> list[Path]:
     kinds: dict[str, list[Path]] = {}
     for file in files:
         if kind := _declared_format(file):
-            kinds.setdefault(kind if kind in ("text", "conllu") else "table", []).append(file)
+            plain_table = kind in TABLES and kind != "workbook"
+            kinds.setdefault("table" if plain_table else kind, []).append(file)
+    for name in ("table", "workbook"):
+        if len(kinds) > 1 and all(_METADATA.fullmatch(file.name) for file in kinds.get(name, [])):
+            kinds.pop(name, None)
+    # These often lie beside a corpus, so they are the corpus only where they are the most.
+    office = max((kinds.pop(kind, []) for kind in ("chat", "word", "workbook")), key=len)
+    if len(office) > max(map(len, kinds.values()), default=0):
+        return max(_plain(files, {}, folder), office, key=lambda some: (len(some), some is office))
+    return _plain(files, kinds, folder)
+
+
+def _plain(files: list[Path], kinds: dict[str, list[Path]], folder: Path) -> list[Path]:
+    """The texts, treebanks or tables of text among the files."""
     if kinds.keys() <= {"text"}:
         # Beside texts that have a suffix, a bare name at the top is most likely a Makefile.
         bare = [file for file in files if _NO_SUFFIX.fullmatch(_suffix(file))]
@@ -89,10 +113,11 @@ def listed(names: list[str], most: int = 20) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
 
 
-def is_treebank(path: Path) -> bool:
+def is_treebank(path: Path, metadata: str | None = None) -> bool:
     """Whether a file or a folder is CoNLL-U. Faults are left to the readers."""
     try:
-        return _declared_format(corpus_files(path)[0] if path.is_dir() else path) == "conllu"
+        first = corpus_files(path, metadata)[0] if path.is_dir() else path
+        return _declared_format(first) == "conllu"
     except InputError:
         return False
 

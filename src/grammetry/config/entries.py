@@ -120,8 +120,19 @@ class ReadingOptions(Section):
 
     text_column: str | None = None
     """The column of the text; by default `text`, or a table's only column."""
-    id_column: str | None = None
-    """The column of the id; by default `id`, or else the row's number is the id."""
+    id_column: str | tuple[str, ...] | None = None
+    """The column of the id, or several, as in `[participant, visit]`. By default `id`, or else the
+    row's number or the file's name is the id."""
+    sheet: str | None = None
+    """A workbook's sheet; by default the one that has the columns."""
+    join: bool = False
+    """Make the rows of one id, in order, one document."""
+    metadata: str | None = None
+    """A table with a column of ids and any others, such as `participants.tsv`."""
+    metadata_sheet: str | None = None
+    """The sheet of `metadata`; by default the one that has ids and no text."""
+    name_pattern: str | None = None
+    """A regular expression for each file's name. Its named groups become metadata."""
     label_column: str | None = None
     """The column of the topic label; by default `label`, if there is one."""
     label_pattern: str | None = None
@@ -131,7 +142,7 @@ class ReadingOptions(Section):
     labels_file: str | None = None
     """A table with columns id and label. It takes the place of a column or a labeller."""
     where: dict[str, str] = {}
-    """Keep only rows with these values in these columns, as in `{meta.source: PubMed}`."""
+    """Keep only the rows, utterances or files with these values, as in `{speaker: PAR}`."""
     encoding: str | None = None
     """Such as `cp1251`. Needed only where it cannot be told from the file."""
     pack_words: PositiveInt | None = None
@@ -140,13 +151,26 @@ class ReadingOptions(Section):
     """Cut texts that are over `max_words` at sentence ends, rather than leave them out."""
 
     @model_validator(mode="after")
-    def _pattern_has_a_group(self) -> Self:
-        try:
-            if self.label_pattern is not None and not re.compile(self.label_pattern).groups:
-                raise ValueError("label_pattern needs a group in parentheses around the label")
-        except re.error as error:
-            raise ValueError(f"label_pattern is not a regular expression: {error}") from None
+    def _patterns_have_groups(self) -> Self:
+        for key in ("label_pattern", "name_pattern"):
+            try:
+                re.compile(getattr(self, key) or "")
+            except re.error as error:
+                raise ValueError(f"{key} is not a regular expression: {error}") from None
+        if self.label_pattern is not None and not re.compile(self.label_pattern).groups:
+            raise ValueError("label_pattern needs a group in parentheses around the label")
+        if self.name_pattern is not None and not self.name_groups:
+            raise ValueError(r"name_pattern needs a named group, as in (?P<level>\w+)")
         return self
+
+    @property
+    def id_columns(self) -> tuple[str, ...]:
+        named = self.id_column or ()
+        return (named,) if isinstance(named, str) else named
+
+    @property
+    def name_groups(self) -> list[str]:
+        return list(re.compile(self.name_pattern or "").groupindex)
 
     @property
     def without_labels(self) -> "ReadingOptions":
@@ -179,7 +203,8 @@ class Corpus(CorpusSource, ReadingOptions):
         if isinstance(entry, dict) and "tagger" not in entry:
             files = entry.get("files")
             name = entry.get("path") or (isinstance(files, dict) and next(iter(files), None))
-            if isinstance(name, str) and is_treebank(_expanded(name)):
+            table = str(_expanded(str(entry["metadata"]))) if entry.get("metadata") else None
+            if isinstance(name, str) and is_treebank(_expanded(name), table):
                 return entry | {"tagger": "gold"}
         return entry
 

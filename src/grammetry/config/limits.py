@@ -12,5 +12,14 @@ MAX_CHARACTERS = 20_000_000
 MAX_TREEBANK_CHARACTERS = 100_000_000
 """Of the CoNLL-U lines of one document: more than GitHub allows in a treebank's file."""
 
+MAX_UNPACKED = 100_000_000
+"""Bytes of a workbook or a Word file once it is unpacked. Their readers hold them whole."""
+
+MAX_CELLS = 20_000_000
+"""Of the rectangle from a sheet's first cell to its last, empty cells included."""
+
+MAX_UTTERANCE = 20_000
+"""Characters of one utterance of CHAT, whose parser takes time as their square."""
+
 MAX_NESTING = 100
 """Levels of lists and mappings inside one another, in a config or in a row of a table."""

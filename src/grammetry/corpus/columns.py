@@ -3,8 +3,10 @@
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from grammetry.errors import InputError, suggest
 
@@ -15,15 +17,33 @@ _HALF_CHARACTER = re.compile("[\ud800-\udfff]")  # JSON can spell one; no tokeni
 class Columns:
     """Names match in any case, and with spaces or hyphens for underscores."""
 
-    required: tuple[str, ...]
+    required: tuple[str, ...] = ()
+    """The first is the text."""
     optional: tuple[str, ...] = ()
     lone: bool = False
     """Whether a table's only column is the first required one, whatever its name."""
+    one_of: tuple[str, ...] = ()
+    """At least one of these is required."""
+    described: bool = False
+    """Whether the other columns are wanted too, as metadata."""
+    unlike: str | None = None
+    """Of several sheets that would do, those with this column are not meant."""
+
+    def are_in(self, header: Sequence[str]) -> bool:
+        names = set(map(fold, header))
+        has_one = not self.one_of or not names.isdisjoint(self.one_of)
+        return has_one and names.issuperset(map(fold, self.required))
+
+    def others(self, header: Sequence[str], located: Mapping[str, int]) -> dict[str, int]:
+        """The position of each column but the text that has a name of its own, if `described`."""
+        names = list(map(fold, header)) if self.described else []
+        counts, text = Counter(names), [located[name] for name in self.required[:1]]
+        return {n: i for i, n in enumerate(names) if n and counts[n] == 1 and i not in text}
 
     def locate(self, header: Sequence[str], place: str) -> dict[str, int]:
         """The position in the header of each wanted column that is there."""
         found = {}
-        for name in (*self.required, *self.optional):
+        for name in (*self.required, *self.optional, *self.one_of):
             if (position := _find_column(name, header, place)) is not None:
                 found[name] = position
         named = [position for position, name in enumerate(header) if name.strip()]
@@ -32,6 +52,11 @@ class Columns:
         for name in self.required:
             if name not in found:
                 raise _missing_column(name, header, place)
+        if self.one_of and not found:
+            raise InputError(
+                f"{place}: there is no column of ids. The columns are: {', '.join(header)[:400]}. "
+                f"Call it '{self.one_of[0]}'."
+            )
         return found
 
 
@@ -56,6 +81,7 @@ def _missing_column(name: str, header: Sequence[str], place: str) -> InputError:
     )
 
 
+@lru_cache(4096)
 def fold(name: str) -> str:
     """A name without the differences that people do not mean."""
     name = unicodedata.normalize("NFKC", name).replace("\u200b", "").strip().casefold()
@@ -65,15 +91,37 @@ def fold(name: str) -> str:
 class Row:
     """A row of a table that is not wholly blank."""
 
-    def __init__(self, place: str, values: Mapping[str, object]) -> None:
+    def __init__(
+        self,
+        place: str,
+        values: Sequence[object] | Mapping[int, object],
+        positions: Mapping[str, int],
+        others: Mapping[str, int],
+    ) -> None:
         self.place = place
         """The file and line, to start an error message with."""
-        self.cells = {name: _as_text(value, name, place) for name, value in values.items()}
+        self.cells = {name: _as_text(values[i], name, place) for name, i in positions.items()}
         """As written, by the names asked for. An absent optional column has no key."""
+        self.others = {
+            name: _as_value(_as_text(values[i], name, place))
+            for name, i in others.items()
+            if not isinstance(values[i], list | dict | bytes)
+        }
+        """The single values of all columns but the text, by their folded names."""
 
     def name(self, column: str) -> str:
         """A cell that is an id or a label: no space around it, and one spelling of each accent."""
         return unicodedata.normalize("NFC", self.cells.get(column, "").strip())
+
+
+def _as_value(cell: str) -> str:
+    """A cell of metadata, the same whichever program saved it."""
+    cell = unicodedata.normalize("NFC", cell.strip())
+    if cell.lower() in ("n/a", "#n/a"):  # how BIDS and Excel write a missing value
+        return ""
+    if cell in ("TRUE", "FALSE", "True", "False"):
+        return cell.lower()
+    return re.sub(r"^(-?\d+)\.0$", r"\1", cell)
 
 
 def _as_text(value: object, column: str, place: str) -> str:

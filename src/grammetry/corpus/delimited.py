@@ -13,15 +13,16 @@ from itertools import islice
 from pathlib import Path
 
 from grammetry.config.limits import MAX_CHARACTERS
-from grammetry.corpus.columns import Columns, Row, fold
+from grammetry.corpus.columns import Columns, Row
 from grammetry.corpus.text import TOO_LARGE, read_lines
 from grammetry.errors import InputError
 
 _SEPARATORS = ",\t;|"
 _NO_SEPARATOR = "\x1f"  # for a table of one column, whose texts may hold bare commas
-_SEARCHED_LINES = 30
+SEARCHED_LINES = 30
 _LONGEST_HEADER = 1_000_000
 _NAME = re.compile(r"[\w.-]*\w( \w+){0,2}")
+_DECIMAL_COMMA = re.compile(r"^(?![1-9]\d{0,2},\d{3}$)(-?\d+),(\d+)$")  # 1,500 may be either
 _QUOTING = 'Put a cell that holds a separator, a line break or a " in quotes, and double each ".'
 
 
@@ -45,7 +46,7 @@ class Header:
 
     def has(self, columns: Columns) -> bool:
         """Whether the line names every required column."""
-        return set(map(fold, columns.required)) <= set(map(fold, self.names))
+        return columns.are_in(self.names)
 
 
 def read_delimited(file: Path, columns: Columns, encoding: str | None) -> Iterator[Row]:
@@ -55,6 +56,7 @@ def read_delimited(file: Path, columns: Columns, encoding: str | None) -> Iterat
     if header is None:
         return
     positions = columns.locate(header.names, f"{file}, line {header.line}")
+    others = columns.others(header.names, positions)
     width = max(position for position, name in enumerate(header.names, 1) if name.strip())
     for place, cells in _split(file, header, encoding):
         if not any(map(str.strip, cells)) or cells == header.names:
@@ -65,7 +67,10 @@ def read_delimited(file: Path, columns: Columns, encoding: str | None) -> Iterat
                 f"{place}: the row has {len(cells)} cell(s) and the header {width}. "
                 f"Complete the row, or delete it if it is a note. {_QUOTING}"
             )
-        yield Row(place, {name: cells[position] for name, position in positions.items()})
+        row = Row(place, cells, positions, others)
+        if header.separator != ",":
+            row.others = {name: _DECIMAL_COMMA.sub(r"\1.\2", v) for name, v in row.others.items()}
+        yield row
 
 
 def _split(file: Path, header: Header, encoding: str | None) -> Iterator[tuple[str, list[str]]]:
@@ -113,13 +118,21 @@ def _find_header(file: Path, columns: Columns, encoding: str | None) -> Header |
     Lines above it are a title. A file with nothing in it has no header.
     """
     lines = enumerate((line[:_LONGEST_HEADER] for line in read_lines(file, encoding)), 1)
-    top = list(islice((pair for pair in lines if pair[1].strip(' ,\t;|"\n')), _SEARCHED_LINES))
+    top = list(islice((pair for pair in lines if pair[1].strip(' ,\t;|"\n')), SEARCHED_LINES))
     separators = _SEPARATORS
     if top and (declared := re.match(r'"?sep=(.)', top[0][1], re.I)):
         separators, top = declared[1], top[1:]
     if not top:
         return None
     candidates = [_as_header(number, line, separators, columns) for number, line in top]
+    header = choose_header(candidates, columns)
+    if columns.lone and header.width == 1 and not header.has(columns):
+        check_lone(file, candidates)
+    return header
+
+
+def choose_header(candidates: list[Header], columns: Columns) -> Header:
+    """Of a table's first lines, the one that has the columns, or else is most like a header."""
     if matches := [candidate for candidate in candidates if candidate.has(columns)]:
         # A title may be just "Text".
         wide = (match for match in matches if match.width > 1 and match.is_plausible)
@@ -128,8 +141,6 @@ def _find_header(file: Path, columns: Columns, encoding: str | None) -> Header |
     for candidate in candidates[:4]:
         if candidate.width > 1 and candidate.is_plausible:
             return candidate
-    if columns.lone and candidates[0].width == 1:
-        _check_lone(file, candidates)
     return candidates[0]
 
 
@@ -152,7 +163,7 @@ def _header_above(match: Header, candidates: list[Header]) -> Header | None:
     return next((candidate for candidate in above if candidate.is_plausible), None)
 
 
-def _check_lone(file: Path, candidates: list[Header]) -> None:
+def check_lone(file: Path, candidates: list[Header]) -> None:
     """Refuse a first line that may as well be a document, or the title of a table."""
     first, *below = candidates
     over_name = any(re.fullmatch(r"[A-Za-z_]+", "".join(line.names)) for line in below[:1])

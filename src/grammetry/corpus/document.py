@@ -28,7 +28,7 @@ class Document:
     """Gold words, with `WORD_COLUMNS`, if the source is a treebank."""
     packed: bool = False
     """Whether the document was put together from loose sentences."""
-    metadata: Mapping[str, str] = field(default_factory=dict)
+    metadata: Mapping[str, str] = field(default_factory=dict, compare=False)
     """What else is known of it, such as its speaker's age. A missing value has no key."""
 
 

@@ -1,10 +1,11 @@
-"""The rows of a table in any format: CSV, TSV, JSON Lines or Parquet."""
+"""The rows of a table in any format: CSV, TSV, JSON Lines, Parquet or Excel."""
 
 import json
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from itertools import accumulate, count
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -17,6 +18,7 @@ from grammetry.config.limits import MAX_CHARACTERS, MAX_NESTING
 from grammetry.config.load import TOO_DEEP
 from grammetry.corpus.columns import Columns, Row
 from grammetry.corpus.delimited import read_delimited
+from grammetry.corpus.office import read_workbook
 from grammetry.corpus.text import TOO_LARGE, open_bytes, read_lines
 from grammetry.errors import InputError
 
@@ -24,7 +26,9 @@ _ONE_OBJECT = 'Write one whole object on each line, such as {"text": "..."}.'
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|([][{}])')
 
 
-def read_rows(file: Path, columns: Columns, encoding: str | None = None) -> Iterator[Row]:
+def read_rows(
+    file: Path, columns: Columns, encoding: str | None = None, sheet: str | None = None
+) -> Iterator[Row]:
     """Stream the wanted columns of a table."""
     match file_format(file):
         case "csv" | "tsv":
@@ -33,7 +37,9 @@ def read_rows(file: Path, columns: Columns, encoding: str | None = None) -> Iter
             return _read_json_lines(file, columns, encoding)
         case "parquet":
             return _read_parquet(file, columns)
-    raise InputError(f"{file} is not a table. Save it as .csv, .tsv, .jsonl or .parquet.")
+        case "workbook":
+            return read_workbook(file, columns, sheet)
+    raise InputError(f"{file} is not a table. Save it as .csv, .tsv, .xlsx, .jsonl or .parquet.")
 
 
 def read_labels(path: Path, key: str = "id", value: str = "label") -> dict[str, str]:
@@ -82,12 +88,15 @@ def _read_json_lines(file: Path, columns: Columns, encoding: str | None) -> Iter
             continue
         if (names := [name for name, _ in fields]) != header:
             header, positions = names, columns.locate(names, place)
+            others = columns.others(names, positions)
             # The first row shows that the columns exist. Later ones may omit all but the first.
-            first, *others = columns.required
-            columns = Columns(
-                (first,), (*others, *columns.optional), columns.lone and not names[1:]
+            columns = replace(
+                columns,
+                required=columns.required[:1],
+                optional=(*columns.required[1:], *columns.optional),
+                lone=columns.lone and not names[1:],
             )
-        yield Row(place, {name: fields[position][1] for name, position in positions.items()})
+        yield Row(place, [value for _, value in fields], positions, others)
 
 
 def _parse_json(line: str, decoder: json.JSONDecoder, place: str) -> _Fields:
@@ -121,8 +130,10 @@ def _read_parquet(file: Path, columns: Columns) -> Iterator[Row]:
 
 
 def _parquet_rows(parquet: pq.ParquetFile, file: Path, columns: Columns) -> Iterator[Row]:
-    header = _flattened(parquet.schema_arrow.empty_table(), file).column_names
-    positions = columns.locate(header, str(file))
+    schema = _flattened(parquet.schema_arrow.empty_table(), file).schema
+    positions = columns.locate(schema.names, str(file))
+    others = columns.others(schema.names, positions)
+    others = {name: i for name, i in others.items() if not pa.types.is_nested(schema.types[i])}
     for group in map(parquet.metadata.row_group, range(parquet.num_row_groups)):
         if group.total_byte_size > 4 * MAX_CHARACTERS * max(group.num_rows, 1):  # 4 bytes at most
             raise InputError(f"{file} has a row that is {TOO_LARGE}")
@@ -131,11 +142,19 @@ def _parquet_rows(parquet: pq.ParquetFile, file: Path, columns: Columns) -> Iter
         table = _flattened(pa.Table.from_batches([batch]), file)
         for row in range(len(table)):
             place = f"{file}, row {next(numbers)}"
-            values = {name: table[position][row].as_py() for name, position in positions.items()}
+            values = {position: table[position][row].as_py() for position in positions.values()}
             if any(isinstance(v, str | bytes) and len(v) > MAX_CHARACTERS for v in values.values()):
                 raise InputError(f"{place}: the row is {TOO_LARGE}")
             if any(values.values()) or any(c[row].as_py() not in (None, "") for c in table.columns):
-                yield Row(place, values)
+                rest = {position: _or_none(table[position][row]) for position in others.values()}
+                yield Row(place, rest | values, positions, others)
+
+
+def _or_none(cell: pa.Scalar) -> object:
+    """A cell that nobody asked for by name must not stop the reading, as the year 0 would."""
+    with suppress(ValueError, OverflowError):
+        return cell.as_py()
+    return None
 
 
 def _flattened(table: pa.Table, file: Path) -> pa.Table:

@@ -15,7 +15,7 @@ from typing import IO, Any
 
 import chardet
 
-from grammetry.config.corpus_files import COMPRESSIONS, zip_member
+from grammetry.config.corpus_files import COMPRESSIONS, file_format, zip_member
 from grammetry.config.limits import MAX_CHARACTERS
 from grammetry.errors import InputError
 from grammetry.progress import log
@@ -35,11 +35,9 @@ _ENCODINGS = (
     *(f"cp{page}" for page in (*range(1250, 1259), 866, 874, 932, 949)),
     *("iso8859-2", "koi8-r", "mac-roman", "gb18030", "big5", "euc-jp"),
 )
-_NOT_A_CORPUS_FILE = {  # by how the file starts, whatever its suffix
-    r"@(UTF8|Begin)\s|@(Font|Window|PID|Languages|Participants):|\*[A-Z0-9]{3}:\t": (
-        "a CHAT transcript, whose codes would be measured as words. Export the plain "
-        "utterances, as CLAN's FLO command does."
-    ),
+_CHAT = r"@(UTF8|Begin)\s|@(Font|Window|PID|Languages|Participants):|\*[A-Z0-9]{3}:\t"
+_NOT_A_CORPUS_FILE = {  # by how the file starts
+    _CHAT: "a CHAT transcript, whose codes would be measured as words. Give it the suffix .cha.",
     r"\{\\rtf": "a rich text file. Export it as plain text.",
     r"version https://git-lfs": "a Git LFS pointer. Fetch the file itself with `git lfs pull`.",
 }
@@ -63,7 +61,7 @@ def read_lines(file: Path, encoding: str | None = None) -> Iterator[str]:
         with open_bytes(file) as stream, io.TextIOWrapper(stream, codec) as text:
             start = text.read(1000).lstrip("\ufeff \t\n")
             for pattern, kind in _NOT_A_CORPUS_FILE.items():
-                if re.match(pattern, start):
+                if re.match(pattern, start) and (pattern, file_format(file)) != (_CHAT, "chat"):
                     raise InputError(f"{file} is {kind}")
             text.seek(0)
             for number, line in enumerate(iter(partial(text.readline, MAX_CHARACTERS + 1), ""), 1):

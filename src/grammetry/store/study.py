@@ -21,7 +21,7 @@ from grammetry.store.geometry import made_alike, read_measured
 from grammetry.store.index import Index, Sampled
 from grammetry.store.paths import kept_folder
 from grammetry.store.receipts import Receipts
-from grammetry.store.words import read_metadata
+from grammetry.store.words import beside, read_metadata
 from grammetry.tables import read_csv
 
 
@@ -94,7 +94,7 @@ class StoredStudy:
         """Each document's number `document`, id, label, packed, n_words, text and metadata."""
         reader = self._reader(self._taken(corpus, selection), "documents")
         rows = reader.read_all().drop(columns="metadata", errors="ignore")
-        return rows.join(read_metadata(reader.path).iloc[:, 2:], rsuffix="_metadata")
+        return beside(rows, read_metadata(reader.path).iloc[:, 2:])
 
     def document(
         self,

@@ -62,7 +62,12 @@ def read_metadata(documents_path: Path) -> pd.DataFrame:
     reader = DocumentReader(documents_path, "documents")
     rows = reader.read_all(["document", "id", *{"metadata"}.intersection(reader.columns)])
     cells = map(json.loads, rows.pop("metadata")) if "metadata" in rows else []
-    return rows.join(pd.DataFrame(list(cells), dtype="string"), rsuffix="_metadata")
+    return beside(rows, pd.DataFrame(list(cells), dtype="string"))
+
+
+def beside(rows: pd.DataFrame, metadata: pd.DataFrame) -> pd.DataFrame:
+    """Both side by side. A column of metadata whose name is taken ends in `_metadata`."""
+    return rows.join(metadata.rename(columns={name: f"{name}_metadata" for name in rows}))
 
 
 def read_sample(
