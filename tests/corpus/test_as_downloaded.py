@@ -66,6 +66,10 @@ def test_a_ud_repository_gives_its_released_files_and_lists_the_rest_once(tmp_pa
     [
         (["a.txt", "b.md"], ["Makefile", "c.docx"]),
         (["data/a.jsonl"], ["CHANGELOG.md", "load.py", "tools/run"]),
+        (["a.txt"], ["b.docx", "participants.tsv"]),
+        (["a.cha", "b.cha"], ["00readme.txt", "0metadata.cdc", "participants.xlsx"]),
+        (["a.docx"], ["Makefile", "participants.csv"]),
+        (["a.csv", "participants.csv"], ["a.xlsx"]),
         (["a.conllup"], ["CONTRIBUTING.md"]),
         (["1", "2.", "3.7c53336b37003a92", "Mr. Ed", "wsj.0003"], ["README"]),
     ],
@@ -122,7 +126,7 @@ def test_a_treebank_whose_text_is_withheld_is_not_measured(tmp_path, withheld):
     with pytest.raises(InputError, match="`_` in place of its words"):
         list(select(tmp_path))
     with pytest.raises(InputError, match="`_` in place of its words"):
-        read_files([tmp_path], text_column=None, encoding=None)
+        read_files([tmp_path], ReadingOptions())
     selected = select(fill(tmp_path, {"b.conllu": sentence("a _ c")}))
     assert [document.text for document in selected] == ["a _ c"]
     assert selected.left_out == [("a.conllu", "text_withheld", "")]
@@ -162,23 +166,23 @@ CHAT = "@UTF8\n@Begin\n@Participants:\tCHI Child\n*CHI:\tmore [/] more . \x15100
     [CHAT, CHAT.replace("\n", "\r\n").encode("utf-16"), CHAT[6:], CHAT[CHAT.index("*") :]],
     ids=["whole", "utf-16", "older", "no headers"],
 )
-def test_a_chat_transcript_is_refused_whatever_its_suffix(tmp_path, name, content):
+def test_a_chat_transcript_is_refused_under_any_other_suffix(tmp_path, name, content):
     with pytest.raises(InputError, match="is a CHAT transcript"):
         list(read_documents(fill(tmp_path, {name: content})))
 
 
-@pytest.mark.parametrize("path", ["a.cha", "."])
+@pytest.mark.parametrize("path", ["a.eaf", "."])
 def test_an_unknown_format_is_never_to_be_renamed(tmp_path, path):
     with pytest.raises(InputError, match="export its text") as refusal:
-        corpus_files(fill(tmp_path, {"a.cha": CHAT}) / path)
+        corpus_files(fill(tmp_path, {"a.eaf": "<x/>"}) / path)
     assert "renam" not in str(refusal.value).replace(str(tmp_path), "")
 
 
 def test_measure_names_each_document_that_it_leaves_out(tmp_path, caplog):
     fill(tmp_path, {"a.txt": "The same.", "b.txt": "The  same.\n", "c.txt": " "})
-    a, b, c = (f"{tmp_path} ({name}.txt)" for name in "abc")
+    a, b, c = "a.txt", "b.txt", "c.txt"
     with caplog.at_level(logging.WARNING):
-        kept = read_files([tmp_path], text_column=None, encoding=None)
+        kept = read_files([tmp_path], ReadingOptions())
     assert [document.id for document in kept] == [a]
     assert caplog.messages == [
         f"Warning: {b} is left out: it repeats {a}.",

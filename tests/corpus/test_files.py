@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 from grammetry.config.corpus_files import corpus_files
+from grammetry.config.entries import ReadingOptions
 from grammetry.corpus.read import read_documents
 from grammetry.errors import InputError
 
@@ -19,7 +20,8 @@ def fill(folder, files):
 
 
 def read(path, **settings):
-    return [(document.id, document.text) for document in read_documents(path, **settings)]
+    reading = ReadingOptions(**settings)
+    return [(document.id, document.text) for document in read_documents(path, reading)]
 
 
 def test_a_folder_gives_its_texts_by_relative_name(tmp_path):
@@ -76,7 +78,7 @@ def test_a_file_with_no_document_is_warned_of(tmp_path, caplog, name):
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"a.cha": b"x", "b.docx": b"x"}, "holds no corpus file, only a.cha, b.docx"),
+        ({"a.eaf": b"x", "b.doc": b"x"}, "holds no corpus file, only a.eaf, b.doc"),
         ({"pos/1": b'{"text": "a"}\n{"text": "b"}'}, "not plain text but JSON Lines"),
         ({"a.txt": b"# text = a b\n1" + b"\ta" * 9 + b"\n2" + b"\tb" * 9}, "but CoNLL-U"),
         ({"a.txt": b"{\\rtf1 a}"}, "a.txt is a rich text file"),

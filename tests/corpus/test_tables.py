@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grammetry.config.entries import ReadingOptions
 from grammetry.corpus.document import Document
 from grammetry.corpus.read import read_documents
 from grammetry.corpus.rows import read_labels
@@ -49,7 +50,7 @@ def parquet(table):
 
 def read(folder, name, content, **settings):
     (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return list(read_documents(folder / name, **settings))
+    return list(read_documents(folder / name, ReadingOptions(**settings)))
 
 
 COMPRESSORS = {

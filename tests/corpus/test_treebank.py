@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grammetry.config.entries import ReadingOptions
 from grammetry.corpus.document import WORD_COLUMNS
 from grammetry.corpus.read import read_documents
 from grammetry.errors import InputError
@@ -51,7 +52,7 @@ WORDS = [
 def read(folder, content, **options):
     file = folder / "a.conllu"
     file.write_bytes(content.encode() if isinstance(content, str) else content)
-    return list(read_documents(file, **options))
+    return list(read_documents(file, ReadingOptions(**options)))
 
 
 def loose(*sizes):

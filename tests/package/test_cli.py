@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -94,6 +95,32 @@ def test_measure_gives_the_mean_of_each_file_s_values(tiny_model, tagger, capsys
         means = table.set_index(["layer", "group"])["mean"]
         assert means.notna().sum() >= 40
         np.testing.assert_allclose(means, expected[means.index], rtol=1e-6)
+    own = read_csv(Path("measured/documents.csv")).query("measure == 'cid' and id == 'b c.txt'")
+    second = measured[1][0].cid(measured[1][1]).set_index(["layer", "group"])["cid"]
+    own = own.set_index(["layer", "group"])["value"]
+    assert own.notna().sum() >= 20
+    np.testing.assert_allclose(own, second[own.index], rtol=1e-6)
+
+
+def test_measure_joins_one_speaker_s_rows_and_lists_their_metadata(tiny_model, tagger, capsys):
+    rows = [
+        (person, speaker, prose.text(seed, 10))
+        for seed, (person, speaker) in enumerate(product("ab", ["PAR", "INV", "PAR"]))
+    ]
+    pd.DataFrame(rows, columns=["Person", "Speaker", "Text"]).to_excel("talk.xlsx", index=False)
+    Path("people.tsv").write_text("person\tgroup\na\tpatient\nb\tcontrol\n")
+    command = ["measure", "talk.xlsx", "--model", str(tiny_model()), "--tagger", tagger]
+    command += ["--id-column", "person", "--join", "--metadata", "people.tsv", "--where"]
+    assert main([*command, "speaker=CHI"]) == 1
+    assert "'speaker' holds INV, PAR" in capsys.readouterr().err
+    assert main([*command, "speaker=PAR"]) == 0
+    table = pd.read_csv("measured/documents.csv").drop_duplicates("id")
+    assert table.iloc[:, 2:6].to_dict("list") == {
+        "id": ["a", "b"],
+        "person": ["a", "b"],
+        "speaker": ["PAR", "PAR"],
+        "group_metadata": ["patient", "control"],
+    }
 
 
 def test_a_treebank_needs_no_tagger_and_force_replaces(tiny_model, capsys):

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from grammetry.config.entries import DEFAULT_TAGGER
+from grammetry.config.entries import DEFAULT_TAGGER, ReadingOptions
 from grammetry.config.limits import MAX_WORDS, MIN_WORDS
 from grammetry.config.study import Selection
 from grammetry.corpus.document import Document, gold_words
-from grammetry.corpus.read import read_documents
 from grammetry.corpus.selection import WITHHELD, LeftOut, sift
+from grammetry.corpus.source import Source
 from grammetry.corpus.tagger import Tagger
 from grammetry.errors import InputError
 from grammetry.progress import log
@@ -25,18 +25,19 @@ _REASONS = {
 }
 
 
-def read_files(
-    paths: Sequence[Path], *, text_column: str | None, encoding: str | None
-) -> list[Document]:
-    """Every distinct document that has text, with its file in its id."""
+def read_files(paths: Sequence[Path], reading: ReadingOptions) -> list[Document]:
+    """Every distinct document that has text. Of several paths, its id names its own."""
     found = []
     for path in paths:
-        documents = list(read_documents(path, text_column=text_column, encoding=encoding))
+        source = Source(path, reading)
+        documents = [document for document, chosen in source if chosen]
+        if reading.where and not documents:
+            raise InputError(f"Nothing in {path} matches --where: {source.offered}")
         if not any(document.text.strip() for document in documents):
             raise InputError(f"{path} holds no text. Leave it out.")
         for document in documents:
             name = str(path) if document.id == path.name else f"{path} ({document.id})"
-            found.append(replace(document, id=name))
+            found.append(replace(document, id=name) if paths[1:] else document)
     left_out: list[LeftOut] = []
     kept = list(sift(found, _EVERY, left_out))
     for row in left_out:

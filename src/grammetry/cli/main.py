@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -25,15 +25,19 @@ what the config of its last run does not use. Tables and figures are left alone.
 
 _MEASURE = """\
 Measure cID and cII over a model's layers for a few files, with no study.
-Writes cid.csv, cii.csv, correlations.csv, curves.png and curves.pdf.
+Writes cid.csv, cii.csv, correlations.csv, curves.png, curves.pdf, and
+documents.csv, which has each document's own values beside its metadata.
 
-A text file is one document; so is each row of a table and each document of a
-treebank. The curves are means over the documents. They depend on a document's
-length, so compare like with like: the paper takes 1,000 to 1,500 words.
+A text, Word or CHAT file is one document; so is each row of a table and each
+document of a treebank. The curves are means over the documents. They depend on
+a document's length, so compare like with like: the paper takes 1,000 to 1,500
+words.
 
 examples:
   grammetry measure essay.txt letter.txt --model answerdotai/ModernBERT-base
-  grammetry measure tr.conllu --model FacebookAI/xlm-roberta-base --windows"""
+  grammetry measure tr.conllu --model FacebookAI/xlm-roberta-base --windows
+  grammetry measure interviews.xlsx --id-column participant --join \\
+      --where speaker=PAR --model answerdotai/ModernBERT-base"""
 
 
 def parser() -> ArgumentParser:
@@ -66,6 +70,13 @@ def parser() -> ArgumentParser:
     return top
 
 
+def _condition(argument: str) -> tuple[str, str]:
+    name, equals, value = argument.partition("=")
+    if not equals:
+        raise ArgumentTypeError("write it as speaker=PAR")
+    return name.strip(), value.strip()
+
+
 def _add_measure(measure: ArgumentParser) -> None:
     add = measure.add_argument_group("text").add_argument
     add(
@@ -73,9 +84,20 @@ def _add_measure(measure: ArgumentParser) -> None:
         metavar="FILE",
         type=Path,
         nargs="+",
-        help="text, CSV, TSV, JSON Lines, Parquet or CoNLL-U, or a folder of such files",
+        help="text, Word, CHAT, Excel, CSV, TSV, JSON Lines, Parquet, CoNLL-U, or a folder",
     )
     add("--text-column", metavar="NAME", help="a table's column of text (default: text)")
+    add("--id-column", metavar="NAME", help="a table's column of ids (default: id)")
+    add("--sheet", metavar="NAME", help="a workbook's sheet (default: the one with the columns)")
+    add(
+        "--where",
+        metavar="NAME=VALUE",
+        type=_condition,
+        action="append",
+        help="keep only the rows or utterances with this value, as in speaker=PAR; may be repeated",
+    )
+    add("--join", action="store_true", help="make the rows of one id one document")
+    add("--metadata", metavar="FILE", help="a table of ids and any columns, for documents.csv")
     add("--encoding", metavar="NAME", help="such as cp1251 (default: told from the file)")
     add(
         "--tagger",

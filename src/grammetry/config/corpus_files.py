@@ -86,20 +86,16 @@ def _choose(found: list[Path], folder: Path) -> list[Path]:
     for name in ("table", "workbook"):
         if len(kinds) > 1 and all(_METADATA.fullmatch(file.name) for file in kinds.get(name, [])):
             kinds.pop(name, None)
-    # These often lie beside a corpus, so they are the corpus only where they are the most.
-    office = max((kinds.pop(kind, []) for kind in ("chat", "word", "workbook")), key=len)
-    if len(office) > max(map(len, kinds.values()), default=0):
-        return max(_plain(files, {}, folder), office, key=lambda some: (len(some), some is office))
-    return _plain(files, kinds, folder)
-
-
-def _plain(files: list[Path], kinds: dict[str, list[Path]], folder: Path) -> list[Path]:
-    """The texts, treebanks or tables of text among the files."""
+    others = max((kinds.pop(kind, []) for kind in ("chat", "word", "workbook")), key=len)
+    # Beside files that have a suffix, a bare name at the top is most likely a Makefile.
+    bare = [f for f in files if _NO_SUFFIX.fullmatch(_suffix(f)) and f.suffix.lower() != ".zip"]
+    inner = [file for file in bare if file.parent != folder]
+    # Word files and the like often lie beside a corpus, so they must outnumber the rest.
+    rest = sum(map(len, kinds.values())) + len(inner) if kinds else len(bare) - 1
+    if len(others) > max(rest, 0):
+        return others
     if kinds.keys() <= {"text"}:
-        # Beside texts that have a suffix, a bare name at the top is most likely a Makefile.
-        bare = [file for file in files if _NO_SUFFIX.fullmatch(_suffix(file))]
-        bare = [f for f in bare if f.suffix.lower() != ".zip" and (f.parent != folder or not kinds)]
-        return kinds.get("text", []) + bare
+        return kinds["text"] + inner if kinds else bare
     if all(_suffix(file) == ".md" for file in kinds.get("text", [])):
         kinds.pop("text", None)
     if len(kinds) > 1:

@@ -31,15 +31,16 @@ def read_chat(file: Path, encoding: str | None) -> Iterator[tuple[str, dict[str,
     source = read_text(file, encoding)
     _check_lines(file, source)
     chat = pylangacq.CHAT.from_strs(
-        [_NUMBERED_OVERLAP.sub("", source)], parallel=False, mor_tier=None, gra_tier=None
+        [_NUMBERED_OVERLAP.sub("", source)], strict=False, mor_tier=None, gra_tier=None
     )
     speakers = {each.code: _about(each) for each in chat.headers()[0].participants}
     for utterance in chat.utterances():
         if speaker := utterance.participant:
             words = [token.word for token in utterance.tokens or []]
-            if any(bracket in word for word in words for bracket in "[]<>"):
+            tier = utterance.annotated or ""
+            if tier.count("[") != tier.count("]") or re.search("[][<>]", "".join(words)):
                 raise InputError(
-                    f"{file}: a bracket is not closed in `*{speaker}: {utterance.annotated}`. "
+                    f"{file}: a bracket is not closed in `*{speaker}: {tier[:200]}`. "
                     "Correct it; CLAN's CHECK lists such faults."
                 )
             about = speakers.get(speaker) or dict.fromkeys(_FIELDS, "")

@@ -42,9 +42,8 @@ class MetadataTable:
             key = tuple(map(row.name, self._keys))
             values = {name: cell for name, cell in row.others.items() if name not in self._keys}
             if not all(key):
-                raise InputError(
-                    f"{row.place}: '{self._keys[key.index('')]}' is empty. Fill it, or delete the row."
-                )
+                empty = self._keys[key.index("")]
+                raise InputError(f"{row.place}: '{empty}' is empty. Fill it, or delete the row.")
             if self._rows.setdefault(key, values) != values:
                 raise InputError(
                     f"{row.place}: '{'/'.join(key)}' has other values in a row above. Keep one row."
@@ -97,7 +96,9 @@ class MetadataTable:
         if without_row:
             warn_once(f"{self.path} has no row for these documents: {listed(without_row, 100)}.")
         if unused:
-            warn_once(f"the corpus has no text for these ids of {self.path}: {listed(unused, 100)}.")
+            warn_once(
+                f"the corpus has no text for these ids of {self.path}: {listed(unused, 100)}."
+            )
         for column, ids in self._overruled.items():
             warn_once(f"'{column}' is taken from {self.path}, and differs in {listed(list(ids))}.")
 

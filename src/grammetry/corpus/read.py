@@ -43,7 +43,8 @@ def read_documents(
             raise InputError(f"{file} is not a workbook. Remove the corpus's `sheet` (--sheet).")
         about = _from_name(file, name, reading)
         filters = [column for column in reading.where if fold(column) not in elsewhere]
-        named = [*reading.id_columns, *filter(None, [reading.label_column]), *filters]
+        labels = [reading.label_column] if reading.label_column and not reading.labels_file else []
+        named = [*reading.id_columns, *labels, *filters]
         needed = [column for column in named if fold(column) not in about]
         if kind in TABLES:
             prefix = "" if file == path else f"{name}:"
@@ -97,7 +98,7 @@ def _named(document: Document, reading: ReadingOptions, about: dict[str, str]) -
     """A document that is no row of a table, with its metadata, id and label."""
     known = {**document.metadata, **about}
     id_ = _id(reading.id_columns, known, about["file"]) or document.id
-    label = known[fold(reading.label_column or "folder")] or None
+    label = known.get(fold(reading.label_column or "folder")) or None
     return replace(document, id=id_, label=label, metadata=known)
 
 

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,8 +15,8 @@ from grammetry.config.corpus_files import list_corpus
 from grammetry.config.entries import ReadingOptions
 from grammetry.config.study import Length, Selection
 from grammetry.corpus.document import Document, cut, gold_words
-from grammetry.corpus.read import read_documents
 from grammetry.corpus.rows import read_labels
+from grammetry.corpus.source import JOIN, Chosen, Source
 from grammetry.corpus.tagger import Tagger
 from grammetry.errors import InputError
 from grammetry.progress import log
@@ -99,16 +99,21 @@ class Selected:
         """Write the tally, and the list of the documents and files that were left out."""
         rows = [("document", reason, count) for reason, count in self.tally.items()]
         write_csv(pd.DataFrame(rows, columns=["unit", "reason", "count"]), accounting)
-        files = [LeftOut(name, "file_not_read") for name in list_corpus(self.path)[1]]
+        unread = list_corpus(self.path, self.reading.metadata)[1]
+        files = [LeftOut(name, "file_not_read") for name in unread]
         write_csv(pd.DataFrame(self.left_out + files, columns=list(LeftOut._fields)), left_out)
+
+    @cached_property
+    def _source(self) -> Source:
+        return Source(self.path, self.reading)
 
     def _wanted(self) -> Iterator[Document]:
         """The documents that match `where`, but for texts that are filed under several labels."""
         reading = self.reading
-        ambiguous = _under_several_labels(self._with_labels()) if self.labelled else set()
-        columns = [self._read(column) for column in reading.where]
-        for document, *cells in zip(self._with_labels(), *columns, strict=True):
-            if [cell.label for cell in cells] != list(reading.where.values()):
+        every = (document for document, _ in self._with_labels())
+        ambiguous = _under_several_labels(every) if self.labelled else set()
+        for document, chosen in self._with_labels():
+            if not chosen:
                 self.left_out.append(LeftOut(document.id, "filtered_out"))
             elif ambiguous and document.text.strip() and _text_digest(document.text) in ambiguous:
                 self.left_out.append(LeftOut(document.id, "several_labels"))
@@ -117,27 +122,16 @@ class Selected:
             else:
                 yield document
 
-    def _with_labels(self) -> Iterator[Document]:
-        if self.reading.labels_file:
-            labels = read_labels(Path(self.reading.labels_file).expanduser())
-            for document in self._read(None):
-                yield replace(document, label=labels.get(document.id))
-            return
-        for document in self._read(self.reading.label_column):
-            if self.reading.label_pattern:
+    def _with_labels(self) -> Iterator[Chosen]:
+        file = self.reading.labels_file
+        labels = read_labels(Path(file).expanduser()) if file else {}
+        for document, chosen in self._source:
+            if file:
+                document = replace(document, label=labels.get(document.id))
+            elif self.reading.label_pattern:
                 match = re.search(self.reading.label_pattern, document.label or "")
                 document = replace(document, label=match[1] if match else None)
-            yield document
-
-    def _read(self, label_column: str | None) -> Iterator[Document]:
-        return read_documents(
-            self.path,
-            text_column=self.reading.text_column,
-            id_column=self.reading.id_column,
-            label_column=label_column,
-            encoding=self.reading.encoding,
-            pack_words=self.reading.pack_words,
-        )
+            yield document, chosen
 
     def _parts(self, document: Document) -> Iterable[Document]:
         """The document, or with `cut` the parts of one that is too long."""
@@ -168,6 +162,8 @@ class Selected:
     def _cure(self) -> str:
         """What to change, judged by the furthest that any document got."""
         tally, bounds = self.tally, "Change min_words and max_words"
+        if tally["too_short"] and not tally["too_long"] and self._source.has_utterances:
+            return JOIN
         if tally["too_short"] or tally["too_long"]:
             if "packed" in self._kinds:
                 return f"{bounds}, or `pack_words`, which counts punctuation marks as words too."
@@ -186,7 +182,7 @@ class Selected:
         if tally["unlabelled"] or tally["several_labels"]:
             return "Check the entry's label_column, label_pattern, label_names or labels_file."
         if tally["filtered_out"] and not tally["empty"]:
-            return "Check the entry's `where`."
+            return f"Check the entry's `where`: {self._source.offered}"
         return "Check that its files hold text and, for a table, the entry's text_column."
 
 

@@ -1,4 +1,4 @@
-"""A corpus as its entry describes it: rows given their metadata, filtered by `where`, and joined."""
+"""A corpus as its entry describes it: rows given their metadata, filtered, and joined."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from pathlib import Path
 from grammetry.config.corpus_files import TABLES, file_format, list_corpus, listed
 from grammetry.config.entries import ReadingOptions
 from grammetry.config.limits import MAX_CHARACTERS
+from grammetry.corpus.chat import CHAT_COLUMNS
 from grammetry.corpus.columns import fold
 from grammetry.corpus.document import Document
 from grammetry.corpus.metadata import MetadataTable
@@ -53,7 +54,9 @@ class Source:
     @property
     def offered(self) -> str:
         """A sentence on the values that `where` met, for when it matched none."""
-        found = (f"'{name}' holds {listed(sorted(seen), 10)}" for name, seen in self._values.items())
+        found = (
+            f"'{name}' holds {listed(sorted(seen), 10)}" for name, seen in self._values.items()
+        )
         return "; ".join(found) + "."
 
     @property
@@ -125,9 +128,13 @@ class Source:
                     "Choose one with `where: {speaker: PAR}` (--where speaker=PAR)."
                 )
             elif column not in of_rows and "speaker" not in varying:
-                warn_once(f"in {self.path}, the rows of {ids} differ in '{column}': it is left empty.")
+                warn_once(
+                    f"in {self.path}, the rows of {ids} differ in '{column}': it is left empty."
+                )
         for id_, each in joined.items():
-            known = {k: v for k, v in each.known.items() if k not in each.varying | of_rows}
+            mixed = CHAT_COLUMNS if self.kind == "chat" and "speaker" in each.varying else ()
+            unshared = each.varying.union(of_rows, mixed)
+            known = {k: v for k, v in each.known.items() if k not in unshared}
             label = each.labels.pop() if len(each.labels) == 1 else None
             text = "\n".join(filter(None, each.lines))
             yield Document(id_, text, label, metadata=known), bool(each.lines)

@@ -26,8 +26,8 @@ _DECIDE_NO_TABLE: dict[str, Any] = {"extraction": {"device"}} | dict.fromkeys(
 )
 
 
-def corpus_digest(path: Path) -> str:
-    return digest_files(corpus_files(path), path if path.is_dir() else path.parent)
+def corpus_digest(path: Path, metadata: str | None) -> str:
+    return digest_files(corpus_files(path, metadata), path if path.is_dir() else path.parent)
 
 
 class Inputs:
@@ -75,8 +75,8 @@ class Inputs:
             self.sample_settings(name),
         )
         tagger = entry.tagger != "gold" and self.tagger(entry.tagger)
-        labels = _file_digest(settings["reading"].labels_file)
-        unread = entry.path and list_corpus(settings["path"])[1]  # left_out.csv names them
+        labels = [_file_digest(name) for name in (settings["reading"].labels_file, entry.metadata)]
+        unread = entry.path and list_corpus(settings["path"], entry.metadata)[1]  # in left_out.csv
         return key(STAGE_VERSIONS["words"], entry.source, settings, tagger, labels, unread)
 
     def settings(self, run: Run) -> Settings:
@@ -155,7 +155,7 @@ class Inputs:
         if (path := self.plan.corpora[name].path) is None:
             return None
         try:
-            return corpus_digest(Path(path).expanduser())
+            return corpus_digest(Path(path).expanduser(), self.plan.corpora[name].metadata)
         except (InputError, OSError) as error:
             raise InputError(f"define.corpora.{name}.path: {error}") from None
 

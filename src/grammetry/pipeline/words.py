@@ -63,5 +63,5 @@ def tag(
     tagged = progress(with_words(selected), selection.max_documents)
     write_sample(documents, words, tagged, record.digest if record else "")
     selected.write(accounting, left_out)
-    if digest and digest != corpus_digest(path):
+    if digest and digest != corpus_digest(path, reading.metadata):
         raise InputError(f"{path} changed while the study ran. Run the same command again.")

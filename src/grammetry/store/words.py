@@ -1,7 +1,7 @@
 """The stored documents and words of a sample."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -63,6 +63,12 @@ def read_metadata(documents_path: Path) -> pd.DataFrame:
     rows = reader.read_all(["document", "id", *{"metadata"}.intersection(reader.columns)])
     cells = map(json.loads, rows.pop("metadata")) if "metadata" in rows else []
     return beside(rows, pd.DataFrame(list(cells), dtype="string"))
+
+
+def describe(documents: Sequence[Document]) -> pd.DataFrame:
+    """What `read_metadata` would give for documents that are not stored."""
+    rows = pd.DataFrame({"document": range(len(documents)), "id": [d.id for d in documents]})
+    return beside(rows, pd.DataFrame([dict(d.metadata) for d in documents], dtype="string"))
 
 
 def beside(rows: pd.DataFrame, metadata: pd.DataFrame) -> pd.DataFrame:
