@@ -171,6 +171,13 @@ def test_a_small_workbook_that_would_fill_the_memory_is_refused():
         read("a.xlsx")
 
 
+@pytest.mark.parametrize("start", ["@UTF8\n*CHI:\tcafé .\n", ""])
+def test_time_marks_are_no_sign_of_another_encoding(start, caplog):
+    Path("a.cha").write_bytes(f"{start}*CHI:\tI point to the shelf . \x151234_1567\x15\n".encode())
+    assert read("a.cha")[0].text == "café.\n" * bool(start) + "I point to the shelf."
+    assert not caplog.text
+
+
 def test_chat_gives_its_speaker_s_header_and_warns_of_mixed_speakers(caplog):
     Path("a.cha").write_bytes(CHAT.encode())
     about = {"speaker": "PAR", "role": "Participant", "language": "eng", "age": "57.5"}

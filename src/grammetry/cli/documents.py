@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from grammetry.config.corpus_files import listed
 from grammetry.config.entries import DEFAULT_TAGGER, ReadingOptions
 from grammetry.config.limits import MAX_WORDS, MIN_WORDS
 from grammetry.config.study import Selection
@@ -30,9 +31,12 @@ def read_files(paths: Sequence[Path], reading: ReadingOptions) -> list[Document]
     found = []
     for path in paths:
         source = Source(path, reading)
-        documents = [document for document, chosen in source if chosen]
+        every = list(source)
+        documents = [document for document, chosen in every if chosen]
         if reading.where and not documents:
             raise InputError(f"Nothing in {path} matches --where: {source.offered}")
+        if others := [document.id for document, chosen in every if not chosen]:
+            log.info("Left out of %s by --where: %s.", path, listed(others))
         if not any(document.text.strip() for document in documents):
             raise InputError(f"{path} holds no text. Leave it out.")
         for document in documents:

@@ -91,6 +91,8 @@ def _encoding(file: Path, named: str | None) -> str:
         if head.isascii():
             sample = next((block for block in islice(blocks, 1000) if not block.isascii()), head)
         sample += next(blocks, b"")
+    if head.startswith(b"@UTF8"):  # CHAT's own declaration. Its time marks mislead chardet.
+        return named or "utf-8"
     found = chardet.detect(
         sample, include_encodings=_ENCODINGS, no_match_encoding=None, compat_names=False
     )
@@ -103,6 +105,8 @@ def _encoding(file: Path, named: str | None) -> str:
         return "utf-8"
     if codec.startswith("utf"):
         return codec
+    if sample.isascii():  # with a control character, chardet names a code page
+        return "utf-8"
     # Among code pages chardet misjudges 1 short file in 120, so only the commonest goes unasked.
     if sample.decode(codec, "replace") != sample.decode("cp1252", "replace"):
         raise InputError(f"{file} is not UTF-8, and may be {codec}. {_SAVE_AS}")
