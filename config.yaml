@@ -26,6 +26,15 @@ topics:                          # the topic probe, for encoders: Figures 2 and 
   max_words: 150
   max_documents: 80
 
+compare:                         # do groups of documents differ? See docs/compare.md
+  corpora: []                    # [] leaves this part out
+  by: corpus                     # or a column of metadata: groups, or a number
+  reference: null                # the group that the others are set against; null is the first
+  unit: null                     # the column, such as the speaker, whose documents belong together
+  covariates: []                 # columns to adjust for
+  words: 200                     # in every excerpt
+  max_excerpts: 1000             # from one corpus
+
 classes:                         # the tags that are reported
   function: [DET, PRON, ADP]
   content: [NOUN, VERB, ADJ, ADV]

@@ -8,7 +8,7 @@ import pandas as pd
 from grammetry.atomic import atomic
 
 _FORMULA = r"^(?=[=+\-@\t\r'])"
-_ALWAYS_TEXT = ("corpus", "model", "variant", "grouping", "group", "id", "label", "propn")
+_ALWAYS_TEXT = ("corpus", "model", "variant", "grouping", "group", "id", "label", "level", "propn")
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:

@@ -48,11 +48,12 @@ def test_blocks_that_outgrow_the_budget_are_refused(clean):
     sample = check.StoreInputs(
         clean.results / "sources/models/tiny.json",
         clean.results / "words/prose.curves/documents.parquet",
+        block_length=10,
     )
     real = sum(path.stat().st_size for path in clean.results.glob("activations/main/**/*")) / 1e9
 
     def check_within(max_gb):
-        check.study([], False, check.Budget([sample], documents=10, slots=2, max_gb=max_gb))
+        check.study([], False, check.Budget([sample], slots=2, max_gb=max_gb), [])
 
     check_within(1.2 * real)
     with pytest.raises(InputError, match=r"set activations\.max_blocks to 1"):

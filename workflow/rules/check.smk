@@ -40,6 +40,7 @@ rule check_study:
     input:
         also=rules.download.input,
         also_documents=map(FILES.documents, PLAN.samples),
+        also_design=table_files("excerpts") if STUDY.compare.corpora else [],
         also_index=rules.index_study.output,
     output:
         also_passed=touch(f"{OUT}/.turns/checked"),

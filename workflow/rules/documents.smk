@@ -2,11 +2,12 @@
 
 DOCUMENT_PARTS = [
     {
-        "keys": {"corpus": PLAN.samples[run.sample].corpus, "selection": "curves", "model": run.model},
-        "documents": FILES.documents(run.sample),
+        "keys": {"corpus": PLAN.samples[run.sample].corpus, "selection": purpose, "model": run.model},
+        "documents": (FILES.excerpted if purpose == "compare" else FILES.documents)(run.sample),
         "values": rules.group_words.output.table.format(**vars(run)),
     }
-    for run in PLAN.runs_of("curves")
+    for purpose in ("curves", "compare")
+    for run in PLAN.runs_of(purpose)
 ]
 
 

@@ -66,7 +66,7 @@ use rule topic_probe as correlate_topics with:
     log:
         f"{OUT}/logs/correlate_topics.log",
     params:
-        **job("analyses.topics.jobs.correlate", {"curves_corpus": STUDY.curves.corpora[0]}),
+        **job("analyses.topics.jobs.correlate", {"curves_corpus": next(iter(STUDY.curves.corpora), None)}),
     localrule: True
 
 

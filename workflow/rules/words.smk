@@ -29,3 +29,16 @@ rule tag_words:
         ENVIRONMENT
     shell:
         RUN
+
+
+use rule tag_words as cut_excerpts with:
+    output:
+        **rules.tag_words.output,
+        excerpted=FILES.excerpted("{sample}"),
+    log:
+        f"{OUT}/logs/cut_excerpts/{{sample}}.log",
+    wildcard_constraints:
+        sample=r"[\w-]+\.compare",
+
+
+ruleorder: cut_excerpts > tag_words

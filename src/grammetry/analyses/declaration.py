@@ -7,7 +7,7 @@ The Snakefile reads them at every start, so they import neither pandas nor matpl
 
 import pkgutil
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from importlib import import_module
 from pathlib import Path
 
@@ -87,6 +87,8 @@ class Analysis:
     """Its place in the workflow and the report. Its rules may use those that come earlier."""
     asked: bool = True
     """Whether the config asks for it. If not, only its sections are shown, to say so."""
+    needs_curves: bool = True
+    """If so, a study that only compares groups has nothing of it, not even its sections."""
     tables: Sequence[Table] = ()
     figures: Sequence[Figure] = ()
     sections: Sequence[Section] = ()
@@ -109,6 +111,9 @@ class Outputs:
             for _, name, is_package in pkgutil.iter_modules([str(Path(__file__).parent)])
             if is_package
         }
+        for name, analysis in found.items():
+            if analysis.needs_curves and not study.curves.corpora:
+                found[name] = replace(analysis, asked=False, sections=())
         self.analyses: dict[str, Analysis] = dict(sorted(found.items(), key=lambda a: a[1].order))
         """By the name of their package."""
 

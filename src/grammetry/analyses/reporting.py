@@ -88,7 +88,8 @@ def section_code(study: Study) -> dict[str, ModuleType]:
     `methods(results)`, its sentences of the methods paragraph; and `without_text(tables)`,
     replacements for its tables that hold text of the corpus.
     """
-    modules = {name: f"grammetry.analyses.{name}.section" for name in Outputs(study).analyses}
+    shown = (name for name, analysis in Outputs(study).analyses.items() if analysis.sections)
+    modules = {name: f"grammetry.analyses.{name}.section" for name in shown}
     return {name: import_module(module) for name, module in modules.items() if find_spec(module)}
 
 

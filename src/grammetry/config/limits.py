@@ -6,6 +6,9 @@ MIN_WORDS = 3
 MAX_WORDS = 16_000
 """Time and memory grow as the square: one float32 distance matrix is 1 GB at this size."""
 
+MAX_EXCERPTED_WORDS = 100_000
+"""Of a document that is cut into excerpts. It is tagged whole, in memory that grows with it."""
+
 MAX_CHARACTERS = 20_000_000
 """Of a text file, or of one row of a table, as it is written. That is six times War and Peace."""
 

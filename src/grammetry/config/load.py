@@ -57,11 +57,16 @@ def _completed(config: Mapping[str, Any]) -> dict[str, Any]:
         moved = any(_replaces(entry, base, key) for key in ("path", "url", "hub", "wheel"))
         corpora[name] = _without(base, tuple(CorpusSource.model_fields) if moved else ()) | entry
     method = _mapping(config.get("method"), "method")
-    return dict(config) | {
-        "define": define
-        | {"models": {name: _inherited(name, models) for name in models}, "corpora": corpora},
-        "variants": {name: method | v for name, v in _entries(config, "variants", "variants")},
-    }
+    only_compares = _mapping(config.get("compare"), "compare").get("corpora")
+    return (
+        ({"curves": {"corpora": []}} if only_compares else {})
+        | dict(config)
+        | {
+            "define": define
+            | {"models": {name: _inherited(name, models) for name in models}, "corpora": corpora},
+            "variants": {name: method | v for name, v in _entries(config, "variants", "variants")},
+        }
+    )
 
 
 def _inherited(name: str, models: dict[str, Any], seen: tuple[str, ...] = ()) -> dict[str, Any]:
@@ -102,6 +107,7 @@ def _broken_references(study: Study) -> Iterator[str]:
         ("curves.corpora", study.curves.corpora, corpora),
         ("classifiers.corpora", study.classifiers.corpora, corpora),
         ("topics.corpora", study.topics.corpora, corpora),
+        ("compare.corpora", study.compare.corpora, corpora),
     ]
     for name, corpus in corpora.items():
         if corpus.labeller:
@@ -114,6 +120,12 @@ def _broken_references(study: Study) -> Iterator[str]:
                 yield f"{place}: '{name}' is not an entry under `define`. {suggest(name, known)}"
             if names.count(name) > 1:
                 yield f"{place}: '{name}' is listed twice."
+    if not study.curves.corpora:
+        if not study.compare.corpora:
+            yield "curves.corpora: list at least one corpus, here or under `compare`."
+        parts = {"classifiers": study.classifiers.corpora, "topics": study.topics.corpora}
+        for key in (key for key, asked in (parts | {"variants": study.variants}).items() if asked):
+            yield f"{key}: this tests the paper's claims, so it needs `curves: {{corpora: [...]}}`."
     for name, model in models.items():
         study.define.tokenizer_source(name)  # refuses a circle
         lender = model.tokenizer or name

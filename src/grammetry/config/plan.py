@@ -8,7 +8,9 @@ from grammetry.config.entries import Corpus, Model
 from grammetry.config.load import MAIN
 from grammetry.config.study import Analysis, Length, Method, Selection, Study
 
-Purpose = Literal["curves", "classifiers", "topics"]
+Purpose = Literal["curves", "classifiers", "topics", "compare"]
+
+_LONG_DOCUMENT = Selection().max_words
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Plan:
             self._add_samples(variant, "curves", study.curves)
             self._add_samples(variant, "classifiers", study.classifiers)
         self._add_samples(MAIN, "topics", study.topics)
+        self._add_excerpts()
         self.corpora: dict[str, Corpus] = {
             sample.corpus: study.define.corpora[sample.corpus] for sample in self.samples.values()
         }
@@ -64,6 +67,14 @@ class Plan:
             )
             sample = next(same, Sample(name, corpus, purpose, selection, length))
             self.samples[sample.name] = self._sample_of[purpose, corpus, variant] = sample
+
+    def _add_excerpts(self) -> None:
+        """A comparison's samples, whose documents are excerpts. It goes without variants."""
+        words, most = self.study.compare.words, self.study.compare.max_excerpts
+        selection = Selection(min_words=words, max_words=words, max_documents=most)
+        for corpus in self.study.compare.corpora:
+            sample = Sample(f"{corpus}.compare", corpus, "compare", selection, "tagger")
+            self.samples[sample.name] = self._sample_of["compare", corpus, MAIN] = sample
 
     def sample(self, purpose: Purpose, corpus: str, variant: str = MAIN) -> Sample:
         return self._sample_of[purpose, corpus, variant]
@@ -126,9 +137,14 @@ class Plan:
                 return self.weights(entry.like)
         return model
 
+    def block_length(self, sample: str) -> int:
+        """The documents in a job. Excerpts are short, so a job takes as many words of them."""
+        excerpts = self.samples[sample].purpose == "compare"
+        in_one = max(_LONG_DOCUMENT // self.study.compare.words, 1) if excerpts else 1
+        return self.study.jobs.documents * in_one
+
     def document_blocks(self, sample: str) -> list[str]:
-        count = self.samples[sample].selection.max_documents
-        return _blocks(count, self.study.jobs.documents)
+        return _blocks(self.samples[sample].selection.max_documents, self.block_length(sample))
 
     def layer_blocks(self, model: str) -> list[str]:
         size, depth = self.study.jobs.layers, self.models[model].layers

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from grammetry.config.entries import Entries, Name, Section
+from grammetry.config.limits import MAX_WORDS
 
 UPOS = (
     *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"),
@@ -78,8 +79,9 @@ class Analysis(Selection):
 class Curves(Analysis):
     """cID and cII over layers: Figures 1 and 4."""
 
-    corpora: tuple[Name, ...] = Field(default=("news",), min_length=1)
-    """Corpus entries. The topic probe is compared with the curves of the first."""
+    corpora: tuple[Name, ...] = ("news",)
+    """Corpus entries. The topic probe is compared with the curves of the first. A study that has
+    `compare` and no `curves` has none, and tests none of the paper's claims."""
     groupings: tuple[Annotated[str, Field(pattern=GROUPING)], ...] = ()
     """Ways to group words besides `upos`: class, deprel, head_direction, form, pieces, shared,
     feats.NAME, misc.NAME or file:PATH."""
@@ -105,6 +107,38 @@ class Topics(Analysis):
     """The shortest document that is taken."""
     max_words: PositiveInt = 500
     """The longest document that is taken."""
+
+
+class Compare(Section):
+    """Whether groups of documents differ, or follow a number, on excerpts of one length."""
+
+    corpora: tuple[Name, ...] = ()
+    """Corpus entries. Each is analysed alone, unless a key below names the column `corpus`."""
+    by: str = "corpus"
+    """The column of metadata that holds each document's group, or a number for a slope."""
+    reference: str | None = None
+    """The group that the others are set against; by default the first in sorted order. Naming
+    one makes groups of a column of numbers."""
+    unit: str | None = None
+    """The column, such as the speaker, whose documents belong together; by default each stands
+    alone."""
+    covariates: tuple[str, ...] = ()
+    """Columns to adjust for: numbers, or categories."""
+    words: int = Field(default=200, ge=30, le=MAX_WORDS)
+    """The measured words in every excerpt. Punctuation marks count, unless `method` drops them."""
+    max_excerpts: PositiveInt = 1000
+    """The most from one corpus. Beyond it, the longest documents lose their last excerpts."""
+
+    @model_validator(mode="after")
+    def _a_question(self) -> Self:
+        columns = [self.by, *filter(None, [self.unit]), *self.covariates]
+        if twice := [name for name in columns if columns.count(name) > 1]:
+            raise ValueError(f"'{twice[0]}' is named twice among by, unit and covariates")
+        if self.by != "corpus" and not self.corpora:
+            raise ValueError("list the `corpora` whose documents are compared")
+        if self.by == "corpus" and len(self.corpora) == 1:
+            raise ValueError("give `by`, the column that holds the groups, or a second corpus")
+        return self
 
 
 class Estimator(Section):
@@ -159,7 +193,7 @@ class Jobs(Section):
     """How the work is cut into jobs. Results do not depend on it."""
 
     documents: PositiveInt = 16
-    """Documents in a job."""
+    """Documents in a job. As many excerpts as fit into 1,500 words count as one."""
     layers: PositiveInt | None = None
     """Layers in a geometry job; by default all."""
 
@@ -190,6 +224,7 @@ class Study(Section):
     curves: Curves = Curves()
     classifiers: Classifiers = Classifiers()
     topics: Topics = Topics()
+    compare: Compare = Compare()
     classes: Classes = Classes()
     controls: bool = True
     """Whether to run the controls that need no further forward pass."""

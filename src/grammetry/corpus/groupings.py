@@ -20,6 +20,8 @@ def grouping(name: str, classes: Classes) -> Grouping:
         return lambda words: words["upos"].where(words["upos"].isin(classes.tags))
     if name == "class":
         return lambda words: words["upos"].map(classes.class_of)
+    if name == "all":
+        return lambda words: pd.Series("all", words.index)
     if name == "head_direction":
         return head_direction
     if name == "form":

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from grammetry.config.limits import MAX_WORDS
 from grammetry.config.sizes import BlockSize, Shape
+from grammetry.corpus.excerpts import unequal_lengths
 from grammetry.errors import InputError
 from grammetry.pipeline.worker import importing
+from grammetry.progress import log
 from grammetry.store.formats import DocumentReader
 from grammetry.store.records import ModelRecord
 
@@ -27,19 +29,25 @@ class Use:
 class StoreInputs:
     record: Path
     documents: Path
+    block_length: int
 
 
 @dataclass(frozen=True)
 class Budget:
-    """Any `slots` stores, of so many `documents` each, must fit in `max_gb` together."""
+    """Any `slots` stores must fit in `max_gb` together."""
 
     extractions: list[StoreInputs]
-    documents: int
     slots: int
     max_gb: float
 
 
-def study(uses: list[Use], windows: bool, budget: Budget | None) -> None:
+def study(
+    uses: list[Use], windows: bool, budget: Budget | None, side_by_side: list[dict[str, Path]]
+) -> None:
+    """`side_by_side` has, for each part of the study, the documents of each of its corpora."""
+    for corpora in side_by_side:
+        if warning := unequal_lengths({name: _mean_words(path) for name, path in corpora.items()}):
+            log.warning("Warning: %s", warning)
     for path in dict.fromkeys(use.documents for use in uses if use.measured):
         _check_words(path)
     for use in uses:
@@ -49,6 +57,10 @@ def study(uses: list[Use], windows: bool, budget: Budget | None) -> None:
     if not windows:
         for use in uses:
             _check_context(use)
+
+
+def _mean_words(path: Path) -> float:
+    return DocumentReader(path, "documents").read_all(["n_words"])["n_words"].mean()
 
 
 def _check_declared(use: Use, record: ModelRecord) -> None:
@@ -72,7 +84,7 @@ def _check_words(path: Path) -> None:
 
 def _check_disk(budget: Budget) -> None:
     """The slots were counted from estimates; now every block's number of words is known."""
-    stores = sorted(gb for each in budget.extractions for gb in _stores_gb(each, budget.documents))
+    stores = sorted(gb for each in budget.extractions for gb in _stores_gb(each))
     if (worst := sum(stores[-budget.slots :])) > budget.max_gb:
         fitting = int(budget.max_gb // stores[-1])
         cure = f"set activations.max_blocks to {fitting}" if fitting else "lower jobs.documents"
@@ -82,10 +94,10 @@ def _check_disk(budget: Budget) -> None:
         )
 
 
-def _stores_gb(extraction: StoreInputs, documents: int) -> list[float]:
+def _stores_gb(extraction: StoreInputs) -> list[float]:
     record = ModelRecord.read(extraction.record)
     counts = DocumentReader(extraction.documents, "documents").read_all(["document", "n_words"])
-    blocks = counts.groupby(counts["document"] // documents)["n_words"]
+    blocks = counts.groupby(counts["document"] // extraction.block_length)["n_words"]
     shape = Shape(record.layers, record.width)
     return [BlockSize(shape, len(words), words.mean()).store_bytes / 1e9 for _, words in blocks]
 
@@ -99,7 +111,8 @@ def _check_context(use: Use) -> None:
 
     record.check_files()
     documents, split = DocumentReader(use.documents, "documents"), Splitter(record.tokenizer)
-    cure = "Lower max_words, or set `extraction: {windows: true}` for overlapping windows."
+    key = "compare.words" if use.documents.parent.suffix == ".compare" else "max_words"
+    cure = f"Lower {key}, or set `extraction: {{windows: true}}` for overlapping windows."
     for number in documents.documents:
         document = documents.read(number).iloc[0]
         name = f"document {document['id']!r} of {use.documents.parent.name}"

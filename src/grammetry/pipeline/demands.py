@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from grammetry.config.plan import Plan, Run
+from grammetry.config.plan import Plan, Purpose, Run
 from grammetry.config.sizes import BlockSize, Shape, block_size, slots
 from grammetry.store.paths import Paths
 
@@ -44,9 +44,17 @@ def check_settings(paths: Paths) -> dict[str, Any]:
         for name, model in plan.models.items()
     ]
     budget = slots(plan) and {
-        "extractions": [files(run.model, run.sample) for run in plan.extractions],
-        "documents": study.jobs.documents,
+        "extractions": [
+            files(run.model, run.sample) | {"block_length": plan.block_length(run.sample)}
+            for run in plan.extractions
+        ],
         "slots": slots(plan),
         "max_gb": study.activations.max_gb,
     }
-    return {"uses": uses, "windows": study.extraction.windows, "budget": budget}
+    parts: tuple[Purpose, ...] = ("curves", "classifiers")
+    side_by_side = [
+        {c: paths.documents(plan.sample(part, c).name) for c in getattr(study, part).corpora}
+        for part in parts
+    ]
+    windows = study.extraction.windows
+    return {"uses": uses, "windows": windows, "budget": budget, "side_by_side": side_by_side}

@@ -4,6 +4,7 @@ Each job tracks the key of what it makes, so that it reruns when content changes
 files' times say. Everything here is light enough for a Snakefile to import.
 """
 
+import sys
 from collections.abc import Callable
 from functools import cache, cached_property
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any, get_args
 
 from grammetry.config.corpus_files import corpus_files, list_corpus
 from grammetry.config.plan import Plan, Purpose, Run
+from grammetry.config.study import Selection
 from grammetry.corpus.fetch_tagger import own_tagger
 from grammetry.digests import digest_files, sha256
 from grammetry.errors import InputError
@@ -58,7 +60,7 @@ class Inputs:
         """What the job that makes a sample is told. Only the topic probe's reads labels."""
         sample = self.plan.samples[name]
         entry, topics = self.plan.corpora[sample.corpus], sample.purpose == "topics"
-        return {
+        settings = {
             "path": Path(entry.path).expanduser()
             if entry.path
             else self.paths.corpus(sample.corpus),
@@ -67,6 +69,18 @@ class Inputs:
             "selection": sample.selection,
             "length": sample.length,
             "labelled": topics and not entry.model_labelled,
+        }
+        if sample.purpose != "compare":
+            return settings
+        return settings | {
+            "reading": entry.reading.without_labels.model_copy(update={"cut": False}),
+            "selection": Selection(min_words=1, max_words=sys.maxsize, max_documents=sys.maxsize),
+            "length": "whitespace",
+            "excerpting": {
+                "words": self.study.compare.words,
+                "punctuation": self.study.method.punctuation,
+                "most": self.study.compare.max_excerpts,
+            },
         }
 
     def sample(self, name: str) -> str:

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-import pandas as pd
 import pyarrow as pa
 
 from grammetry.config.entries import ReadingOptions
 from grammetry.config.study import Length, Selection
 from grammetry.corpus.document import Document, gold_words
-from grammetry.corpus.selection import select_documents
+from grammetry.corpus.excerpts import Excerpting, Tagged, cut_excerpts, taggable, write_excerpted
+from grammetry.corpus.selection import LeftOut, select_documents
 from grammetry.corpus.tagger import Tagger
 from grammetry.errors import InputError
 from grammetry.pipeline.inputs import corpus_digest
@@ -35,8 +35,13 @@ def tag(
     labelled: bool,
     study: Path,
     tagger: Path | None = None,
+    excerpting: Excerpting | None = None,
+    excerpted: Path | None = None,
 ) -> None:
-    """`digest` is that of the user's own files when the run began."""
+    """`digest` is that of the user's own files when the run began.
+
+    With `excerpting`, the sample's documents are excerpts, and `excerpted` says of what.
+    """
     record = TaggerRecord.read(tagger) if tagger else None
 
     @cache
@@ -45,7 +50,7 @@ def tag(
         record.check_files()
         return Tagger(record.folder)
 
-    def with_words(chosen: Iterable[Document]) -> Iterator[tuple[Document, pd.DataFrame]]:
+    def with_words(chosen: Iterable[Document]) -> Iterator[Tagged]:
         if record is None:
             yield from ((document, gold_words(document)) for document in chosen)
             return
@@ -60,7 +65,15 @@ def tag(
     selected = select_documents(
         path, reading, selection, length, labelled, load if record else None
     )
-    tagged = progress(with_words(selected), selection.max_documents)
+    tagged: Iterable[Tagged]
+    if excerpting and excerpted:
+        whole = progress(with_words(taggable(selected)), excerpting.most)
+        tagged, account = cut_excerpts(whole, excerpting, path)
+        write_excerpted(excerpted, account)
+        selected.left_out += [LeftOut(d.id, "too_short") for d in account if not d.excerpts]
+        selected.kept = sum(document.excerpts > 0 for document in account)
+    else:
+        tagged = progress(with_words(selected), selection.max_documents)
     write_sample(documents, words, tagged, record.digest if record else "")
     selected.write(accounting, left_out)
     if digest and digest != corpus_digest(path, reading.metadata):

@@ -20,6 +20,8 @@ def methods(results: Results) -> str:
 
 def _documents(results: Results) -> Iterator[str]:
     study = results.study
+    if not study.curves.corpora:
+        return
     yield (
         f"We measured {results.sample('curves')}, with words {_LENGTH[study.method.length]} "
         "and documents taken in the order of their corpus."

@@ -17,7 +17,9 @@ from grammetry.config.paper import paper_model
 
 WITHHELD = "(withheld)"
 
-_SAFE_GROUPING = re.compile(r"upos|class|deprel|head_direction|pieces|shared|feats\.\w+(\[\w+\])?")
+_SAFE_GROUPING = re.compile(
+    r"all|upos|class|deprel|head_direction|pieces|shared|feats\.\w+(\[\w+\])?"
+)
 _SAFE_CORPUS_KEYS = ("pack_words", "cut")
 
 

@@ -41,6 +41,10 @@ class Paths:
     def words(self, sample: str) -> str:
         return f"{self.root}/words/{sample}/words.parquet"
 
+    def excerpted(self, sample: str) -> str:
+        """What became of each document of a comparison."""
+        return f"{self.root}/words/{sample}/excerpted.json"
+
     def states(self, run: Run, block: str) -> str:
         """The folder of the states that a run measures, which variants may share."""
         return f"{self.root}/activations/{self.plan.extraction(run).folder}/{block}"

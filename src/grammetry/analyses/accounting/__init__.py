@@ -11,8 +11,13 @@ def declare(study: Study) -> Analysis:
     return Analysis(
         title="Accounting",
         order=60,
+        needs_curves=False,
         tables=[
-            Table("counts", "How many documents and words the curves rest on, beside the paper's."),
+            Table(
+                "counts",
+                "How many documents and words the curves rest on, beside the paper's.",
+                asked=bool(study.curves.corpora),
+            ),
             Table("accounting", "The documents, words and values that were left out, by reason."),
         ],
         sections=[Section("losses", "Left out")],

@@ -12,6 +12,7 @@ _QUANTITIES = {
     "share_in_reported_tags": ("Share of words in the reported tags, without punctuation", ".0%"),
     "packed_documents": ("Documents packed from loose sentences", ",.0f"),
 }
+_PARTS = {"compare": "comparison, with each excerpt as a document"}
 _UNITS = {
     "document": "Documents",
     "document_note": "Of these documents",
@@ -73,8 +74,9 @@ def measurement_tables(results: Results) -> list[Table]:
     return [
         _by_reason(
             rows.assign(column=rows["model"].map(results.titles)),
-            f"What was measured of {corpus} for the {selection}. A cID or cII value is that of "
-            "one document, layer and tag, and a local ID that of one word and layer.",
+            f"What was measured of {corpus} for the {_PARTS.get(selection, selection)}. A cID or "
+            "cII value is that of one document, layer and tag, and a local ID that of one word "
+            "and layer.",
         )
         for (selection, corpus), rows in measured.groupby(["selection", "corpus"], sort=False)
     ]

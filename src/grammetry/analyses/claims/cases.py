@@ -51,6 +51,8 @@ class Cases:
     def of(self, variant: str) -> list[Case]:
         """Every corpus of an experiment gets its turn, beside the first corpus of the others."""
         study = self.plan.study
+        if not study.curves.corpora:
+            return []
         every = {"curves": study.curves, "role": study.classifiers, "topic": study.topics}
         first = {name: part.corpora[0] for name, part in every.items() if part.corpora}
         turns = [first, *(first | {name: c} for name in first for c in every[name].corpora[1:])]

@@ -12,8 +12,9 @@ _SCRIPTS = [f"scripts/{name}.js" for name in ("common", "curves", "document", "w
 
 
 def groupings(study: Study, purpose: str = "curves") -> list[str]:
-    """The tags and then, in a sample for the curves, the study's other ways to group words."""
-    return list(dict.fromkeys(["upos", *(study.curves.groupings if purpose == "curves" else ())]))
+    """The tags, and then the other ways in which a sample's words are grouped."""
+    others = {"curves": study.curves.groupings, "compare": ("class", "all")}
+    return list(dict.fromkeys(["upos", *others.get(purpose, ())]))
 
 
 def grouping_checksums(study: Study) -> list[str]:

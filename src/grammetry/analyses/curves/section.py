@@ -10,6 +10,7 @@ import pandas as pd
 from grammetry.analyses.reporting import Example, Results, pack
 from grammetry.analyses.style import colours, line_style
 from grammetry.config.study import Classes
+from grammetry.corpus.excerpts import unequal_lengths
 from grammetry.geometry.measures import MEASURES
 from grammetry.tables import concat
 
@@ -37,6 +38,11 @@ def methods(results: Results) -> Iterator[str]:
         f"its conditional information imbalance (cII) to {first} and to the last layer."
     )
     yield "Curves are unweighted means over documents, with standard errors across documents."
+
+
+def length_warning(results: Results) -> str:
+    counts = results.tables["counts"].query("quantity == 'words_per_document'")
+    return unequal_lengths(dict(zip(counts["corpus"], counts["value"], strict=True)))
 
 
 def packed_curves(results: Results, *, room: int = CURVES_ROOM) -> str:

@@ -9,5 +9,6 @@ def declare(study: Study) -> Analysis:
     return Analysis(
         title="Documents",
         order=12,
+        needs_curves=False,
         tables=[Table("documents", caption, in_report=False)],
     )

@@ -1,10 +1,14 @@
 """The job that writes documents.csv."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from grammetry.analyses.documents.table import write_document_table
+import pandas as pd
+
+from grammetry.analyses.documents.table import over_excerpts, write_document_table
 from grammetry.analyses.values import read_batches
+from grammetry.corpus.excerpts import read_excerpted
 from grammetry.store.words import read_metadata
 
 
@@ -14,11 +18,21 @@ class Part:
 
     keys: dict[str, str]
     documents: Path
+    """For a comparison, the file that says of which documents its excerpts are."""
     values: Path
+
+    def read(self) -> tuple[dict[str, str], pd.DataFrame, Iterator[pd.DataFrame]]:
+        batches = read_batches(self.values)
+        if self.keys["selection"] != "compare":
+            return self.keys, read_metadata(self.documents), batches
+        whole = read_excerpted(self.documents)
+        rows = pd.DataFrame(map(vars, whole)).reset_index(names="document")
+        metadata = pd.DataFrame(rows["metadata"].tolist())
+        about = (
+            rows[["document", "id", "excerpts", "ttr"]].round(6).join(metadata, rsuffix="_metadata")
+        )
+        return self.keys, about, over_excerpts(batches, rows["excerpts"])
 
 
 def write(table: Path, parts: list[Part]) -> None:
-    write_document_table(
-        table,
-        [(part.keys, read_metadata(part.documents), read_batches(part.values)) for part in parts],
-    )
+    write_document_table(table, [part.read() for part in parts])

@@ -1,6 +1,6 @@
 """documents.csv: the long table as R or SPSS reads it, written a batch of rows at a time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +10,7 @@ from pyarrow import csv
 
 from grammetry.atomic import atomic
 from grammetry.progress import log
+from grammetry.tables import concat
 
 LONGEST_CELL = 100
 """Metadata with more characters is prose, which each of a document's many rows would repeat."""
@@ -47,6 +48,27 @@ def write_document_table(
                 ]
                 columns = [*(column.take(row) for column in leading), *values]
                 file.write_table(pa.table(columns, names=names).cast(schema))
+
+
+def over_excerpts(batches: Iterable[pd.DataFrame], counts: pd.Series) -> Iterator[pd.DataFrame]:
+    """The documents' values, from those of their excerpts: the mean of those that have one.
+
+    `counts` is each document's number of excerpts, and its index their `document`. `n` is a sum.
+    """
+    document_of, keys = counts.index.repeat(counts), ["document", *list(_VALUES)[:4]]
+
+    def averaged(rows: pd.DataFrame) -> pd.DataFrame:
+        cells = rows.assign(n=rows["n"].where(rows["value"].notna(), 0)).groupby(keys, sort=False)
+        return cells.agg({"value": "mean", "n": "sum"}).reset_index()
+
+    unfinished = pd.DataFrame()  # the last document of a batch may go on in the next
+    for batch in batches:
+        rows = concat([unfinished, batch.assign(document=document_of[batch["document"]])])
+        last = rows["document"] == rows["document"].iloc[-1]
+        unfinished = rows[last]
+        yield averaged(rows[~last])
+    if len(unfinished):
+        yield averaged(unfinished)
 
 
 def _metadata_columns(samples: list[pd.DataFrame]) -> list[str]:

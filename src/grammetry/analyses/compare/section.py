@@ -1,0 +1,149 @@
+"""A comparison in the report: its question, its answer in a sentence, and what it rests on."""
+
+from collections.abc import Iterator, Mapping
+
+import pandas as pd
+
+from grammetry.analyses.compare import MEAN, WORDS
+from grammetry.analyses.reporting import Results, counted, interval, laid_out, listed, number
+from grammetry.geometry.measures import MEASURES
+from grammetry.typeset import Table
+
+
+def _is_slope(results: Results) -> bool:
+    return set(results.tables["comparison"]["contrast"]) == {f"slope on {results.study.compare.by}"}
+
+
+def question(results: Results) -> str:
+    if _is_slope(results):
+        return f"Does the geometry of words change with {results.study.compare.by}?"
+    levels = results.tables["comparison_curves"]["level"].unique()
+    return f"Does the geometry of words differ between {listed(levels)}?"
+
+
+def _parts(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The title and the rows of each corpus and model."""
+    table = results.tables["comparison"]
+    for (corpus, model), rows in table.groupby(["corpus", "model"], sort=False):
+        yield results.titles[model] + f" on {corpus}" * (table["corpus"].nunique() > 1), rows
+
+
+def answers(results: Results) -> Iterator[str]:
+    """A sentence for each corpus and model. It counts all tests, and singles out none."""
+    effect = "slope" if _is_slope(results) else "difference"
+    for title, rows in _parts(results):
+        tested = counted(int(rows["p"].count()), "test")
+        found = rows[rows["p_corrected"] < 0.05]
+        if rows["p"].isna().all():
+            yield f"In {title}, nothing could be tested: too few units have a value."
+        elif found.empty:
+            yield (
+                f"In {title}, no {effect} is shown: none of {tested} has a corrected p under 0.05. "
+                f"That does not rule one out; the intervals say how large it could be."
+            )
+        else:
+            same_sign = found["estimate"] * found["estimate_at_same_ttr"] > 0
+            remain = int((same_sign & (found["p_corrected_at_same_ttr"] < 0.05)).sum())
+            yield (
+                f"In {title}, yes: a {effect} shows in {len(found):,} of {tested} (corrected p "
+                f"under 0.05). At the same type-token ratio, it shows in {remain or 'none'} of "
+                "these."
+            )
+
+
+def mean_tables(results: Results) -> Iterator[Table]:
+    """The means over layers, for each corpus, model and contrast."""
+    header = ["Measure", "Words", "Estimate (95% interval)", "Corrected p"]
+    header += ["At the same type-token ratio", "Its corrected p", "Units"]
+    for title, part in _parts(results):
+        for contrast, rows in part[part["layer"] == MEAN].groupby("contrast", sort=False):
+            found = {(row["measure"], row["group"]): row for _, row in rows.iterrows()}
+            cells = [
+                [
+                    measure.title,
+                    words,
+                    *_cells(row, ""),
+                    *_cells(row, "_at_same_ttr"),
+                    row["n_units"],
+                ]
+                for name, measure in MEASURES.items()
+                for group, words in WORDS.items()
+                if (row := found.get((name, group))) is not None
+            ]
+            caption = (
+                f"The mean over layers in {title}: {str(contrast).replace(' - ', ' minus ')}. "
+                "The file also has each tag and each layer."
+            )
+            yield laid_out(rows, header, cells, caption)
+
+
+def _cells(row: pd.Series, ending: str) -> tuple[str, str]:
+    middle, low, high, p = (
+        row[name + ending] for name in ("estimate", "low", "high", "p_corrected")
+    )
+    digits = max(
+        1 - int(f"{high - low:e}".partition("e")[2] or -2), 0
+    )  # two of the interval's width
+    return interval(middle, low, high, f".{digits}f"), number(p, ".2g")
+
+
+def excerpt_table(results: Results) -> Table:
+    documents = results.tables["excerpts"].fillna({"level": "unknown"})
+    cells = [
+        [
+            *(corpus, level, len(rows), number(rows["words"].median())),
+            *(int((rows["excerpts"] == 0).sum()), number(rows["excerpts"].sum())),
+            number(rows["words_dropped"].sum() / max(rows["words"].sum(), 1), ".0%"),
+            number(rows["ttr"].mean(), ".3f"),
+        ]
+        for (corpus, level), rows in documents.groupby(["corpus", "level"])
+    ]
+    header = ["Corpus", "Group", "Documents", "Median words", "Too short", "Excerpts"]
+    caption = (
+        f"What the comparison rests on. Every excerpt has {results.study.compare.words:,} words. "
+        "The type-token ratio is the share of them that are different words."
+    )
+    return laid_out(documents, [*header, "Words dropped", "Type-token ratio"], cells, caption)
+
+
+def notes(results: Results) -> list[str]:
+    several = results.tables["comparison"]["corpus"].nunique() > 1
+    return [
+        f"{corpus}: " * several + note + (f" They are: {about}" if isinstance(about, str) else "")
+        for corpus, note, about in results.tables["notes"].itertuples(index=False)
+    ]
+
+
+def methods(results: Results) -> Iterator[str]:
+    settings, method = results.study.compare, results.study.method
+    excerpts, paired = (
+        results.tables["excerpts"]["excerpts"],
+        results.tables["comparison"]["paired"],
+    )
+    yield (
+        f"For the comparison we cut {counted(int((excerpts > 0).sum()), 'document')} of "
+        f"{listed(settings.corpora)} into {counted(int(excerpts.sum()), 'consecutive excerpt')} of "
+        f"{settings.words:,} words, punctuation {'included' if method.punctuation else 'aside'}. "
+        f"Each was read alone and measured by {method.metric.replace('eu', 'Eu')} distance, and a "
+        "document's value is the mean over its excerpts."
+    )
+    unit = settings.unit or "document"
+    where = listed("within" if each else "between" for each in paired.unique())
+    covariates = f", adjusted for {listed(settings.covariates)}" if settings.covariates else ""
+    yield (
+        f"We regressed each value on {settings.by}{covariates}, {where} units (one for each "
+        f"{unit}), with errors clustered by unit (CR2) and Satterthwaite's degrees of freedom, and "
+        "again with the excerpts' type-token ratio as a covariate."
+    )
+    yield (
+        "Each model's p-values were corrected by Holm's method across measures, groups of words "
+        "and layers, with half of the 5% error rate given to the means over layers."
+    )
+
+
+def without_text(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """No document or unit is named. The groups are, since the answer is about them."""
+    return {
+        "excerpts": tables["excerpts"].drop(columns=["id", "unit"]),
+        "notes": tables["notes"].assign(about=None),
+    }

@@ -1,0 +1,134 @@
+"""Excerpts of one length. cID and cII move with a text's length, so only equal lengths compare."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from pydantic import TypeAdapter
+
+from grammetry.atomic import atomic
+from grammetry.config.limits import MAX_EXCERPTED_WORDS
+from grammetry.corpus.document import Document
+from grammetry.errors import InputError
+
+Tagged = tuple[Document, pd.DataFrame]
+
+CLEARLY_LONGER = 1.15
+"""At this ratio of lengths, ModernBERT's cID at its last layer differs by about 0.2."""
+
+
+@dataclass(frozen=True)
+class Excerpting:
+    words: int
+    """In each excerpt: the tagger's words, since those are the points that are measured."""
+    punctuation: bool
+    """Whether marks are measured, and so count."""
+    most: int
+    """Excerpts in all."""
+
+
+@dataclass(frozen=True)
+class Excerpted:
+    """What became of one document."""
+
+    id: str
+    metadata: dict[str, str]
+    words: int
+    excerpts: int
+    ttr: float | None
+    """The mean type-token ratio of its excerpts."""
+
+
+def taggable(documents: Iterable[Document]) -> Iterator[Document]:
+    """Refuse a document that is too long to tag, since to leave it out would bias its group."""
+    for document in documents:
+        if (count := len(document.text.split())) > MAX_EXCERPTED_WORDS:
+            raise InputError(
+                f"The document {document.id} has {count:,} words, over a comparison's limit of "
+                f"{MAX_EXCERPTED_WORDS:,}. Shorten it, or split it into documents of one `unit`."
+            )
+        yield document
+
+
+def cut_excerpts(
+    tagged: Iterable[Tagged], how: Excerpting, corpus: Path
+) -> tuple[list[Tagged], list[Excerpted]]:
+    """Each document's consecutive excerpts `id#1`, `id#2`, ..., and an account of every document.
+
+    Where there would be too many, the longest documents lose their last ones, all down to the same
+    number. No document loses its first.
+    """
+    found: list[tuple[Excerpted, list[Tagged]]] = []
+    total, each = 0, how.most
+    for document, words in tagged:
+        rows = np.flatnonzero(_counted(words, how))
+        starts = range(0, len(rows) - how.words + 1, how.words)[:each]
+        parts = [
+            _excerpt(document, words.iloc[rows[start] : rows[start + how.words - 1] + 1], number)
+            for number, start in enumerate(starts, 1)
+        ]
+        found.append((Excerpted(document.id, dict(document.metadata), len(rows), 0, None), parts))
+        total += len(parts)
+        while total > how.most:
+            each = max(len(parts) for _, parts in found) - 1
+            if not each:
+                raise InputError(
+                    f"{corpus} has more than {how.most:,} documents, and each needs an excerpt. "
+                    "Raise compare.max_excerpts, or choose fewer with `where` in its entry."
+                )
+            found = [(whole, parts[:each]) for whole, parts in found]
+            total = sum(len(parts) for _, parts in found)
+    if not total:
+        raise InputError(
+            f"{corpus} has no document for an excerpt of {how.words:,} words: the longest has "
+            f"{max(whole.words for whole, _ in found):,}. If they are utterances, set `join: true` "
+            "in the corpus's entry. Otherwise lower compare.words."
+        )
+    account = [replace(whole, excerpts=len(parts), ttr=_ttr(parts, how)) for whole, parts in found]
+    return [part for _, parts in found for part in parts], account
+
+
+def _counted(words: pd.DataFrame, how: Excerpting) -> pd.Series:
+    return (words["upos"] != "PUNCT") | how.punctuation
+
+
+def _excerpt(document: Document, words: pd.DataFrame, number: int) -> Tagged:
+    """Some consecutive words, and their text, as a document. A head outside them becomes -1."""
+    start, end, head = words["start"].min(), words["end"].max(), words["head"] - words.index[0]
+    moved = words.assign(
+        start=words["start"] - start,
+        end=words["end"] - start,
+        sentence=words["sentence"] - words["sentence"].min(),
+        head=head.where(head.between(0, len(words) - 1), -1),
+    )
+    text = document.text[start:end]
+    excerpt = replace(document, id=f"{document.id}#{number}", text=text, words=None)
+    return excerpt, moved.reset_index(drop=True)
+
+
+def _ttr(excerpts: list[Tagged], how: Excerpting) -> float | None:
+    types = [words["form"][_counted(words, how)].str.lower().nunique() for _, words in excerpts]
+    return sum(types) / len(types) / how.words if types else None
+
+
+def write_excerpted(path: Path, documents: list[Excerpted]) -> None:
+    with atomic(path) as scratch:
+        scratch.write_bytes(TypeAdapter(list[Excerpted]).dump_json(documents, indent=1))
+
+
+def read_excerpted(path: Path) -> list[Excerpted]:
+    return TypeAdapter(list[Excerpted]).validate_json(path.read_bytes())
+
+
+def unequal_lengths(words: Mapping[str, float]) -> str:
+    """A warning, or nothing, given the mean length of the documents of each corpus."""
+    if not words or max(words.values()) < CLEARLY_LONGER * min(words.values()):
+        return ""
+    lengths = ", ".join(f"{corpus}: {mean:,.0f}" for corpus, mean in words.items())
+    return (
+        f"The corpora's documents differ in length (mean words, {lengths}). cID and cII fall as "
+        "texts get longer, so the curves will differ for that reason alone. To compare the corpora "
+        "on excerpts of one length, list them under `compare`."
+    )

@@ -1,0 +1,51 @@
+"""Do groups of documents differ? Excerpts of one length, a checked design, and the answer."""
+
+EXCERPTED = [FILES.excerpted(PLAN.sample("compare", corpus).name) for corpus in STUDY.compare.corpora]
+COMPARED = {
+    model: {
+        corpus: rules.group_words.output.table.format(**vars(PLAN.run("compare", corpus, model)))
+        for corpus in STUDY.compare.corpora
+    }
+    for model in PLAN.models
+}
+
+
+rule check_comparison:
+    """`check_study` waits for this, so that no model runs for a question that has no answer."""
+    input:
+        excerpted=EXCERPTED,
+    output:
+        table=table_file("excerpts"),
+        notes=table_file("notes"),
+    log:
+        f"{OUT}/logs/check_comparison.log",
+    params:
+        **job("analyses.compare.jobs.check", {"settings": STUDY.compare}),
+    localrule: True
+    threads: 1
+    resources:
+        **small_job(),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
+rule compare_groups:
+    input:
+        excerpted=EXCERPTED,
+        also=[path for paths in COMPARED.values() for path in paths.values()],
+    output:
+        table=table_file("comparison"),
+        curves=table_file("comparison_curves"),
+    log:
+        f"{OUT}/logs/compare_groups.log",
+    params:
+        **job("analyses.compare.jobs.answer", {"values": COMPARED, "settings": STUDY.compare}),
+    threads: 1
+    resources:
+        **small_job(),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
