@@ -75,10 +75,18 @@ def visits():
     return unit, age, ttr, 0.5 * age + ttr + rng.normal(size=14)[unit] + noise * np.exp(age / 2)
 
 
-@pytest.mark.parametrize(("within", "expected"), [(False, []), (True, [])])
+@pytest.mark.parametrize(
+    ("within", "expected"),
+    [
+        (False, [-0.2533406948, -1.0439018755, 0.5372204858, 0.4493165639]),
+        (True, [0.2153798694, -1.6993387242, 2.1300984630, 0.7290749407]),
+    ],
+)
 def test_an_adjusted_slope_is_r_s(within, expected):
-    """From clubSandwich R_VERSION: `conf_int(lm(y ~ age + ttr), "CR2", cluster = unit, p_values = TRUE)`,
-    and within units with `+ factor(unit)`."""
+    """From estimatr 1.0.6: `lm_robust(y ~ age + ttr, clusters = unit, se_type = "CR2")`.
+
+    Within units, the formula also has `+ factor(unit)`.
+    """
     unit, age, ttr, y = visits()
     found = estimate(design(unit, age, n_groups=0, within=within, covariates=ttr), y[:, None])
     assert [found[name].item() for name in ("estimate", "low", "high", "p")] == pytest.approx(
