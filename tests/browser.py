@@ -23,7 +23,10 @@ def opened(browser, path, width=1280, **options):
     viewport = {"width": width, "height": 900}
     with browser.new_context(viewport=viewport, offline=True, **options) as context:
         page = context.new_page()
-        page.on("request", lambda r: r.url.startswith((address, "data:")) or faults.append(r.url))
+        page.on(
+            "request",
+            lambda r: r.url.startswith((address, "data:", "blob:")) or faults.append(r.url),
+        )
         page.on("console", lambda m: m.type in ("error", "warning") and faults.append(m.text))
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))

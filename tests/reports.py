@@ -4,6 +4,7 @@ import base64
 import gzip
 import html
 import re
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ HOSTILE = ["</script><script>alert(1)</script>", "<img/src=x/onerror=alert(2)>",
 
 def decoded(page):
     """The page's markup, then its embedded data, but for Plotly."""
-    packed = re.findall(r'<script type="application/gzip" id="(?!plotly)[^>]*>([^<]*)<', page)
+    packed = re.findall(r'<script type="application/gzip"(?! id="plotly)[^>]*>([^<]*)<', page)
     assert packed
     data = [gzip.decompress(base64.b64decode(content)).decode() for content in packed]
     return "\n".join([html.unescape(re.sub(r"[A-Za-z0-9+/=]{200,}", "", page)), *data])
@@ -39,6 +40,8 @@ def example(corpus="c", model="m", n=120, depth=6, forms=("one", "two"), id="fir
         layers=np.arange(depth + 1),
         tau=np.ones(depth + 1),
         local_id=random.uniform(2, 40, (depth + 1, n)),
+        barred_to_first=random.uniform(0, 2, (depth + 1, n)),
+        barred_to_last=random.uniform(0, 2, (depth + 1, n)),
         **{name: random.integers(1, n, (depth + 1, n)) for name in names},
     )
     measured = Measured(0, words, geometry)
@@ -79,7 +82,7 @@ def results(family="encoder", models=("m",), corpora=("c",), groups=None, labels
         "config": Study(**settings | config).model_dump(mode="json"),
     }
     tables = _curves(models, corpora, groups) | _claims(family, models, corpora)
-    tables |= _counts(corpora, labels)
+    tables |= _counts(models, corpora, labels)
     return Results(provenance=provenance, tables=tables)
 
 
@@ -97,9 +100,14 @@ def _curves(models, corpora, groups):
     return {"curves": pd.concat(curves)}
 
 
-def _claims(family, models, corpora):
+@cache
+def _card(family):
     cid = planted.by_class(planted.bumps(6, 2), planted.bumps(6, 5))
-    card = scorecard([planted.evidence(family, cid=cid)], seed=0)
+    return scorecard([planted.evidence(family, cid=cid)], seed=0)
+
+
+def _claims(family, models, corpora):
+    card = _card(family)
     runs = _product(corpus=corpora, model=models)
     return {
         name: table[table.model == family].drop(columns=list(runs)).merge(runs, how="cross")
@@ -107,7 +115,7 @@ def _claims(family, models, corpora):
     }
 
 
-def _counts(corpora, labels):
+def _counts(models, corpora, labels):
     accounting = _product(corpus=corpora, selection=["curves", "topics"], model=["all"])
     quantities = ["documents", "words_per_document", "share_in_reported_tags", "packed_documents"]
     source = "model-labelled by /private/labeller"
@@ -117,5 +125,7 @@ def _counts(corpora, labels):
         "label_counts": _product(corpus=corpora[:1], label=labels).assign(
             n_documents=6, source=source
         ),
-        "topic_probe": pd.DataFrame({"metric": ["accuracy"], "n_unconverged": [3]}),
+        "topic_probe": _product(corpus=corpora[:1], model=models, group=["all"], layer=[0]).assign(
+            metric="accuracy", mean=0.5, sd=0.1, n_documents=12, n_unconverged=3
+        ),
     }

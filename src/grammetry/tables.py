@@ -11,13 +11,21 @@ _FORMULA = r"^(?=[=+\-@\t\r'])"
 _ALWAYS_TEXT = ("corpus", "model", "variant", "grouping", "group", "id", "label", "level", "propn")
 
 
+def csv_text(table: pd.DataFrame) -> str:
+    """A table as CSV. A text that a spreadsheet would run as a formula gets an apostrophe."""
+    return _to_csv(table, None)
+
+
 def write_csv(table: pd.DataFrame, path: Path) -> None:
-    """Write a table. A text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    safe = table.assign(
-        **{name: _replace(table[name], _FORMULA, "'") for name in _text_columns(table)}
-    )
+    """Write what `csv_text` gives."""
     with atomic(path) as scratch:
-        safe.to_csv(scratch, index=False, float_format="%.8g", lineterminator="\n")
+        _to_csv(table, scratch)
+
+
+def _to_csv(table: pd.DataFrame, path: Path | None) -> str:
+    texts = {name: _replace(table[name], _FORMULA, "'") for name in _text_columns(table)}
+    safe = table.assign(**texts)
+    return safe.to_csv(path, index=False, float_format="%.8g", lineterminator="\n") or ""
 
 
 def read_csv(path: Path) -> pd.DataFrame:

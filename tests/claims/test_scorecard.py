@@ -174,7 +174,7 @@ def test_the_page_states_verdict_and_scope_and_keeps_names_as_text():
     section = page.split(r"## a\|&#60;b&#62; on planted")[1].split("##")[0]
     assert "neither replicates nor refutes" in section
     words = " ".join(section.split())
-    assert f"{WORDING['expand-earlier']} (expand-earlier) | holds | not run |" in words
+    assert f"{WORDING['expand-earlier']} (expand-earlier) | holds | but faced no control |" in words
     assert "carry over" in page.split("## modernbert on planted")[1].split("##")[0]
     tables = (
         pd.read_csv(StringIO(t.to_csv(index=False))) for t in (result.claims, result.survival)

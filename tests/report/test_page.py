@@ -11,7 +11,7 @@ import reports
 from reports import HOSTILE, decoded
 
 from grammetry.analyses.claims import section as scorecard
-from grammetry.analyses.claims.scorecard import sensitivity
+from grammetry.analyses.claims.scorecard import WORDING, sensitivity
 from grammetry.analyses.curves.section import packed_curves
 from grammetry.report.jobs import choose_document
 from grammetry.report.methods import methods
@@ -46,8 +46,7 @@ def test_the_scorecard_names_the_controls_that_a_claim_fails():
         with_tables(results, claims=claims, **{"controls/survival": trials}), text=True
     )
     assert (
-        "but does not survive comparing words that repeat about equally often and checking that "
-        "it fails in the same model with random weights<"
+        "but fails among words that repeat equally often and against a model with random weights<"
     ) in page
 
 
@@ -62,7 +61,7 @@ def test_the_curves_open_with_the_tags():
     curves = results.tables["curves"].sort_values("grouping")
     packed = packed_curves(with_tables(results, curves=curves), room=100_000)
     first = json.loads(gzip.decompress(base64.b64decode(packed)))["panels"][0]
-    assert (first["grouping"], first["measure"]) == ("upos", "cID")
+    assert (first["grouping"], first["measure"]) == ("upos", "cid")
 
 
 def test_labels_and_titles_are_text():
@@ -70,7 +69,7 @@ def test_labels_and_titles_are_text():
     page = report_page(reports.results(labels=HOSTILE, define=define), text=True)
     cells = {html.unescape(cell) for cell in re.findall(r"<td[^>]*>([^<]*)</td>", page)}
     assert set(HOSTILE) <= cells
-    assert page.count("</script>") == 3
+    assert page.count("</script>") == page.count("<script") == page.count("<script type=")
     assert "<img" not in page
     assert "<strong>holds</strong>" in page
 
@@ -154,7 +153,7 @@ def test_the_verdicts_that_a_variant_changes_are_shown():
     table = sensitivity({"main": main, "angles": changed}, baseline="main")
     results = with_tables(results, **{"controls/sensitivity": table})
     (row,) = scorecard.change_table(results).cells.to_numpy().tolist()
-    assert row[:6] == ["angles", "expand-earlier", "m", "c", "holds", "inconclusive"]
+    assert row[:6] == ["angles", WORDING["expand-earlier"], "m", "c", "holds", "inconclusive"]
     assert "metric: cosine" in report_page(results, text=True)
 
 

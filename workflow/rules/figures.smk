@@ -1,14 +1,9 @@
 """A rule for each figure that an analysis declares, such as figure1 and draw_neighbours."""
 
+from grammetry.analyses.declaration import figure_layout
 from grammetry.pipeline.calls import code_digest
 
-LAYOUT = {
-    "titles": {name: model.title or name for name, model in PLAN.models.items()},
-    "nulls": [name for name in PLAN.models if name not in PLAN.trained],
-    "corpora": STUDY.curves.corpora,
-    "classes": STUDY.classes,
-    "depth": STUDY.figures.depth,
-}
+LAYOUT = figure_layout(STUDY)
 
 
 for package, analysis in OUTPUTS.analyses.items():

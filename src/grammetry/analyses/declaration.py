@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from grammetry.config.study import Study
 
@@ -100,6 +101,18 @@ class Analysis:
     @property
     def asked_figures(self) -> list[Figure]:
         return list(self.figures) if self.asked else []
+
+
+def figure_layout(study: Study) -> dict[str, Any]:
+    """The arguments of the `Layout` that all of a study's figures share."""
+    models = {name: study.define.models[name] for name in study.models}
+    return {
+        "titles": {name: model.title or name for name, model in models.items()},
+        "nulls": [name for name, model in models.items() if model.control],
+        "corpora": study.curves.corpora,
+        "classes": study.classes,
+        "depth": study.figures.depth,
+    }
 
 
 class Outputs:

@@ -20,6 +20,25 @@ from grammetry.geometry.result import Measured
 from grammetry.tables import read_csv
 from grammetry.typeset import Table
 
+_GROUPINGS = {
+    "all": "all words together",
+    "upos": "part of speech",
+    "class": "word class",
+    "deprel": "syntactic relation",
+    "head_direction": "direction of the head",
+    "form": "word form",
+    "pieces": "number of the model's pieces",
+    "shared": "whether a piece is shared",
+    "feats.": "the feature ",
+    "misc.": "the annotation ",
+    "file:": "the groups in ",
+}
+_TAGS = {"ADJ": "adjectives", "ADP": "pre- and postpositions", "ADV": "adverbs", "NOUN": "nouns"}
+_TAGS |= {"AUX": "auxiliaries", "DET": "determiners", "INTJ": "interjections", "NUM": "numerals"}
+_TAGS |= {"CCONJ": "coordinating conjunctions", "SCONJ": "subordinating conjunctions"}
+_TAGS |= {"PART": "particles", "PRON": "pronouns", "PROPN": "proper nouns", "VERB": "verbs"}
+_TAGS |= {"PUNCT": "punctuation", "SYM": "symbols", "X": "unclassified words"}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Example:
@@ -85,12 +104,39 @@ def section_code(study: Study) -> dict[str, ModuleType]:
     """Each analysis's section.py, if it has one, which its templates know as `section`.
 
     It may define `absent(results)`, sentences on what the study lacks, by a key for each;
-    `methods(results)`, its sentences of the methods paragraph; and `without_text(tables)`,
-    replacements for its tables that hold text of the corpus.
+    `answer(results)`, the paragraphs that open the report, with **bold** as in Markdown;
+    `methods(results)`, its sentences of the methods paragraph; `curves(results)`, tables for the
+    interactive chart (see curves/section.py); and `without_text(tables)`, replacements for its
+    tables that hold text of the corpus.
     """
     shown = (name for name, analysis in Outputs(study).analyses.items() if analysis.sections)
     modules = {name: f"grammetry.analyses.{name}.section" for name in shown}
     return {name: import_module(module) for name, module in modules.items() if find_spec(module)}
+
+
+def from_sections(function: str, results: Results) -> list[Any]:
+    """What each section.py that defines the function makes of the results."""
+    modules = section_code(results.study).values()
+    return [getattr(code, function)(results) for code in modules if hasattr(code, function)]
+
+
+def grouping_title(name: str) -> str:
+    """A grouping in plain words."""
+    for prefix, words in _GROUPINGS.items():
+        if name.startswith(prefix):
+            return words + name.removeprefix(prefix)
+    return name
+
+
+def tag_key(results: Results) -> str:
+    """The study's tags in plain words, by class."""
+    classes = results.study.classes
+    kinds = {"Function words": classes.function, "Content words": classes.content}
+    return " ".join(
+        f"{kind} are {listed(f'{_TAGS[tag]} ({tag})' if tag in _TAGS else tag for tag in tags)}."
+        for kind, tags in (kinds | {"In neither class": classes.other}).items()
+        if tags
+    )
 
 
 def paper_table(name: str) -> pd.DataFrame:

@@ -23,6 +23,11 @@ A study keeps the words, states and geometry of texts, models and settings that
 have since left its config, so that going back to them costs nothing. This lists
 what the config of its last run does not use. Tables and figures are left alone."""
 
+_REPORT = """\
+Build a study's report from the folder tables/ alone, as for a recorded study
+such as results/reference. It needs no model, corpus or network, and the report
+holds no text of the corpus."""
+
 _MEASURE = """\
 Measure cID and cII over a model's layers for a few files, with no study.
 Writes cid.csv, cii.csv, correlations.csv, curves.png, curves.pdf, and
@@ -67,6 +72,10 @@ def parser() -> ArgumentParser:
     clean = command("clean", "list or delete work that a study no longer uses", _CLEAN)
     clean.add_argument("folder", metavar="DIR", type=Path, help="its results, such as results/demo")
     clean.add_argument("--delete", action="store_true", help="delete what is listed")
+    report = command("report", "build a study's report from its tables", _REPORT)
+    report.add_argument("folder", metavar="DIR", type=Path, help="the folder that holds tables/")
+    report.add_argument("--out", metavar="FILE", type=Path, help="default: DIR/report.html")
+    report.add_argument("--force", action="store_true", help="replace a file that is already there")
     return top
 
 
@@ -170,6 +179,10 @@ def _run(command: str, options: dict) -> None:
         from grammetry.cli.clean import clean
 
         clean(**options)
+    elif command == "report":
+        from grammetry.cli.report import report
+
+        report(**options)
     else:
         from grammetry.cli.measure import Arguments, measure
 

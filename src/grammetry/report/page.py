@@ -3,60 +3,87 @@
 import base64
 import hashlib
 import re
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-import pandas as pd
 import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from grammetry.analyses.declaration import Outputs
-from grammetry.analyses.reporting import Results, counted, listed, number, pack, section_code
+from grammetry.analyses.reporting import (
+    Results,
+    counted,
+    from_sections,
+    grouping_title,
+    listed,
+    number,
+    pack,
+    section_code,
+    tag_key,
+)
+from grammetry.progress import log
 from grammetry.report.images import embed_images
-from grammetry.report.methods import methods
+from grammetry.report.methods import methods, references
 from grammetry.report.privacy import without_text
+from grammetry.report.tables import packed_csv, pieces
 
-IMAGES_ROOM = 2_800_000
-"""Their share of the report's 10 MB, in bytes. Plotly takes 2 MB, and the text and tables 1."""
+LIMIT = 10_000_000
+"""In bytes. Plotly takes 2 MB."""
 
+_ROOMS = (3_000_000, 1_800_000, 900_000, 300_000)
+"""The bytes that the images may take, and as many the sample documents: the first that fits."""
 _TEMPLATES = Path(__file__).parent / "templates"
 _ANALYSES = Path(__file__).parents[1] / "analyses"
-_NUMBER = re.compile(r"([−+-]?\d[\d.,%e+-]*( ± [\d.]+| \(.* to .*\))?)?")
 
 
 def report_page(results: Results, *, text: bool) -> str:
     """One HTML file that needs no other. Without `text`, it holds nothing of the corpus."""
-    if not text:
-        results = without_text(results)
-    outputs, code = Outputs(results.study), section_code(results.study)
+    results = results if text else without_text(results)
+    for room in _ROOMS:
+        if len((page := _render(results, text, room)).encode()) < LIMIT:
+            return page
+    log.warning("Warning: the report is over 10 MB. For a smaller one, split the study.")
+    return page
+
+
+def _render(results: Results, text: bool, room: int) -> str:
+    outputs = Outputs(results.study)
     sections = [(name, s) for name, a in outputs.analyses.items() for s in a.sections]
-    sections.sort(key=lambda item: not item[1].opens_report)
-    absent: dict[str, str] = {}
-    for module in code.values():
-        absent |= module.absent(results) if hasattr(module, "absent") else {}
+    scripts = [_ANALYSES / name / file for name, section in sections for file in section.scripts]
+    plotly, plotly_hash = _plotly() if scripts else ("", "")
+    scripts[:0] = [_TEMPLATES / "page.js", *([_TEMPLATES / "chart.js"] if scripts else [])]
+    script = "\n".join([*(path.read_text(encoding="utf-8") for path in scripts), "await start();"])
     shown = {name: path for name, path in results.figures.items() if name in outputs.figures}
-    plotly = (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
-    scripts = (_ANALYSES / name / file for name, section in sections for file in section.scripts)
-    script = "\n".join(path.read_text(encoding="utf-8") for path in scripts)
     page = _templates().get_template("page.html")
     return page.render(
         results=results,
         study=results.study,
         text=text,
+        room=room,
         analyses=outputs.analyses,
-        sections=sections,
-        code=code,
-        absent=absent,
+        sections=sorted(sections, key=lambda item: not item[1].opens_report),
+        code=section_code(results.study),
+        answer=[sentence for part in from_sections("answer", results) for sentence in part],
+        absent=dict(item for part in from_sections("absent", results) for item in part.items()),
         methods=methods(results),
         config=yaml.safe_dump(results.provenance["config"], sort_keys=False, allow_unicode=True),
-        images=embed_images(shown, room=IMAGES_ROOM),
-        plotly=pack(plotly),
+        images=embed_images(shown, room=room),
+        plotly=plotly,
         script=Markup(script),
-        allowed_scripts=Markup(" ".join(map(_policy_hash, (script, plotly)))),
+        allowed_scripts=Markup(f"{_policy_hash(script)} {plotly_hash}"),
     )
 
 
+@cache
+def _plotly() -> tuple[str, str]:
+    """The library packed, and its hash."""
+    source = (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
+    return pack(source), _policy_hash(source)
+
+
+@cache
 def _templates() -> Environment:
     environment = Environment(
         loader=FileSystemLoader([_TEMPLATES, _ANALYSES]),
@@ -65,8 +92,8 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"counted": counted, "listed": listed, "number": number}
-    environment.filters |= {"bold": _bold, "numeric_columns": _numeric_columns}
+    filters = (counted, listed, number, grouping_title, tag_key, references, pieces, packed_csv)
+    environment.filters |= {each.__name__: each for each in filters} | {"bold": _bold}
     return environment
 
 
@@ -77,7 +104,3 @@ def _policy_hash(script: str) -> str:
 
 def _bold(markdown: str) -> Markup:
     return Markup(re.sub(r"\*\*(.+?)\*\*", r"<strong>\1</strong>", str(escape(markdown))))
-
-
-def _numeric_columns(cells: pd.DataFrame) -> list[bool]:
-    return [any(column) and all(map(_NUMBER.fullmatch, column)) for column in cells.to_numpy().T]

@@ -12,8 +12,9 @@ from typing import Any
 import pandas as pd
 
 from grammetry.analyses.reporting import Results, section_code
-from grammetry.config.entries import Model
+from grammetry.config.entries import Corpus, Model
 from grammetry.config.paper import paper_model
+from grammetry.report.methods import published
 
 WITHHELD = "(withheld)"
 
@@ -71,7 +72,9 @@ def _model_id(record: Mapping[str, Any]) -> str:
 
 def _corpus(entry: Mapping[str, Any]) -> dict[str, Any]:
     safe = {key: entry[key] for key in _SAFE_CORPUS_KEYS}
-    return {"path": WITHHELD, "tagger": _tagger(entry["tagger"]), **safe}
+    corpus = Corpus.model_validate(entry)
+    source = corpus.source.model_dump() if published(corpus) else {"path": WITHHELD}
+    return {**source, "tagger": _tagger(entry["tagger"]), **safe}
 
 
 def _tagger(name: str) -> str:

@@ -137,9 +137,13 @@ class StoredStudy:
 
     @property
     def _index(self) -> Index:
+        if _only_tables(self.folder):
+            return Index(left_out=[], selections={})
         return Index.read(_made(self.folder / "index.json"))
 
     def _taken(self, corpus: str | None, selection: str) -> Sampled:
+        if _only_tables(self.folder):
+            raise InputError(f"{self.folder} holds only tables. For its documents, run the study.")
         selections = self._index.selections
         corpora = selections[self._choose("selection", selection, selections)]
         return corpora[self._choose("corpus", corpus, corpora)]
@@ -175,15 +179,21 @@ class StoredStudy:
 
 
 def open_study(folder: str | Path) -> StoredStudy:
-    """Open a study's results, such as `results/demo`."""
+    """Open a study's results, such as `results/demo`, or just the tables of a recorded one."""
     path = Path(folder).expanduser().absolute()
-    if not (path / "index.json").is_file():
+    if not ((path / "index.json").is_file() or _only_tables(path)):
         raise InputError(
             f"{path} holds no study's results: it has no index.json. Give the folder results/NAME, "
             "where NAME is the config's `study`. If the index was lost, make it again with "
             "`snakemake index_study --cores 1`."
         )
     return StoredStudy(path)
+
+
+def _only_tables(folder: Path) -> bool:
+    """Whether it is a copy of a study's tables, rather than a study that has lost its index."""
+    stored = (folder / "index.json").exists() or (folder / "words").exists()
+    return not stored and (folder / "tables" / "provenance.json").is_file()
 
 
 def _block(geometry_file: str) -> str:

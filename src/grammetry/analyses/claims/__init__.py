@@ -24,7 +24,7 @@ def declare(study: Study) -> Analysis:
             ),
         ],
         sections=[
-            Section("scorecard", "Scorecard", opens_report=True),
+            Section("scorecard", "Scorecard", opens_report=True, scripts=["verdicts.js"]),
             Section("survival", "What survives"),
         ],
     )

@@ -79,11 +79,14 @@ class Threshold:
     def opposite(self) -> str:
         return f"{_OPPOSITES[self.relation]} {self.value:.3g}"
 
+    def is_met(self, value: float) -> bool:
+        return bool(_TESTS[self.relation](value, self.value))
+
     def verdict(self, estimate: Estimate) -> Verdict:
         """Holds if the whole interval meets the threshold, and does not if none of it does."""
         if isnan(estimate.low) or isnan(estimate.high):
             return "inconclusive"
-        met = [_TESTS[self.relation](end, self.value) for end in (estimate.low, estimate.high)]
+        met = [self.is_met(end) for end in (estimate.low, estimate.high)]
         if all(met):
             return "holds"
         return "inconclusive" if any(met) else "does not hold"

@@ -1,19 +1,20 @@
 """The scorecard in the report: in words, at a glance, with its evidence and its controls."""
 
-from collections import Counter
-from collections.abc import Iterator
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from grammetry.analyses.claims.curves import MIN_DOCUMENTS
-from grammetry.analyses.claims.page import EVIDENCE, evidence_cells, in_words, scope
-from grammetry.analyses.claims.page import VERDICT_RULE as VERDICT_RULE
-from grammetry.analyses.claims.scorecard import KEY, WORDING
+from grammetry.analyses.claims.explain import VERDICT_RULE as VERDICT_RULE
+from grammetry.analyses.claims.explain import outcome, plainer, scope, statistic, why
+from grammetry.analyses.claims.scorecard import CLAIMS, KEY, WORDING
 from grammetry.analyses.claims.survival import CONTROLS
 from grammetry.analyses.reporting import Results, counted, interval, laid_out, listed
-from grammetry.config.paper import MODELS
+from grammetry.config.paper import MODELS, paper_model
 from grammetry.typeset import Table
 
 _OUTCOMES = ("survives", "does not survive", "inconclusive", "not testable", "not run")
@@ -32,28 +33,113 @@ class Summary:
     title: str
     sentences: list[str]
     scopes: list[str]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One claim in one model and corpus, with all that bears on it."""
+
+    row: Any
+    """Of the claims table."""
+    id: str
+    wording: str
+    outcome: str
+    """Of its controls, if it holds."""
+    why: str
     evidence: Table
+    panels: list[str]
+    """The curves that it rests on, as verdicts.js names them. Those that the study lacks too."""
+
+
+def answer(results: Results) -> Iterator[str]:
+    claims = _own(results)
+    yield (
+        "Does a word's grammatical role shape its path through a transformer? This study tests the "
+        "claims of “The Changing Geometry of Grammar” (Vallisa, Ravenda et al.) on "
+        f"{results.sample('curves')}."
+    )
+    yield f"**Of {_tally(claims, 'claim' if claims['claim'].is_unique else 'test')}**"
+    tested = claims[claims["verdict"] != "not run"]
+    always = (tested["survives"] == "survives").groupby(tested["claim"], sort=False).all()
+    if always.any():
+        wordings = " ".join(f"“{WORDING[claim]}”" for claim in always.index[always])
+        yield f"Surviving wherever tested: {wordings}"
 
 
 def summaries(results: Results) -> list[Summary]:
     claims = results.tables["claims"]
-    by_model = {title: claims[claims["model"] == key] for key, title in results.trained.items()}
-    return [
-        Summary(title, _sentences(rows), _scopes(rows), _evidence(rows, title))
-        for title, rows in by_model.items()
+    by_model = {key: claims[claims["model"] == key] for key in results.trained}
+    return [Summary(results.titles[m], _sentences(r), _scopes(r)) for m, r in by_model.items()]
+
+
+def verdicts(results: Results) -> dict[str, list[Verdict]]:
+    """By claim."""
+    trials, found = defaultdict(list), defaultdict(list)
+    for trial in results.tables["controls/survival"].itertuples(index=False):
+        trials[trial.claim, trial.corpus, trial.model].append(trial)
+    for row in _own(results).itertuples(index=False):
+        own = trials[row.claim, row.corpus, row.model]
+        verdict = Verdict(
+            row=row,
+            id=".".join(getattr(row, key) for key in KEY),
+            wording=WORDING[row.claim],
+            outcome=outcome(row, own),
+            why=why(row, own),
+            evidence=_evidence(row, own),
+            panels=list(_panels(row, own, results)),
+        )
+        found[row.claim].append(verdict)
+    return found
+
+
+def _own(results: Results) -> pd.DataFrame:
+    """The verdicts on the study's own models, without those on the paper's that it lacks."""
+    claims = results.tables["claims"]
+    return claims[claims["model"].isin(results.trained)]
+
+
+def _evidence(row: Any, trials: Sequence[Any]) -> Table:
+    """The paper's test, and then each control that was run."""
+    tests = [("as in the paper", row.verdict, row)] + [
+        (CONTROLS[trial.control].when, trial.outcome if row.verdict == "holds" else "", trial)
+        for trial in trials
+        if trial.outcome != "not run"
     ]
+    rows = []
+    for name, result, test in tests:
+        other = "" if test.meaning == row.meaning else f"The statistic here: {test.meaning}"
+        note = "; ".join(filter(None, [other, plainer(test.note)]))
+        rows.append([name, result, statistic(test), plainer(test.threshold), note])
+    caption = f"{row.meaning}."
+    if pd.notna(row.n_documents):
+        caption += f" From {counted(int(row.n_documents), 'document')}."
+    if row.verdict != "holds" and len(tests) > 1:
+        caption += " The controls decide nothing, since the claim is not established."
+    if skipped := [CONTROLS[t.control].when for t in trials if t.outcome == "not run"]:
+        caption += f" Not tested {', nor '.join(skipped)}."
+    own = row._asdict() | {"control": "none", "outcome": row.verdict}
+    columns = list(trials[0]._fields if trials else row._fields)
+    data = pd.DataFrame([own, *(trial._asdict() for trial in trials)], columns=columns)
+    return laid_out(data, ["Tested", "Outcome", "Statistic", "Needed", "Note"], rows, caption)
 
 
-def verdicts(results: Results) -> pd.DataFrame:
-    """Those of the study's own models, with the `wording` and the `deciding` controls in words."""
-    claims, trials = results.tables["claims"], results.tables["controls/survival"]
-    names = trials["control"].map(CONTROLS)
-    deciding = names.groupby([trials[key] for key in (*KEY, "outcome")]).agg(listed).to_dict()
-    keys = claims[[*KEY, "survives"]].itertuples(index=False)
-    claims = claims.assign(deciding=[deciding.get(tuple(key), "") for key in keys])
-    return claims[claims["model"].isin(results.trained)].assign(
-        wording=claims["claim"].map(WORDING)
-    )
+def _panels(row: Any, trials: Sequence[Any], results: Results) -> Iterator[str]:
+    """Each measure that the claim reads: as it is, under each control, and in each null model."""
+    study, entries = results.study, results.study.define.models
+    kind = paper_model(entries[row.model]) or results.provenance["models"][row.model]["family"]
+    readings = [claim for claim in CLAIMS if claim.id == row.claim]
+    reads = next((claim for claim in readings if kind in claim.models), readings[0]).reads
+    named = re.match(r"curves of ([\w-]+)", plainer(row.note))
+    controls = [trial.control for trial in trials if trial.outcome != "not run"]
+    nulls = [
+        m for m in study.models if entries[m].like == row.model and entries[m].control in controls
+    ]
+    for measure in reads if reads != ("classification",) else ():
+        corpus = named[1] if named and measure != "accuracy" else row.corpus
+        grouping = "class" if measure == "accuracy" and "cid" not in reads else "upos"
+        measures = [measure, *(f"{measure}.{control}" for control in controls)]
+        yield from (f"{corpus}/{row.model}/{grouping}/{each}" for each in measures)
+        yield from (f"{corpus}/{model}/{grouping}/{measure}" for model in nulls)
 
 
 def _sentences(claims: pd.DataFrame) -> list[str]:
@@ -70,10 +156,10 @@ def _sentences(claims: pd.DataFrame) -> list[str]:
     return sentences
 
 
-def _tally(claims: pd.DataFrame) -> str:
+def _tally(claims: pd.DataFrame, noun: str = "claim") -> str:
     counts = Counter(claims["verdict"])
     parts = [f"{n} {verbs[n != 1]}" for key, verbs in _VERBS.items() if (n := counts[key])]
-    text = f"{counted(len(claims), 'claim')}, {listed(parts)}."
+    text = f"{counted(len(claims), noun)}, {listed(parts)}."
     outcomes = claims.loc[claims["verdict"] == "holds", "survives"]
     if outcomes.empty:
         return text
@@ -94,20 +180,6 @@ def _scopes(claims: pd.DataFrame) -> list[str]:
     return [f"{listed(names)}. {said}" for said, names in corpora.items()]
 
 
-def _evidence(claims: pd.DataFrame, title: str) -> Table:
-    header = ["Claim", "Corpus", "Verdict", *EVIDENCE]
-    rows = [
-        [row.claim, row.corpus, row.verdict, *evidence_cells(row)[:-1], _note(row)]
-        for row in claims.itertuples()
-    ]
-    return laid_out(claims, header, rows, f"The statistic that decided each verdict for {title}.")
-
-
-def _note(row: Any) -> str:
-    note, skipped = ("" if pd.isna(cell) else cell for cell in (row.note, row.controls_not_run))
-    return "; ".join(filter(None, [note, skipped and f"controls not run: {skipped}"]))
-
-
 def outcome_table(results: Results) -> Table:
     trials = results.tables["controls/survival"]
     keys = ["claim", "corpus", "model"]
@@ -115,25 +187,12 @@ def outcome_table(results: Results) -> Table:
     counts = Counter(zip(held["control"], held["outcome"], strict=True))
     outcomes = _OUTCOMES if counts else ()
     rows = [
-        [control, meaning, *(counts[control, outcome] for outcome in outcomes)]
-        for control, meaning in CONTROLS.items()
+        [control.when, control.doing, *(counts[name, each] for each in outcomes)]
+        for name, control in CONTROLS.items()
     ]
-    header = ["Control", "The claim must survive", *map(str.capitalize, outcomes)]
+    header = ["Tested", "The claim must survive", *map(str.capitalize, outcomes)]
     caption = "What each control made of the verdicts that hold." if counts else "The controls."
-    return laid_out(held, header, rows, caption)
-
-
-def trial_table(results: Results, model: str) -> Table:
-    trials = results.tables["controls/survival"].query("model == @model and outcome != 'not run'")
-    rows = [
-        [row.claim, row.corpus, row.control, in_words(row.outcome), *evidence_cells(row)]
-        for row in trials.itertuples()
-    ]
-    caption = (
-        "Every control that was run. For permuted_tags the interval is the range that shuffled "
-        "tags give."
-    )
-    return laid_out(trials, ["Claim", "Corpus", "Control", "Outcome", *EVIDENCE], rows, caption)
+    return laid_out(trials, header, rows, caption)
 
 
 def variant_table(results: Results) -> Table:
@@ -152,12 +211,20 @@ def change_table(results: Results) -> Table:
     changed = results.tables["controls/sensitivity"].query("changed == True")
     rows = [
         [
-            *(row.variant, row.claim, results.titles[row.model], row.corpus),
+            *(row.variant, WORDING[row.claim], results.titles[row.model], row.corpus),
             *(row.baseline_verdict, row.verdict, interval(row.statistic, row.low, row.high, ".3g")),
         ]
         for row in changed.itertuples()
     ]
-    header = ["Variant", "Claim", "Model", "Corpus", "Baseline", "Verdict", EVIDENCE[0]]
+    header = [
+        "Variant",
+        "Claim",
+        "Model",
+        "Corpus",
+        "Baseline",
+        "Verdict",
+        "Statistic (95% interval)",
+    ]
     return laid_out(changed, header, rows, "The verdicts that change.")
 
 
@@ -186,10 +253,12 @@ def absent(results: Results) -> dict[str, str]:
 
 def methods(results: Results) -> Iterator[str]:
     study = results.study
-    controls = "and then put to its controls" if study.controls else "with the controls off"
     yield (
         "Each claim was judged by a fixed threshold on a 95% interval from resampling documents "
-        f"(seed {study.seed}), {controls}."
+        f"(seed {study.seed})."
     )
+    run = set(results.tables["controls/survival"].query("outcome != 'not run'")["control"])
+    controls = [control.doing for name, control in CONTROLS.items() if name in run]
+    yield f"The controls were: {'; '.join(controls)}." if controls else "No control was run."
     if study.variants:
         yield f"The verdicts were reached again under {counted(len(study.variants), 'variant')}."

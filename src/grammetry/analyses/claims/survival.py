@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.stats import false_discovery_control
@@ -26,20 +26,78 @@ Outcome = Literal[
 ]
 
 
+class Control(NamedTuple):
+    """A control in plain words, which are all that the scorecard's pages know of it."""
+
+    when: str
+    """Completes "the claim fails ..."."""
+    doing: str
+    """Completes "the claim must survive ..."."""
+    cause: str
+    """Completes "if it fails, it may come from ..."."""
+
+
 CONTROLS = {
-    "count_matched": "comparing words that repeat about equally often",
-    "permuted_tags": "shuffling the tags among words that repeat about equally often",
-    "barred": "setting a word's own repeats aside as its neighbours",
-    "surface": "allowing for a word's count, pieces and position",
-    "document_split": "testing the classifier on documents that it never saw",
-    "word_type_split": "testing the classifier on word types that it never saw",
-    "standardised": "standardising the topic probe and letting it converge",
-    "layer_order": "allowing for the order of layers in the p-values",
-    "without_last": "leaving out the last layer (where to-last cII is fixed)",
-    "untrained": "checking that it fails in the same model with random weights",
-    "shuffled_words": "checking that it fails when each document's words are shuffled",
+    "count_matched": Control(
+        "among words that repeat equally often",
+        "comparing words that repeat about equally often",
+        "how often words repeat",
+    ),
+    "permuted_tags": Control(
+        "against shuffled tags",
+        "shuffling the tags among words that repeat about equally often",
+        "how often words repeat",
+    ),
+    "barred": Control(
+        "with a word's own repeats set aside",
+        "setting a word's own repeats aside as its neighbours",
+        "a word's neighbour being another copy of itself",
+    ),
+    "surface": Control(
+        "beside a word's count, pieces and position",
+        "allowing for a word's count, pieces and position",
+        "a word's count, pieces and position",
+    ),
+    "document_split": Control(
+        "on unseen documents",
+        "testing the classifier on documents that it never saw",
+        "the classifier's memory of particular documents",
+    ),
+    "word_type_split": Control(
+        "on unseen word types",
+        "testing the classifier on word types that it never saw",
+        "the classifier's memory of particular words",
+    ),
+    "standardised": Control(
+        "with a standardised probe",
+        "standardising the topic probe and letting it converge",
+        "a probe that stops before it has converged",
+    ),
+    "layer_order": Control(
+        "once the order of layers is allowed for",
+        "allowing for the order of layers in the p-values",
+        "the chance likeness of two smooth curves",
+    ),
+    "without_last": Control(
+        "without the last layer",
+        "leaving out the last layer (where to-last cII is fixed)",
+        "the last layer, where to-last cII is fixed",
+    ),
+    "untrained": Control(
+        "against a model with random weights",
+        "checking that it fails in the same model with random weights",
+        "the model's architecture, with no training",
+    ),
+    "shuffled_words": Control(
+        "against words in random order",
+        "checking that it fails when each document's words are shuffled",
+        "the words themselves, whatever their order",
+    ),
 }
-"""Each control's name in the tables, and the words that complete "the claim survives ..."."""
+"""By their names in the tables."""
+
+AGAINST_NULL = ", against the null band"
+"""Ends the threshold of a row whose `low` and `high` are what shuffled tags give."""
 
 _OUTCOMES: dict[Verdict, Outcome] = {
     "holds": "survives",
@@ -78,7 +136,7 @@ def try_control(
         return _IN_NULL_MODEL[finding.verdict], finding, finding.part.threshold.opposite
     if in_bands and finding.verdict == "not run":
         return "not testable", finding, ""
-    condition = f"{finding.part.threshold}{', against the null band' if permuted else ''}"
+    condition = f"{finding.part.threshold}{AGAINST_NULL if permuted else ''}"
     return _OUTCOMES[finding.verdict], finding, condition
 
 

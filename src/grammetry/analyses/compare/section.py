@@ -14,6 +14,10 @@ def _is_slope(results: Results) -> bool:
     return set(results.tables["comparison"]["contrast"]) == {f"slope on {results.study.compare.by}"}
 
 
+def answer(results: Results) -> list[str]:
+    return [question(results), *(f"**{sentence}**" for sentence in answers(results))]
+
+
 def question(results: Results) -> str:
     if _is_slope(results):
         return f"Does the geometry of words change with {results.study.compare.by}?"

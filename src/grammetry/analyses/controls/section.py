@@ -1,6 +1,12 @@
 """The controls in the report."""
 
+from collections.abc import Iterator
+
+import pandas as pd
+
+from grammetry.analyses.claims.survival import CONTROLS
 from grammetry.analyses.reporting import Results, interval, laid_out, listed, number
+from grammetry.geometry.measures import MEASURES
 from grammetry.typeset import Table
 
 
@@ -22,6 +28,24 @@ def absent(results: Results) -> dict[str, str]:
             "were not run."
         )
     return lacking
+
+
+def curves(results: Results) -> Iterator[pd.DataFrame]:
+    """Those under each control, with a warning on a group that cannot be matched on its count."""
+    if not results.study.controls:
+        return
+    thin = results.tables["controls/band_shares"].query("testable == False")
+    notes = [
+        f"{row.group} is not testable here: only {row.share:.0%} of its words repeat about as "
+        "often as some word of the other class. Its curve is faint, and no verdict uses it."
+        for row in thin.itertuples()
+    ]
+    doubts = thin[["corpus", "model", "group"]].assign(control="count_matched", note=notes)
+    table = results.tables["controls/curves"].merge(doubts, how="left")
+    for (control, measure), rows in table.groupby(["control", "measure"], sort=False):
+        if control in CONTROLS:
+            title = f"{MEASURES[measure].title} ({CONTROLS[control].when})"
+            yield rows.assign(grouping="upos", measure=f"{measure}.{control}", title=title)
 
 
 def correlation_table(results: Results) -> Table:

@@ -8,7 +8,7 @@ from grammetry.analyses.declaration import Analysis, Figure, Section, Table
 from grammetry.config.study import Study
 from grammetry.digests import sha256
 
-_SCRIPTS = [f"scripts/{name}.js" for name in ("common", "curves", "document", "word", "main")]
+_SCRIPTS = [f"scripts/{name}.js" for name in ("curves", "word", "document")]
 
 
 def groupings(study: Study, purpose: str = "curves") -> list[str]:

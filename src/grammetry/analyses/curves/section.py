@@ -1,30 +1,27 @@
 """The curves in the report: the data of the interactive chart, and of the words behind it."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from math import isfinite
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from grammetry.analyses.reporting import Example, Results, pack
+from grammetry.analyses.reporting import Example, Results, from_sections, grouping_title, pack
 from grammetry.analyses.style import colours, line_style
 from grammetry.config.study import Classes
 from grammetry.corpus.excerpts import unequal_lengths
 from grammetry.geometry.measures import MEASURES
+from grammetry.geometry.result import Measured
 from grammetry.tables import concat
-
-CURVES_ROOM, EXAMPLES_ROOM = 900_000, 3_200_000
-"""Their shares of the report's 10 MB, in bytes."""
 
 _MOST_GROUPS = (16, 8, 4, 2, 0)
 """Of a grouping other than `upos`: the first of these that fits."""
 
 _DASHES = {"-": "solid", "--": "dash", ":": "dot"}
-_CONTROLS = {
-    "count_matched": "among words that repeat equally often",
-    "barred": "repeats set aside",
-}
+_PANEL = ["corpus", "model", "grouping", "measure", "title", "spread"]
 
 
 def methods(results: Results) -> Iterator[str]:
@@ -34,8 +31,10 @@ def methods(results: Results) -> Iterator[str]:
     yield (
         f"Within each document and layer, by {metric} distance and with punctuation "
         f"{'kept among' if method.punctuation else 'taken out of'} the neighbours, we estimated "
-        f"each tag's conditional intrinsic dimension (cID; ABIDE at level {method.alpha:g}) and "
-        f"its conditional information imbalance (cII) to {first} and to the last layer."
+        f"each tag's conditional intrinsic dimension (cID) with ABIDE at level {method.alpha:g} "
+        "(Di Noia et al. 2024), and "
+        f"its conditional information imbalance (cII; Glielmo et al. 2022) to {first} and to "
+        "the last layer."
     )
     yield "Curves are unweighted means over documents, with standard errors across documents."
 
@@ -45,27 +44,27 @@ def length_warning(results: Results) -> str:
     return unequal_lengths(dict(zip(counts["corpus"], counts["value"], strict=True)))
 
 
-def packed_curves(results: Results, *, room: int = CURVES_ROOM) -> str:
+def curves(results: Results) -> Iterator[pd.DataFrame]:
+    """Tables like groups/curves.csv, with each measure's `title`. Any section may give some.
+
+    A `note` warns of a curve. Where `se` holds a standard deviation, `spread` is "sd".
+    """
+    table = results.tables["curves"]
+    for name, measure in MEASURES.items():
+        yield table[table["measure"] == name].assign(title=measure.title, spread="se", note="")
+
+
+def packed_curves(results: Results, *, room: int) -> str:
     """Every corpus, model, grouping and measure, with as many groups as `room` bytes hold."""
-    table = _titled_curves(results)
+    table = concat(each for part in from_sections("curves", results) for each in part)
+    table = table.dropna(subset="mean").fillna({"spread": "se", "note": ""})
+    # The page opens with the first rows: cID of the tags.
+    table = table.sort_values("grouping", key=lambda names: names != "upos", kind="stable")
     for most in _MOST_GROUPS:
         packed = pack_json(_chart(table, results, most))
         if len(packed) <= room:
             break
     return packed
-
-
-def _titled_curves(results: Results) -> pd.DataFrame:
-    """Each measure by its title. The page opens with the first rows: cID of the tags."""
-    titles = {name: measure.title for name, measure in MEASURES.items()}
-    curves = results.tables["curves"]
-    parts = [curves[curves["measure"] == name].assign(measure=titles[name]) for name in titles]
-    if (controlled := results.tables.get("controls/curves")) is not None:
-        rows = controlled[controlled["control"].isin(_CONTROLS)]
-        names = zip(rows["measure"].map(titles), rows["control"].map(_CONTROLS), strict=True)
-        parts.append(rows.assign(grouping="upos", measure=[f"{a} ({b})" for a, b in names]))
-    table = concat(parts).dropna(subset="mean")
-    return table.sort_values("grouping", key=lambda names: names != "upos", kind="stable")
 
 
 def _chart(table: pd.DataFrame, results: Results, most: int) -> dict[str, Any]:
@@ -74,12 +73,9 @@ def _chart(table: pd.DataFrame, results: Results, most: int) -> dict[str, Any]:
     for grouping, rows in table.groupby("grouping", sort=False):
         documents = rows.groupby("group")["n_documents"].sum()
         groups = classes.tags if grouping == "upos" else sorted(documents.nlargest(most).index)
-        groupings[grouping] = {"found": len(documents), "groups": _looks(groups, classes)}
-        shown = rows[rows["group"].isin(groups)]
-        for key, panel in shown.groupby(["corpus", "model", "measure"], sort=False):
-            names = dict(zip(("corpus", "model", "measure"), key, strict=True))
-            curves = [_curve(*item) for item in panel.sort_values("layer").groupby("group")]
-            panels.append(names | {"grouping": grouping, "curves": curves})
+        about = {"title": grouping_title(str(grouping)), "found": len(documents)}
+        groupings[grouping] = about | {"groups": _looks(groups, classes)}
+        panels += _panels(rows[rows["group"].isin(groups)])
     records = results.provenance["models"]
     return {
         "corpora": results.study.curves.corpora,
@@ -93,6 +89,19 @@ def _chart(table: pd.DataFrame, results: Results, most: int) -> dict[str, Any]:
     }
 
 
+def _panels(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """The values are the tables' own, so that the page rounds them once."""
+    panels: dict[tuple[str, ...], dict[str, Any]] = {}
+    columns = [*_PANEL, "group", "note", "layer", "mean", "se", "n_documents"]
+    for *key, group, note, layer, mean, se, n in table[columns].itertuples(index=False):
+        curve = panels.setdefault(tuple(key), {}).setdefault(group, {"note": note, "points": []})
+        curve["points"].append([int(layer), mean, None if pd.isna(se) else se, int(n)])
+    return [
+        dict(zip(_PANEL, key, strict=True)) | {"curves": list(own.items())}
+        for key, own in panels.items()
+    ]
+
+
 def _looks(groups: Sequence[str], classes: Classes) -> list[dict[str, str]]:
     return [
         {"name": group, "colour": colour, "dash": _DASHES[line_style(group, classes)]}
@@ -100,19 +109,7 @@ def _looks(groups: Sequence[str], classes: Classes) -> list[dict[str, str]]:
     ]
 
 
-def _curve(group: Any, rows: pd.DataFrame) -> dict[str, Any]:
-    return {
-        "group": group,
-        "layer": rows["layer"].tolist(),
-        "mean": rounded(rows["mean"], 4),
-        "se": rounded(rows["se"], 2),
-        "n": rows["n_documents"].tolist(),
-    }
-
-
-def packed_examples(
-    examples: Sequence[Example], *, room: int = EXAMPLES_ROOM
-) -> dict[tuple[str, str], str]:
+def packed_examples(examples: Sequence[Example], *, room: int) -> dict[tuple[str, str], str]:
     """By corpus and model, each example that still fits into `room` bytes."""
     packed = {}
     for example in examples:
@@ -127,21 +124,37 @@ def _words(example: Example) -> dict[str, Any]:
     """Lists by word; a measure has a list by layer for each. Heads and neighbours are rows."""
     words, geometry = example.measured.words, example.measured.geometry
     before = zip([0, *words["end"]], words["start"], strict=False)
-    measures = ("neighbour", "barred_neighbour", "rank_to_first", "rank_to_last")
+    nearest = geometry.neighbour, geometry.rank_to_first, geometry.rank_to_last
     return {
         "id": example.id,
         "before": [example.text[end:start] for end, start in before],
         "after": example.text[words["end"].max() :],
         **{name: words[name].tolist() for name in ("word", "form", "upos", "head", "deprel")},
-        **{name: getattr(geometry, name).T.tolist() for name in measures},
-        "local_id": [rounded(layers, 3) for layers in geometry.local_id.T],
+        "any": _nearest(*nearest),
+        "other_form": _nearest(*_other_form(example.measured)),
+        "local_id": [list(map(_as_shown, layers)) for layers in geometry.local_id.T.tolist()],
     }
+
+
+def _nearest(row: Any, first: Any, last: Any) -> dict[str, list[list[int]]]:
+    return {"row": row.T.tolist(), "first": first.T.tolist(), "last": last.T.tolist()}
+
+
+def _other_form(measured: Measured) -> tuple[Any, ...]:
+    """The barred neighbour, and its ranks, which are stored over half the words of other forms."""
+    geometry, forms = measured.geometry, [form.lower() for form in measured.words["form"]]
+    counts = Counter(forms)
+    half = np.array([len(forms) - counts[form] for form in forms]) / 2
+    shares = np.array([geometry.barred_to_first, geometry.barred_to_last], dtype=float)
+    return geometry.barred_neighbour, *np.nan_to_num(np.rint(shares * half), nan=-1).astype(int)
+
+
+def _as_shown(value: float) -> float | None:
+    """Rounded as `shown` of page.js would round it, which saves room."""
+    if not isfinite(value):
+        return None
+    return round(value) if value >= 100 else float(f"{value:.3g}")
 
 
 def pack_json(value: Any) -> str:
     return pack(json.dumps(value, separators=(",", ":"), allow_nan=False))
-
-
-def rounded(values: Any, digits: int) -> list[float | None]:
-    """Numbers to so many significant digits, with None for a missing one."""
-    return [float(f"{x:.{digits}g}") if np.isfinite(x) else None for x in np.asarray(values, float)]

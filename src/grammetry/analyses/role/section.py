@@ -8,15 +8,18 @@ from grammetry.analyses.role.tables import classification_tables
 from grammetry.typeset import Table
 
 _TASKS = {"binary": "Function against content", "pos": "Part of speech"}
-_BASELINES = {
-    ("id+ii", "random"): "Geometry, as in the paper",
-    ("id+ii", "document"): "Geometry, on unseen documents",
-    ("id+ii", "word_type"): "Geometry, on unseen word types",
-    ("majority", "random"): "The commonest class",
-    ("count", "random"): "The word's count alone",
-    ("surface", "random"): "Count, pieces and position",
-    ("surface+id+ii", "random"): "Those and geometry",
-    ("gain", "random"): "Gain from geometry",
+_SPLITS = {
+    "random": "random words",
+    "document": "unseen documents",
+    "word_type": "unseen word types",
+}
+_FEATURES = {
+    "id+ii": "Geometry",
+    "majority": "The commonest class",
+    "count": "The word's count alone",
+    "surface": "Count, pieces and position",
+    "surface+id+ii": "Those and geometry",
+    "gain": "Gain from geometry",
 }
 
 
@@ -38,8 +41,8 @@ def methods(results: Results) -> Iterator[str]:
         yield (
             f"From {results.sample('classifiers')} we made "
             f"{counted(settings.repetitions, 'draw')} of {sizes} words{asked}, and predicted a "
-            "word's grammatical role from its local ID and ranks at every layer by logistic "
-            "regression, with a fifth of each draw held out."
+            "word's grammatical role from its local ID (Levina and Bickel 2004) and ranks at every "
+            "layer by logistic regression, with a fifth of each draw held out."
         )
 
 
@@ -49,25 +52,29 @@ def numbered_table(results: Results, number: int) -> dict[str, Table]:
     return classification_tables(number, scores, paper, **table_models(results.study))
 
 
-def baseline_table(results: Results, corpus: str) -> Table:
+def baseline_tables(results: Results, corpus: str) -> Iterator[Table]:
+    """One for each task. A score is comparable only with those of the same test words."""
     scores = results.tables["classification"].query(
         "corpus == @corpus and propn == 'no' and metric == 'accuracy'"
     )
-    cells = {
-        (row.task, row.features, row.split, row.model): interval(row.mean, row.low, row.high, ".3f")
-        for row in scores.itertuples()
-    }
     names = results.trained | {"all": "All models"}
-    models = list(scores["model"].unique())
-    rows = [
-        [title, name, *(cells.get((task, *key, model), "") for model in models)]
-        for task, title in _TASKS.items()
-        for key, name in _BASELINES.items()
-    ]
-    caption = (
-        "The classifiers beside baselines that know no geometry. Accuracy without PROPN, with its "
-        f"95% interval from resampling documents. Corpus: {corpus}."
-    )
-    return laid_out(
-        scores, ["Task", "Predicted from", *(names[model] for model in models)], rows, caption
-    )
+    for task, title in _TASKS.items():
+        own = scores[(scores["task"] == task) & scores["features"].isin(_FEATURES)]
+        cells = {
+            (row.split, row.features, row.model): interval(row.mean, row.low, row.high, ".3f")
+            for row in own.itertuples()
+        }
+        models = list(own["model"].unique())
+        rows = [
+            [tested, name, *(cells.get((split, features, model), "") for model in models)]
+            for split, tested in _SPLITS.items()
+            for features, name in _FEATURES.items()
+        ]
+        caption = (
+            f"{title}, beside baselines that know no geometry. Accuracy without PROPN, with its "
+            "95% interval from resampling documents. The paper tests on random words; compare "
+            f"only rows that were tested on the same. Corpus: {corpus}."
+        )
+        yield laid_out(
+            own, ["Tested on", "Predicted from", *(names[m] for m in models)], rows, caption
+        )

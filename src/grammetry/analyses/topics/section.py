@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import pandas as pd
 
+from grammetry.analyses.claims.survival import CONTROLS
 from grammetry.analyses.reporting import Results, paper_table
 from grammetry.analyses.topics import paper_corpora
 from grammetry.analyses.topics.labels import label_tables
@@ -35,6 +36,20 @@ def methods(results: Results) -> Iterator[str]:
             yield f"Of its fits, {stopped:,} stopped before they converged."
         if results.study.extraction.windows:
             yield "The probe read a document over the context in overlapping windows."
+
+
+def curves(results: Results) -> Iterator[pd.DataFrame]:
+    """The probe's accuracy, which some verdicts rest on."""
+    probes = {
+        "topic_probe": ("accuracy", ""),
+        "controls/topic_probe": ("accuracy.standardised", f" ({CONTROLS['standardised'].when})"),
+    }
+    for name, (measure, how) in probes.items():
+        if name in results.tables:
+            rows = results.tables[name].query("metric == 'accuracy'")
+            tags = rows["group"].isin(results.study.classes.tags)
+            rows = rows.assign(grouping=tags.map({True: "upos", False: "class"}), se=rows["sd"])
+            yield rows.assign(measure=measure, title=f"Topic accuracy{how}", spread="sd")
 
 
 def table2(results: Results) -> Iterable[Table]:

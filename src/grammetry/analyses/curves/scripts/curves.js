@@ -1,85 +1,135 @@
 // The chart of curves, and the table that is its legend and holds its values.
 
-class Curves {
-  constructor(data, view) {
-    this.data = data;
-    this.view = view;
-    this.hidden = new Set();
-    for (const id of ["grouping", "measure"]) byId(id).addEventListener("change", () => this.choose());
-  }
+const data = JSON.parse(await unpack(byId("curve-data")));
+const modelOf = (key) => data.models.find((model) => model.key === key);
+const SPREADS = { se: "one standard error across documents", sd: "one standard deviation across folds" };
 
-  /** Offer what the chosen corpus and model have, and show the chosen curves. */
-  choose() {
-    let panels = this.data.panels.filter(
-      (panel) => panel.corpus === byId("corpus").value && panel.model === byId("model").value,
-    );
-    for (const key of ["grouping", "measure"]) {
-      offer(byId(key), [...new Set(panels.map((panel) => panel[key]))].map((name) => [name]));
-      panels = panels.filter((panel) => panel[key] === byId(key).value);
-    }
-    const { groups = [], found = 0 } = this.data.groupings[byId("grouping").value] ?? {};
-    this.curves = groups.flatMap((group) => {
-      const curve = panels[0]?.curves.find((other) => other.group === group.name);
-      return curve ? [{ ...group, ...curve }] : [];
-    });
-    byId("values").tBodies[0].replaceChildren(...this.curves.map((curve) => this.row(curve)));
-    byId("curve-note").textContent = !this.curves.length
-      ? "No group has enough words for an estimate."
-      : found > groups.length
-        ? `Of ${found} groups, the chart has the ${groups.length} that most documents hold.`
-        : "";
-    this.draw();
-  }
-
-  row({ name, colour, dash }) {
-    const box = element("input", { type: "checkbox", checked: !this.hidden.has(name) });
-    box.addEventListener("change", () => {
-      this.hidden[box.checked ? "delete" : "add"](name);
-      this.draw();
-    });
-    const line = element("span", { className: `line ${dash}`, style: `color: ${colour}` });
-    const label = element("label", {}, box, line, element("bdi", {}, name));
-    return element("tr", {}, element("th", { scope: "row" }, label), numberCell(""), numberCell(""));
-  }
-
-  draw() {
-    byId("values-at").textContent = `At layer ${this.view.layer}`;
-    this.curves.forEach(({ layer, mean, se, n }, row) => {
-      const at = layer.indexOf(this.view.layer);
-      const [, value, documents] = byId("values").tBodies[0].rows[row].cells;
-      value.textContent = shown(mean[at]) + plusMinus(se[at]);
-      documents.textContent = n[at] ?? "–";
-    });
-    const visible = this.curves.filter(({ name }) => !this.hidden.has(name));
-    const traces = [...visible.map(band), ...visible.map((curve) => line(curve, this.view.depth))];
-    plot(byId("chart"), traces, { yaxis: axis(byId("measure").value) }, this.view);
-  }
+/** A panel's curves in the order of their legend, each with its look and a point a layer. */
+function curvesOf(panel) {
+  const found = new Map(panel.curves);
+  return data.groupings[panel.grouping].groups.flatMap((group) => {
+    const { note, points } = found.get(group.name) ?? {};
+    const at = [];
+    for (const [layer, mean, se, n] of points ?? []) at[layer] = { layer, mean, se, n };
+    return points ? [{ ...group, note, at, label: group.name + (note && " (not testable)") }] : [];
+  });
 }
 
-const plusMinus = (se) => (se == null ? "" : ` ± ${se >= 100 ? se : se.toPrecision(2)}`);
+const valueText = (point) => shown(point?.mean) + (point?.se == null ? "" : ` ± ${shown(point.se, 2)}`);
+const doubts = (curves) => curves.map(({ note }) => note).join(" ").trim();
 
-function band({ layer, mean, se, colour }) {
-  const edge = (side) => mean.map((value, i) => value + side * (se[i] ?? 0));
+function legendEntry({ label, colour, dash }) {
+  return [element("span", { className: `line ${dash}`, style: `color: ${colour}` }), element("bdi", {}, label)];
+}
+
+/** What a Chart draws of a panel. */
+function chartOf(panel, curves, yaxis = {}) {
+  const { corpus, model, grouping, measure, title, spread } = panel;
+  const { title: modelTitle, depth } = modelOf(model);
+  const row = (group, note, { layer, mean, se, n }) => ({
+    ...{ corpus, model, grouping, measure, group, layer, mean },
+    ...{ [spread]: se, n_documents: n, note },
+  });
   return {
-    x: [...layer, ...[...layer].reverse()],
-    y: [...edge(1), ...edge(-1).reverse()],
-    mode: "none",
-    fill: "toself",
-    fillcolor: translucent(colour, 0.14),
-    hoverinfo: "skip",
+    name: [measure, model, corpus, grouping].join("_").replace(/[^\w-]+/g, "_"),
+    title,
+    subtitle: `${modelTitle} on ${corpus}, by ${data.groupings[grouping].title}. Bands: ${SPREADS[spread]}.`,
+    rows: curves.flatMap(({ name, note, at }) => at.flatMap((point) => row(name, note, point))),
+    traces: [...curves.map(band), ...curves.map(line)],
+    layout: { yaxis: axis(title.split(" (")[0], yaxis) },
+    depth,
   };
 }
 
-/** A layer with no estimate is a gap in the line. */
-function line({ name, layer, mean, se, colour, dash }, depth) {
-  const at = Array.from({ length: depth + 1 }, (_, state) => layer.indexOf(state));
+function band({ at, colour, note }) {
+  const points = at.filter(Boolean);
+  const edge = (side) => points.map(({ layer, mean, se }) => [layer, mean + side * (se ?? 0)]);
+  const outline = [...edge(1), ...edge(-1).reverse()];
   return {
-    name: plain(name),
-    y: at.map((i) => mean[i] ?? null),
-    text: at.map((i) => shown(mean[i]) + plusMinus(se[i])),
+    x: outline.map(([x]) => x),
+    y: outline.map(([, y]) => y),
+    mode: "none",
+    fill: "toself",
+    fillcolor: translucent(colour, note ? 0.04 : 0.14),
+    hoverinfo: "skip",
+    showlegend: false,
+  };
+}
+
+/** A layer with no estimate is a gap in the line, and a curve that is not testable is faint. */
+function line({ label, at, colour, dash, note }) {
+  return {
+    name: plain(label),
+    y: Array.from(at, (point) => point?.mean ?? null),
+    text: Array.from(at, valueText),
     mode: "lines+markers",
     marker: { size: 3 },
     line: { color: colour, dash, width: 2 },
+    opacity: note ? 0.3 : 1,
     hovertemplate: "%{text}",
   };
 }
+
+/** Settle the view's model, corpus and layer, which the words follow too. */
+function chooseRun() {
+  const { depth } = modelOf(choice("model", data.models.map(({ key, title }) => [key, title])));
+  choice("corpus", data.corpora.map((name) => [name, name]));
+  const layer = /^\d+$/.test(view.get("layer")) ? Math.min(view.get("layer"), depth) : Math.ceil(depth / 2);
+  view.set("layer", layer);
+  for (const slider of all(".layer input")) Object.assign(slider, { max: depth, value: layer });
+  for (const label of all(".layer b")) label.textContent = layer;
+}
+
+class Curves {
+  chart = new Chart(byId("chart"));
+  table = byId("values").tBodies[0];
+
+  /** The view's panel, among those that its corpus and model have. */
+  choose() {
+    const narrow = (panels, key) => panels.filter((panel) => panel[key] === view.get(key));
+    const ofRun = narrow(narrow(data.panels, "corpus"), "model");
+    choice("grouping", [...new Map(ofRun.map(({ grouping }) => [grouping, data.groupings[grouping].title]))]);
+    const panels = narrow(ofRun, "grouping");
+    choice("measure", panels.map(({ measure, title }) => [measure, title]));
+    return narrow(panels, "measure")[0];
+  }
+
+  draw() {
+    const [panel, layer] = [this.choose(), Number(view.get("layer"))];
+    const curves = panel ? curvesOf(panel) : [];
+    if (panel !== this.panel) this.table.replaceChildren(...curves.map((curve) => this.row(curve)));
+    this.panel = panel;
+    byId("chart").closest(".chart-and-values").hidden = !panel;
+    byId("curve-doubt").textContent = panel ? doubts(curves) : "No group has enough words for an estimate.";
+    byId("chart-title").hidden = byId("curve-note").hidden = !panel;
+    if (!panel) return;
+
+    const hidden = view.getAll("hide");
+    curves.forEach(({ name, at }, row) => {
+      const [group, value, documents] = this.table.rows[row].cells;
+      group.querySelector("input").checked = !hidden.includes(name);
+      value.textContent = valueText(at[layer]);
+      documents.textContent = at[layer]?.n ?? "–";
+    });
+    const { title, groups, found } = data.groupings[panel.grouping];
+    const some = found > groups.length ? ` Of ${found} groups, the chart has the ${groups.length} that most documents hold.` : "";
+    byId("values-at").textContent = `At layer ${layer}`;
+    byId("chart-title").textContent = `${panel.title}, by ${title}: ${modelOf(panel.model).title} on ${panel.corpus}`;
+    byId("curve-note").textContent = `Means, in a band of ${SPREADS[panel.spread]}.${some}`;
+    this.chart.draw(chartOf(panel, curves.filter(({ name }) => !hidden.includes(name))), layer);
+  }
+
+  row(curve) {
+    const { name } = curve;
+    const box = element("input", { type: "checkbox" });
+    box.onchange = () => {
+      const others = view.getAll("hide").filter((other) => other !== name);
+      change({ hide: box.checked ? others : [...others, name] }, box);
+    };
+    const header = element("th", { scope: "row" }, element("label", {}, box, ...legendEntry(curve)));
+    return element("tr", {}, header, numberCell(""), numberCell(""));
+  }
+}
+
+const curves = new Curves();
+drawers.push(chooseRun, () => curves.draw());

@@ -1,51 +1,95 @@
-// The sample document: its words, their colours, and the choice of one by mouse or keyboard.
+// The sample document: its words, their colours, and the choice of one by mouse, keyboard or search.
 
 // ColorBrewer's YlGnBu, from low local ID to high. The last two need white text.
 const SCALE = ["#ffffd9", "#edf8b1", "#c7e9b4", "#7fcdbb", "#41b6c4", "#225ea8", "#0c2c84"];
 const shade = (step) => `background: ${SCALE[step]}; color: ${step >= 5 ? "#fff" : "#1d232a"}`;
+const folded = (text) => text.normalize().toLowerCase();
+
+const NEIGHBOURS = { any: "any other word", other_form: "a word of another form" };
+const RIVALS = { any: "all other words", other_form: "the words of other forms" };
 
 class Words {
-  constructor(tags, view) {
-    this.tags = new Map(tags.map((tag) => [tag.name, tag]));
-    this.view = view;
-    this.box = byId("document");
-    this.box.addEventListener("click", ({ target }) => this.select(this.spans.indexOf(target)));
-    this.box.addEventListener("keydown", (event) => this.move(event));
-    for (const id of ["colouring", "neighbours"]) byId(id).addEventListener("change", () => this.draw());
+  tags = new Map(data.tags.map((tag) => [tag.name, tag]));
+  box = byId("document");
+  chart = new Chart(byId("trajectory"));
+
+  constructor() {
+    this.box.onclick = ({ target }) => this.select(this.spans.indexOf(target));
+    this.box.onkeydown = (event) => this.move(event);
+    this.box.onkeyup = ({ key }) => key.startsWith("Arrow") && remember();
+    byId("search").oninput = () => this.select(this.matches()[0] ?? this.row, { passing: true });
+    byId("search").onchange = remember;
+    byId("finder").onsubmit = (event) => {
+      event.preventDefault();
+      this.selectNext(this.matches());
+    };
+    byId("next").onclick = () => this.selectNext(this.occurrences(this.words.form[this.row]));
+    byId("to-neighbour").onclick = () => this.centre(this.neighbour);
+    byId("to-word").onclick = () => this.centre(this.row);
+    byId("path-csv").onclick = () => this.chart.save("csv");
   }
 
-  /** Show the chosen corpus and model's document, at the same word if it is the same one. */
-  async choose() {
-    const [corpus, model] = [byId("corpus").value, byId("model").selectedOptions[0]];
-    const source = (this.source = byId(`example-${corpus}/${model.value}`));
-    const before = this.words;
-    this.ready = false;
-    const words = source && JSON.parse(await unpack(source));
-    if (source !== this.source) return;
-    byId("example").hidden = !words;
-    byId("no-example").hidden = Boolean(words);
-    if (!words) return;
-
-    const same = before?.id === words.id ? words.word.indexOf(before.word[this.row]) : -1;
-    const functionTag = [...this.tags.values()].find(({ dash }) => dash === "dash");
-    const first = words.upos.indexOf(functionTag.name);
-    Object.assign(this, { words, row: Math.max(same >= 0 ? same : first, 0), ready: true });
-    this.bounds = quantiles(words.local_id.flatMap((layers) => layers.slice(1)), SCALE.length);
-    this.spans = words.form.map((form, row) =>
-      element("span", { id: `word-${words.word[row]}`, role: "option" }, form),
-    );
-    this.box.replaceChildren(...this.spans.flatMap((span, row) => [words.before[row], span]), words.after);
-    byId("document-id").textContent = words.id;
-    byId("example-run").textContent = `${model.text} reads it (corpus: ${corpus})`;
-    this.select(this.row);
+  /** Lay out the document of the view's corpus and model, if it is another. Say whether there is one. */
+  async load() {
+    const [corpus, model] = [view.get("corpus"), view.get("model")];
+    const source = byId(`example-${corpus}/${model}`);
+    if (source && source !== this.source) {
+      const words = (this.words = JSON.parse(await unpack(source)));
+      this.bounds = quantiles(words.local_id.flatMap((layers) => layers.slice(1)), SCALE.length);
+      this.spans = words.form.map((form, row) => element("span", { id: `word-${words.word[row]}`, role: "option" }, form));
+      this.box.replaceChildren(...this.spans.flatMap((span, row) => [words.before[row], span]), words.after);
+      byId("document-id").textContent = words.id;
+      byId("example-run").textContent = `${modelOf(model).title} reads it (corpus: ${corpus})`;
+      this.row = null;
+    }
+    this.source = source;
+    byId("example").hidden = !source;
+    byId("no-example").hidden = Boolean(source);
+    return Boolean(source);
   }
 
-  select(row) {
-    if (!this.spans[row]) return;
+  /** The view's word, or else the first function word. */
+  choose() {
+    const { word, upos } = this.words;
+    const tag = data.tags.find(({ dash }) => dash === "dash").name;
+    const row = [word.indexOf(parseInt(view.get("word"))), upos.indexOf(tag), 0].find((each) => each >= 0);
+    view.set("word", word[row]);
+    if (row !== this.row) this.reveal(row);
     this.row = row;
-    this.draw();
+  }
+
+  select(row, options) {
+    if (this.spans[row]) change({ word: this.words.word[row] }, this.box, options);
+  }
+
+  selectNext(rows) {
+    this.select(rows.find((row) => row > this.row) ?? rows[0]);
+  }
+
+  /** The rows whose form, in lower case, passes the test. */
+  where(test) {
+    return this.words.form.flatMap((form, row) => (test(folded(form)) ? [row] : []));
+  }
+
+  occurrences(form) {
+    return this.where((other) => other === folded(form));
+  }
+
+  /** The words that are what the search says or, failing any, those that begin so. */
+  matches() {
+    const sought = folded(byId("search").value.trim());
+    const whole = this.occurrences(sought);
+    return whole.length || !sought ? whole : this.where((form) => form.startsWith(sought));
+  }
+
+  reveal(row) {
     const top = this.spans[row].offsetTop;
     this.box.scrollTop = Math.min(Math.max(this.box.scrollTop, top + 60 - this.box.clientHeight), top - 30);
+  }
+
+  centre(row) {
+    this.box.scrollTop = this.spans[row].offsetTop - this.box.clientHeight / 2;
+    this.spans[row].animate({ boxShadow: ["0 0 0 12px #ffe066", "0 0 0 0 #ffe066"] }, 900);
   }
 
   move(event) {
@@ -60,7 +104,7 @@ class Words {
     }[event.key];
     if (!target || event.altKey || event.metaKey) return;
     event.preventDefault();
-    this.select(target());
+    this.select(target(), { passing: event.repeat });
   }
 
   /** The word that is nearest to the chosen one in the line above (-1) or below (1). */
@@ -72,25 +116,35 @@ class Words {
     return this.spans.indexOf(beyond.sort((a, b) => far(a) - far(b))[0]);
   }
 
-  draw() {
-    if (!this.ready) return;
+  async draw() {
+    const byTag = choice("colouring", [["tag", "part of speech"], ["id", "local ID"]]) === "tag";
+    const among = choice("neighbours", Object.entries(NEIGHBOURS));
+    if (!(await this.load())) return;
+    this.choose();
     const { words, row } = this;
-    const neighbours = words[byId("neighbours").value][row];
-    const byTag = byId("colouring").value === "tag";
+    const layer = Number(view.get("layer"));
+    const ranks = (state) => words[among][state][row].map((rank) => (rank < 0 ? null : rank));
+    const nearest = { row: words[among].row[row], first: ranks("first"), last: ranks("last") };
+    const matches = new Set(this.matches());
+    this.neighbour = nearest.row[layer];
     this.spans.forEach((span, other) => {
-      const id = words.local_id[other][this.view.layer];
-      const roles = [other === neighbours[this.view.layer] && "neighbour", other === words.head[row] && "head"]
-        .filter(Boolean);
+      const id = words.local_id[other][layer];
+      const roles = [other === this.neighbour && "neighbour", other === words.head[row] && "head"].filter(Boolean);
       span.style = byTag ? this.tagStyle(words.upos[other]) : this.idStyle(id);
       span.title = `${words.upos[other]}, local ID ${shown(id)}`;
       span.className = roles.join(" ");
+      span.classList.toggle("match", matches.has(other));
       span.ariaSelected = String(other === row);
       if (roles.length) span.dataset.role = roles.join(", ");
       else delete span.dataset.role;
     });
     this.box.setAttribute("aria-activedescendant", this.spans[row].id);
     byId("key").replaceChildren(...(byTag ? this.tagKey() : this.idKey()));
-    showWord(words, row, neighbours, this.view);
+    byId("matches").value = byId("search").value.trim() && `(${matches.size || "none"} found)`;
+    byId("next").disabled = this.occurrences(words.form[row]).length < 2;
+    byId("to-neighbour").disabled = this.neighbour < 0;
+    byId("rivals").textContent = RIVALS[among];
+    showWord(words, row, nearest, layer, this.chart);
   }
 
   tagStyle(name) {
@@ -120,4 +174,9 @@ class Words {
 function quantiles(values, parts) {
   const sorted = Float64Array.from(values.filter((value) => value != null)).sort();
   return Array.from({ length: parts - 1 }, (_, i) => sorted[Math.floor(((i + 1) * sorted.length) / parts)]);
+}
+
+if (byId("document")) {
+  const words = new Words();
+  drawers.push(() => words.draw());
 }

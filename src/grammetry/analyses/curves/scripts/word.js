@@ -2,12 +2,13 @@
 
 const CONTEXT = 4; // words on either side of a neighbour
 
-function showWord(words, row, neighbours, view) {
-  describe(words, row, neighbours[view.layer], view.layer);
-  drawTrajectory(words, row, view);
+/** `nearest` has, for each layer, the neighbour's `row` and its ranks in the `first` and `last` state. */
+function showWord(words, row, nearest, layer, chart) {
+  describe(words, row, nearest.row[layer], layer);
+  chart.draw(trajectory(words, row, nearest), layer);
   const body = byId("path").tBodies[0];
   const focused = body.contains(document.activeElement);
-  body.replaceChildren(...neighbours.map((other, layer) => pathRow(words, row, other, layer, view)));
+  body.replaceChildren(...nearest.row.map((_, each) => pathRow(words, row, nearest, each, each === layer)));
   if (focused) body.querySelector("[aria-current] button").focus();
 }
 
@@ -17,15 +18,15 @@ function describe(words, row, neighbour, layer) {
   const parts = [...named(row)];
   if (head >= 0) parts.push(" depends on ", ...named(head), words.deprel[row] && ` as ${words.deprel[row]}`);
   else parts.push(" has no head");
-  if (neighbour >= 0) parts.push(`. At layer ${layer} its nearest neighbour is `, ...named(neighbour), ".");
+  if (neighbour >= 0) parts.push(`. At layer ${layer} its nearest neighbour${view.get("neighbours") === "any" ? "" : " of another form"} is `, ...named(neighbour), ".");
   else parts.push(". Every other word has the same form.");
   byId("word").replaceChildren(...parts);
 }
 
-function drawTrajectory(words, row, view) {
+function trajectory(words, row, nearest) {
   const trace = (name, y, color, dash, yaxis) => ({
     ...{ name, y, yaxis, mode: "lines", line: { color, dash, width: 2 } },
-    hovertemplate: "%{y:.4~g}",
+    hovertemplate: "%{y}",
   });
   const tag = words.upos[row];
   const peers = words.local_id.filter((_, other) => words.upos[other] === tag);
@@ -33,8 +34,8 @@ function drawTrajectory(words, row, view) {
   const traces = [
     trace("this word", words.local_id[row], "#1d232a", "solid", "y2"),
     trace(`median ${plain(tag)}`, medians, "#8a939d", "dot", "y2"),
-    trace("in first", words.rank_to_first[row], "#332288", "solid", "y"),
-    trace("in last", words.rank_to_last[row], "#44AA99", "dash", "y"),
+    trace("rank in first", nearest.first, "#332288", "solid", "y"),
+    trace("rank in last", nearest.last, "#44AA99", "dash", "y"),
   ];
   const decades = { type: "log", dtick: 1, range: [-0.1, Math.log10(words.form.length)] };
   const layout = {
@@ -44,13 +45,26 @@ function drawTrajectory(words, row, view) {
     showlegend: true,
     legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", font: { size: 11 } },
   };
-  plot(byId("trajectory"), traces, layout, view);
+  const rows = nearest.row.map((other, layer) => ({
+    ...{ model: view.get("model"), word: words.word[row], form: words.form[row], layer },
+    ...{ local_id: words.local_id[row][layer], median_local_id_of_tag: medians[layer] },
+    ...{ neighbour_among: view.get("neighbours"), neighbour: words.word[other] },
+    ...{ neighbour_form: words.form[other], neighbour_tag: words.upos[other] },
+    ...{ relation: other < 0 ? "" : relations(words, row, other).join(", ") },
+    ...{ rank_to_first: nearest.first[layer], rank_to_last: nearest.last[layer] },
+  }));
+  const { key, title, depth } = modelOf(view.get("model"));
+  return {
+    ...{ traces, layout, rows, depth, name: `word_${words.word[row]}_${key}` },
+    title: `“${words.form[row]}” (${tag}) through the layers`,
+    subtitle: `${title} on ${view.get("corpus")}. Neighbour: the nearest among ${byId("rivals").textContent}.`,
+  };
 }
 
-function pathRow(words, row, other, layer, view) {
-  const current = layer === view.layer;
+function pathRow(words, row, nearest, layer, current) {
+  const other = nearest.row[layer];
   const button = element("button", { ariaLabel: `Layer ${layer}` }, layer);
-  button.addEventListener("click", () => view.chooseLayer(layer));
+  button.onclick = () => change({ layer }, button);
   const found = other >= 0;
   const context = (className, from, to) =>
     element("td", { className }, found ? element("bdi", {}, ...passage(words, from, to, words.head[row])) : "");
@@ -66,8 +80,8 @@ function pathRow(words, row, other, layer, view) {
     element("td", { className: "relation" }, found ? relations(words, row, other).join(", ") : ""),
     numberCell(found ? `${offset > 0 ? "+" : "−"}${Math.abs(offset)}` : "–"),
     numberCell(shown(words.local_id[row][layer])),
-    numberCell(words.rank_to_first[row][layer]),
-    numberCell(words.rank_to_last[row][layer]),
+    numberCell(nearest.first[layer] ?? "–"),
+    numberCell(nearest.last[layer] ?? "–"),
   );
 }
 

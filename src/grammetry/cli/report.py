@@ -1,0 +1,78 @@
+"""`grammetry report`: a study's report from its tables alone, with no corpus text."""
+
+import json
+import os
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+
+from grammetry.analyses.declaration import Outputs, figure_layout
+from grammetry.analyses.reporting import Results
+from grammetry.analyses.style import Layout, draw
+from grammetry.analyses.topics import label_source
+from grammetry.atomic import atomic, check_writable
+from grammetry.config.study import Study
+from grammetry.errors import InputError
+from grammetry.progress import log
+from grammetry.report.page import report_page
+from grammetry.report.privacy import without_text
+from grammetry.store.study import open_study
+from grammetry.tables import concat
+
+
+def report(folder: Path, out: Path | None, force: bool) -> None:
+    page = out or folder / "report.html"
+    results = recorded(folder)
+    if page.is_dir() or (os.path.lexists(page) and not force):
+        raise InputError(f"{page} exists. Choose another --out, or replace a file with --force.")
+    check_writable(page.parent)
+    with TemporaryDirectory() as scratch:
+        log.info("Drawing the figures")
+        figures = draw_figures(without_text(results).study, folder, Path(scratch))
+        content = report_page(replace(results, figures=figures), text=False)
+    with atomic(page) as file:
+        file.write_text(content, encoding="utf-8", newline="\n")
+    print(page)
+
+
+def recorded(folder: Path) -> Results:
+    """A study as its folder tables/ holds it."""
+    stored, path = open_study(folder), folder / "tables" / "provenance.json"
+    try:
+        provenance = json.loads(path.read_bytes())
+        study = Study.model_validate(provenance["config"])
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        raise InputError(
+            f"{path} is missing or damaged. Run the whole study, or copy the file again."
+        ) from None
+    declared = [t for t in Outputs(study).tables if t.in_report and t.folder == "tables"]
+    tables = {table.name: stored.table(table.name) for table in declared}
+    # The two tables that lie outside tables/ follow from those inside.
+    if "cid" in tables:
+        cii = tables["cii"].rename(columns={"direction": "measure"})
+        tables["curves"] = concat([tables["cid"].assign(measure="cid"), cii])
+    if (labels := tables.get("table2")) is not None:
+        sources = pd.Series({name: label_source(study, name) for name in study.topics.corpora})
+        counted = labels.loc[labels["n_documents"] > 0, ["corpus", "label", "n_documents"]]
+        tables["label_counts"] = counted.assign(source=counted["corpus"].map(sources))
+    return Results(provenance=provenance, tables=tables)
+
+
+def draw_figures(study: Study, folder: Path, into: Path) -> dict[str, Path]:
+    """Draw every figure of the study from the tables in its folder, and give the PNG files."""
+    outputs, drawn = Outputs(study), {}
+    paths = {table.name: folder / table.path for table in outputs.tables}
+    for package, analysis in outputs.analyses.items():
+        for figure in analysis.asked_figures:
+            for name, subject in figure.subjects.items():
+                drawn[name] = into / f"{name}.png"
+                draw(
+                    [drawn[name], into / f"{name}.pdf"],
+                    [paths[table] for table in figure.reads],
+                    f"analyses.{package}.{figure.draw}",
+                    Layout(**figure_layout(study), subject=subject),
+                    study.figures.dpi,
+                )
+    return drawn

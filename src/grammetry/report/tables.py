@@ -1,0 +1,56 @@
+"""How a table fits the page: in pieces that a sheet of paper holds, and packed to download."""
+
+import re
+from dataclasses import dataclass
+
+import pandas as pd
+
+from grammetry.analyses.reporting import pack
+from grammetry.tables import csv_text
+
+_PHONE, _PAPER = 50, 125
+"""How many letters each is wide."""
+_WRAPS_AT = 22
+_NUMBER = re.compile(r"([−+-]?\d[\d.,%e+−-]*( ± [\d.]+| \(.* to .*\))?)?")
+
+
+@dataclass(frozen=True)
+class Piece:
+    header: list[str]
+    rows: list[list[str]]
+    numeric: list[bool]
+    wide: bool
+    """Whether it is too wide for a phone."""
+
+
+def pieces(cells: pd.DataFrame) -> list[Piece]:
+    """The table whole or, if it is too wide, in pieces that repeat its leading text columns."""
+    header, values = list(map(str, cells.columns)), cells.to_numpy()
+    numeric = [any(column) and all(map(_NUMBER.fullmatch, column)) for column in values.T]
+    widths = list(map(_width, header, values.T.tolist(), numeric))
+    keys = list(range(numeric.index(True) if any(numeric) else len(header)))
+    sets = [keys.copy()]
+    for column in range(len(keys), len(header)):
+        if len(sets[-1]) > len(keys) + 1 and sum(widths[i] for i in [*sets[-1], column]) > _PAPER:
+            sets.append(keys.copy())
+        sets[-1].append(column)
+    return [
+        Piece(
+            [header[i] for i in columns],
+            values[:, columns].tolist(),
+            [numeric[i] for i in columns],
+            wide=sum(widths[i] for i in columns) > _PHONE,
+        )
+        for columns in sets
+    ]
+
+
+def _width(name: str, cells: list[str], numeric: bool) -> int:
+    """The fewest letters in which a column still reads well, with its margin."""
+    longest = max(map(len, cells), default=0)
+    words = re.split(r"[ -]", " ".join([name, *cells]))
+    return 3 + max(longest if numeric else min(longest, _WRAPS_AT), *map(len, words))
+
+
+def packed_csv(data: pd.DataFrame) -> str:
+    return pack(csv_text(data))
