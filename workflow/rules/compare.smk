@@ -16,7 +16,7 @@ rule check_comparison:
         excerpted=EXCERPTED,
     output:
         table=table_file("excerpts"),
-        notes=table_file("notes"),
+        notes=table_file("comparison_notes"),
     log:
         f"{OUT}/logs/check_comparison.log",
     params:

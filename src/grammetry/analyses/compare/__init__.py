@@ -25,7 +25,7 @@ def declare(study: Study) -> Analysis:
             ),
             Table("comparison_curves", "Each compared group's mean over its units, by layer."),
             Table("excerpts", "Each compared document's group, unit, length and excerpts."),
-            Table("notes", "What is weak about the comparison's design.", folder="compare"),
+            Table("comparison_notes", "What is weak about the comparison's design."),
         ],
         figures=[
             Figure(

@@ -114,7 +114,7 @@ def notes(results: Results) -> list[str]:
     several = results.tables["comparison"]["corpus"].nunique() > 1
     return [
         f"{corpus}: " * several + note + (f" They are: {about}" if isinstance(about, str) else "")
-        for corpus, note, about in results.tables["notes"].itertuples(index=False)
+        for corpus, note, about in results.tables["comparison_notes"].itertuples(index=False)
     ]
 
 
@@ -149,5 +149,5 @@ def without_text(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     """No document or unit is named. The groups are, since the answer is about them."""
     return {
         "excerpts": tables["excerpts"].drop(columns=["id", "unit"]),
-        "notes": tables["notes"].assign(about=None),
+        "comparison_notes": tables["comparison_notes"].assign(about=None),
     }
