@@ -1,6 +1,6 @@
 """Do groups of documents differ? Excerpts of one length, a checked design, and the answer."""
 
-EXCERPTED = [FILES.excerpted(PLAN.sample("compare", corpus).name) for corpus in STUDY.compare.corpora]
+EXCERPT_SAMPLES = [PLAN.sample("compare", corpus).name for corpus in STUDY.compare.corpora]
 COMPARED = {
     model: {
         corpus: rules.group_words.output.table.format(**vars(PLAN.run("compare", corpus, model)))
@@ -13,7 +13,8 @@ COMPARED = {
 rule check_comparison:
     """`check_study` waits for this, so that no model runs for a question that has no answer."""
     input:
-        excerpted=EXCERPTED,
+        excerpted=expand(rules.cut_excerpts.output.excerpted, sample=EXCERPT_SAMPLES),
+        left_out=expand(rules.cut_excerpts.output.left_out, sample=EXCERPT_SAMPLES),
     output:
         table=table_file("excerpts"),
         notes=table_file("comparison_notes"),
@@ -33,7 +34,7 @@ rule check_comparison:
 
 rule compare_groups:
     input:
-        excerpted=EXCERPTED,
+        excerpted=rules.check_comparison.input.excerpted,
         also=[path for paths in COMPARED.values() for path in paths.values()],
     output:
         table=table_file("comparison"),

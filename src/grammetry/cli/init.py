@@ -9,10 +9,13 @@ from grammetry.atomic import check_writable
 from grammetry.errors import InputError
 
 
-def init(folder: Path) -> None:
+def init(folder: Path, compare: bool = False) -> None:
     """Write the study's files: all of them or, if any is there already, none."""
     template, root = Path(__file__).with_name("study"), WORKFLOW.parents[1]
-    sources = {folder / name: template / name for name in ("Snakefile", "config.yaml")}
+    sources = {
+        folder / "Snakefile": template / "Snakefile",
+        folder / "config.yaml": template / ("compare.yaml" if compare else "config.yaml"),
+    }
     for profile in sorted(root.glob("profiles/*/*.yaml")):
         sources[folder / profile.relative_to(root)] = profile
     if taken := [path for path in sources if os.path.lexists(path)]:
@@ -23,5 +26,10 @@ def init(folder: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("xb") as file:
             file.write(source.read_bytes())
-    print(f"The study is in {folder.absolute()}\nEdit its config.yaml, or run it as it is:")
+    step = (
+        "Name your files in its config.yaml, then:"
+        if compare
+        else "Edit its config.yaml, or run it as it is:"
+    )
+    print(f"The study is in {folder.absolute()}\n{step}")
     print(f"  cd {shlex.quote(str(folder))}\n  snakemake --cores all")

@@ -65,9 +65,9 @@ def parser() -> ArgumentParser:
             allow_abbrev=False,
         )
 
-    command("init", "start a study in a folder", _INIT).add_argument(
-        "folder", metavar="DIR", type=Path, help="the study's folder, made if need be"
-    )
+    add = command("init", "start a study in a folder", _INIT).add_argument
+    add("folder", metavar="DIR", type=Path, help="the study's folder, made if need be")
+    add("--compare", action="store_true", help="ask whether groups of your own documents differ")
     _add_measure(command("measure", "cID and cII of a few files, with no study", _MEASURE))
     clean = command("clean", "list or delete work that a study no longer uses", _CLEAN)
     clean.add_argument("folder", metavar="DIR", type=Path, help="its results, such as results/demo")

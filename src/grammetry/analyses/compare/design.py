@@ -5,15 +5,16 @@ It needs no model, so a study asks for it before any runs.
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 
 import numpy as np
 import pandas as pd
 
-from grammetry.analyses.compare.inference import MIN_UNITS, TINY, Design, means
+from grammetry.analyses.compare.inference import MIN_UNITS, TINY, Design
+from grammetry.config.corpus_files import listed
 from grammetry.config.study import Compare
+from grammetry.corpus.columns import fold
 from grammetry.corpus.excerpts import Excerpted
 from grammetry.errors import InputError, suggest
 from grammetry.geometry.result import Floats
@@ -21,8 +22,13 @@ from grammetry.geometry.result import Floats
 TESTED_UNITS = 12
 """The fewest units in a group at which the tests hold the intervals to their 95%."""
 
+NAMED = 100
+"""The most documents or units that a warning names."""
+
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "?", ".", "-")
-_NAMED = 8
+_PEOPLE = ["participant", "participant_id", "subject", "speaker", "author", "writer"]
+_COVARIATES = "compare.covariates"
+_MORE_UNITS = "Add documents, lower compare.words, or check compare.unit."
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,7 @@ class Comparison:
 
 def comparisons(corpora: Mapping[str, Sequence[Excerpted]], settings: Compare) -> list[Comparison]:
     """One for each corpus, or one of all if the settings name the column `corpus`."""
-    together = "corpus" in (settings.by, settings.unit, *settings.covariates)
+    together = "corpus" in map(fold, [settings.by, settings.unit or "", *settings.covariates])
     parts = [corpora] if together else [{name: corpora[name]} for name in corpora]
     return [_comparison(part, settings) for part in parts]
 
@@ -62,70 +68,69 @@ def _comparison(corpora: Mapping[str, Sequence[Excerpted]], settings: Compare) -
     cells = cells.fillna("").map(lambda cell: unicodedata.normalize("NFC", cell).strip())
     cells.index = cells["id"] + (" of " + cells["corpus"] if len(corpora) > 1 else "")
     documents = pd.DataFrame([vars(each) for _, each in every], index=cells.index)
-    has_excerpt = (documents["excerpts"] > 0).to_numpy()
+    measured = cells[(documents["excerpts"] > 0).to_numpy()]
 
-    def column(key: str, name: str) -> pd.Series:
-        return _column(cells[has_excerpt], f"compare.{key}", name, " and ".join(corpora))
-
-    by, units = column("by", settings.by), cells.index[has_excerpt].to_series()
+    by, units = _column(measured, "compare.by", settings.by), measured.index.to_series()
     if settings.unit:
-        units = _spelt_one_way(column("unit", settings.unit), "compare.unit")
-    unit = pd.factorize(units, sort=True)[0]
-    numbers = None if settings.reference or by.nunique() < 3 else _numbers(by, "compare.by")
-    if numbers is None:
-        shown = cells[settings.by]
-        levels = _groups(by, units, shown, settings)
-        contrasts = [f"{level} - {levels[0]}" for level in levels[1:]]
-        design = Design(
-            unit, pd.Index(levels).get_indexer(by), len(levels), np.empty((len(by), 0)), False
-        )
+        units = _spelt_one_way(_column(measured, "compare.unit", settings.unit), "compare.unit")
+    design, levels, level = _question(by, units, cells[by.name], settings)
+    documents = documents.assign(
+        corpus=cells["corpus"],
+        level=level,
+        unit=cells[units.name] if settings.unit else cells.index,
+        words_dropped=documents["words"] - documents["excerpts"] * settings.words,
+    )[["corpus", "id", "level", "unit", "words", "excerpts", "words_dropped", "ttr"]]
+    notes = [*_about_lengths(documents, settings), *_about_units(design, units, measured, settings)]
+    for name in settings.covariates:
+        design, found = _with_covariate(design, _column(measured, _COVARIATES, name), settings.by)
+        notes += [(note, "") for note in found]
+    differences = [f"{level} - {levels[0]}" for level in levels[1:]]
+    contrasts = differences if design.n_groups else [f"slope on {settings.by}"]
+    return Comparison(list(corpora), documents, design, contrasts, levels, notes)
+
+
+def _question(
+    by: pd.Series, units: pd.Series, of_all: pd.Series, settings: Compare
+) -> tuple[Design, list[str], pd.Series]:
+    """The design without covariates, its levels, and the level of each document, short or not."""
+    values = None if settings.reference or by.nunique() < 3 else _numbers(by, "compare.by")
+    if values is None:
+        levels, level = _groups(by, units, of_all, settings), of_all
+        values, n_groups = pd.Index(levels).get_indexer(by), len(levels)
     else:
-        levels = [f"{side} {settings.by}" for side in ("lower", "higher")]
-        over = _as_numbers(cells[settings.by]) - numbers.mean()
-        shown = (over > 0).map(dict(enumerate(levels)).get).where(over.notna(), "")
-        contrasts = [f"slope on {settings.by}"]
-        design = Design(unit, numbers, 0, np.empty((len(by), 0)), False)
         if units.nunique() < 2 * MIN_UNITS:
             raise InputError(
                 f"compare: a slope on '{settings.by}' needs at least {2 * MIN_UNITS} units with "
                 f"an excerpt, and there are {units.nunique()}. {_MORE_UNITS}"
             )
-    asked = design.contrasts
-    design = replace(design, within=bool(_between(unit, asked) < 0.5))
-    documents = documents.assign(
-        corpus=cells["corpus"],
-        level=shown,
-        unit=cells[settings.unit] if settings.unit else cells.index,
-        words_dropped=documents["words"] - documents["excerpts"] * settings.words,
-    )
-    notes = list(_losses(documents, design, units, settings))
-    for name in settings.covariates:
-        design, note = _with_covariate(design, column("covariates", name), settings.by)
-        notes += [(note, "")] if note else []
-    kept = ["corpus", "id", "level", "unit", "words", "excerpts", "words_dropped", "ttr"]
-    return Comparison(list(corpora), documents[kept], design, contrasts, levels, notes)
+        levels, n_groups = [f"lower {settings.by}", f"higher {settings.by}"], 0
+        over = _as_numbers(of_all) - values.mean()
+        level = (over > 0).map({False: levels[0], True: levels[1]}).where(over.notna(), "")
+    between = Design(pd.factorize(units, sort=True)[0], values, n_groups, np.empty((len(by), 0)))
+    within = replace(between, within=True)
+    return within if _share_left(within, between) > 0.5 else between, levels, level
 
 
-_MORE_UNITS = "Add documents, lower compare.words, or check compare.unit."
+def _share_left(adjusted: Design, before: Design) -> float:
+    """How much an adjustment leaves of the variance of `by`, in the contrast that it hits most."""
+    contrasts = range(before.contrasts.shape[1])
+    return min(adjusted.unexplained(each) / before.unexplained(each) for each in contrasts)
 
 
-def _between(unit: np.ndarray, columns: Floats) -> float:
-    """The share of the columns' variance that lies between units."""
-    return float(means(unit, columns)[unit].var(axis=0).sum() / columns.var(axis=0).sum())
-
-
-def _column(cells: pd.DataFrame, key: str, name: str, corpus: str) -> pd.Series:
-    if name not in cells:
+def _column(cells: pd.DataFrame, key: str, name: str) -> pd.Series:
+    if fold(name) not in cells:
         raise InputError(
-            f"{key}: the documents of {corpus} have no metadata called '{name}'. "
-            f"{suggest(name, cells.columns)} More comes from `metadata` in a corpus's entry."
+            f"{key}: the documents of {' and '.join(cells['corpus'].unique())} have no metadata "
+            f"called '{name}'. {suggest(fold(name), cells.columns)} A table of more can be given "
+            "as `metadata` in the corpus's entry."
         )
-    if (missing := cells[name].str.lower().isin(_MISSING)).any():
+    column = cells[fold(name)]
+    if (missing := column.str.lower().isin(_MISSING)).any():
         raise InputError(
-            f"{key}: '{name}' is missing for {_some(cells.index[missing])}. Fill it in, or leave "
-            "those documents out. A cell such as NA or n/a counts as missing."
+            f"{key}: '{name}' is missing for {listed(list(cells.index[missing]))}. Fill it in, or "
+            "leave those documents out. A cell such as NA or n/a counts as missing."
         )
-    return cells[name]
+    return column
 
 
 def _as_numbers(cells: pd.Series) -> pd.Series:
@@ -139,10 +144,10 @@ def _numbers(cells: pd.Series, key: str) -> Floats | None:
     """A column of numbers as such, or None for one of categories. A mixture is refused."""
     numbers = _as_numbers(cells)
     if (text := numbers.isna()).any() and cells[~text].nunique() > cells[text].nunique():
-        odd = (f"'{cell}' for {document}" for document, cell in cells[text].items())
+        odd = [f"'{cell}' for {document}" for document, cell in cells[text].items()]
         groups = ", or name a compare.reference if these are groups" * (key == "compare.by")
         raise InputError(
-            f"{key}: '{cells.name}' holds numbers, but also {_some(odd)}. Write a plain number "
+            f"{key}: '{cells.name}' holds numbers, but also {listed(odd)}. Write a plain number "
             f"in every cell{groups}."
         )
     return None if text.any() else numbers.to_numpy()
@@ -183,80 +188,74 @@ def _groups(by: pd.Series, units: pd.Series, of_all: pd.Series, settings: Compar
             raise InputError(
                 f"compare.by: a group needs at least {MIN_UNITS} units with an excerpt of "
                 f"{settings.words} words, and '{level}' has {count} (its documents: "
-                f"{_some(of_all.index[of_all == level])}). The groups are {_some(levels)}. "
-                f"If one is misspelt, correct it. {_MORE_UNITS}"
+                f"{listed(list(of_all.index[of_all == level]))}). The groups are "
+                f"{listed(levels)}. If one is misspelt, correct it. {_MORE_UNITS}"
             )
     return [reference, *(level for level in levels if level != reference)]
 
 
-def _with_covariate(design: Design, cells: pd.Series, by: str) -> tuple[Design, str]:
-    """The design with one more covariate, a number or categories, and any warning about it."""
-    key, columns = "compare.covariates", _numbers(cells, "compare.covariates")
+def _with_covariate(design: Design, cells: pd.Series, by: str) -> tuple[Design, list[str]]:
+    """The design with one more covariate, a number or categories, and any warnings about it."""
+    columns, name, count, notes = _numbers(cells, _COVARIATES), cells.name, cells.nunique(), []
     if columns is None:
-        columns = pd.get_dummies(_spelt_one_way(cells, key)).to_numpy(float)[:, 1:]
-    if cells.nunique() == 1 or (design.within and _between(design.unit, columns) > 1 - TINY):
+        columns = pd.get_dummies(_spelt_one_way(cells, _COVARIATES)).to_numpy(float)[:, 1:]
+        if count > 2:
+            notes.append(f"'{name}' holds no plain numbers, so it counts as {count} categories.")
+    if count == 1 or design.centred(columns).std() < TINY * columns.std():
         among = "a unit's documents" if design.within else "the documents"
-        return design, f"'{cells.name}' does not vary among {among}, so it changes nothing."
+        return design, [f"'{name}' does not vary among {among}, so it changes nothing."]
     adjusted = design.adjusted_for((columns - columns.mean(axis=0)) / columns.std(axis=0))
-    contrasts = range(design.contrasts.shape[1])
-    left = min(adjusted.unexplained(each) / design.unexplained(each) for each in contrasts)
-    if left < TINY:
-        raise InputError(
-            f"{key}: '{cells.name}', with any covariate before it, tells each document's '{by}' "
-            f"exactly, so their effects cannot be told apart. Take it out of {key}."
-        )
     rows = len(set(zip(design.unit, design.by, strict=True))) - design.within * design.unit.max()
     if rows < adjusted.nuisance(0).shape[1] + MIN_UNITS:
         raise InputError(
-            f"{key}: there are too few units to adjust for '{cells.name}' too, which has "
-            f"{cells.nunique()} values. Take a covariate out, or add documents."
+            f"{_COVARIATES}: there are too few units to adjust for '{name}' too, which has {count} "
+            f"values, such as '{cells.iloc[0]}'. Take a covariate out, or write it as numbers."
         )
-    warning = (
-        f"'{cells.name}' is confounded with '{by}': it accounts for {1 - left:.0%} of it. The "
-        "adjusted estimates are less certain, and rest on its effect being a straight line."
-    )
-    return adjusted, warning if left < 0.5 else ""
+    if (left := _share_left(adjusted, design)) < TINY:
+        raise InputError(
+            f"{_COVARIATES}: '{name}' is wholly confounded with '{by}', alone or with the "
+            "covariates before it, so their effects cannot be told apart. Take it out."
+        )
+    if left < 0.5:
+        notes.append(
+            f"'{name}' is confounded with '{by}': it accounts for {1 - left:.0%} of its variance. "
+            "The adjusted estimates are less certain, and rest on a straight-line effect."
+        )
+    return adjusted, notes
 
 
-def _losses(
-    documents: pd.DataFrame, design: Design, units: pd.Series, settings: Compare
-) -> Iterator[tuple[str, str]]:
-    short = documents[documents["excerpts"] == 0]
-    if len(short):
+def _about_lengths(documents: pd.DataFrame, settings: Compare) -> Iterator[tuple[str, str]]:
+    words = settings.words
+    if len(short := documents[documents["excerpts"] == 0]):
         counts = short["level"].replace("", "unknown").value_counts().sort_index()
         groups = ", ".join(f"{level}: {count}" for level, count in counts.items())
-        note = (
-            f"Documents too short for an excerpt of {settings.words} words are left out ({groups})."
-        )
-        yield note, ", ".join(short.index)
-    for corpus, rows in documents[documents["words_dropped"] >= settings.words].groupby("corpus"):
-        whole = documents.loc[documents["corpus"] == corpus, "words"] // settings.words
-        note = (
-            f"To stay within compare.max_excerpts, no document of {corpus} gives more than its "
-            f"first {rows['excerpts'].max() * settings.words:,} words. Set it to {whole.sum()} to "
-            "measure every excerpt."
-        )
-        yield note, ""
+        note = f"Documents too short for an excerpt of {words} words are left out ({groups})."
+        yield note, listed(list(short.index), NAMED)
+    for corpus, rows in documents.groupby("corpus"):
+        if (possible := (rows["words"] // words).sum()) > rows["excerpts"].sum():
+            note = (
+                f"To stay within compare.max_excerpts, no document of {corpus} gives more than its "
+                f"first {rows['excerpts'].max() * words:,} words. A limit of {possible} would let "
+                "in every excerpt."
+            )
+            yield note, ""
+
+
+def _about_units(
+    design: Design, units: pd.Series, cells: pd.DataFrame, settings: Compare
+) -> Iterator[tuple[str, str]]:
     rows = pd.DataFrame({"unit": units.to_numpy(), "by": design.by}).drop_duplicates()
-    lone = ~rows["unit"].duplicated(keep=False) & design.within
-    if lone.any():
+    if (lone := ~rows["unit"].duplicated(keep=False) & design.within).any():
         note = f"Units are compared with themselves, so those with one '{settings.by}' are left out"
-        names = ", ".join(rows.loc[lone, "unit"])
-        yield f"{note} ({lone.sum()}).", names
-    elif settings.unit and not units.duplicated().any():
+        yield f"{note} ({lone.sum()}).", listed(list(rows.loc[lone, "unit"]), NAMED)
+    if settings.unit and units.is_unique:
         yield f"No two documents have the same '{settings.unit}', so each stands alone.", ""
+    for name in [] if settings.unit else cells.columns.intersection(_PEOPLE):
+        if 2 * MIN_UNITS <= cells[name].nunique() < units.nunique():
+            note = f"Some documents have the same '{name}', but each counts as independent."
+            yield f"{note} If they are one person's, set compare.unit to it.", ""
     counted = rows[~lone]
     fewest = counted["by"].value_counts().min() if design.n_groups else counted["unit"].nunique()
     if fewest < TESTED_UNITS:
-        note = (
-            f"There are only {fewest} units{' in the smallest group' * bool(design.n_groups)}. "
-            f"With fewer than {TESTED_UNITS}, take the intervals and p-values as rough."
-        )
-        yield note, ""
-
-
-def _some(names: Iterable[str]) -> str:
-    """The first few, and how many more there are."""
-    rest = iter(names)
-    first, more = ", ".join(islice(rest, _NAMED)), sum(1 for _ in rest)
-    return f"{first} and {more:,} more" if more else first
+        note = f"There are only {fewest} units{' in the smallest group' * bool(design.n_groups)}."
+        yield f"{note} With under {TESTED_UNITS}, take the intervals and p-values as rough.", ""

@@ -34,7 +34,7 @@ class Design:
     """0 if `by` is a number."""
     covariates: Floats
     """Columns of about unit size."""
-    within: bool
+    within: bool = False
     """Whether each unit is compared with itself."""
 
     def of(self, documents: np.ndarray) -> Self:

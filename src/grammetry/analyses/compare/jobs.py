@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 
 from grammetry.analyses.compare import MEAN
-from grammetry.analyses.compare.design import Comparison, comparisons
+from grammetry.analyses.compare.design import NAMED, Comparison, comparisons
 from grammetry.analyses.compare.inference import corrected, estimate
 from grammetry.analyses.documents.table import over_excerpts
 from grammetry.analyses.values import read_batches
+from grammetry.config.corpus_files import listed
 from grammetry.config.study import Compare
 from grammetry.corpus.excerpts import read_excerpted
 from grammetry.progress import log
-from grammetry.tables import concat, keyed, write_csv
+from grammetry.tables import concat, keyed, read_csv, write_csv
 
 CELL = ["measure", "grouping", "group", "layer"]
 
@@ -25,9 +26,24 @@ def _comparisons(excerpted: list[Path], settings: Compare) -> list[Comparison]:
     )
 
 
-def check(table: Path, notes: Path, excerpted: list[Path], settings: Compare) -> None:
+def check(
+    table: Path, notes: Path, excerpted: list[Path], left_out: list[Path], settings: Compare
+) -> None:
+    """Refuse a design that has no answer, and warn of what weakens one."""
     found = _comparisons(excerpted, settings)
     rows = [(each.name, *note) for each in found for note in each.notes]
+    for corpus, lost in zip(settings.corpora, map(read_csv, left_out), strict=True):
+        if ids := list(lost.loc[lost["reason"].isin(["empty", "repeated", "text_withheld"]), "id"]):
+            note = f"Documents of {corpus} that are empty, or repeat an earlier one, are left out"
+            rows.append((corpus, f"{note} ({len(ids)}).", listed(ids, NAMED)))
+    for each in found:
+        log.info(
+            "%s: %s, %s %d units.",
+            each.name,
+            listed(each.contrasts),
+            "within each of" if each.design.within else "between",
+            each.measured["unit"].nunique(),
+        )
     for corpus, note, about in rows:
         log.warning("Warning (%s): %s", corpus, f"{note} They are: {about}" if about else note)
     write_csv(concat(each.documents for each in found), table)

@@ -27,10 +27,9 @@ class Part:
             return self.keys, read_metadata(self.documents), batches
         whole = read_excerpted(self.documents)
         rows = pd.DataFrame(map(vars, whole)).reset_index(names="document")
-        metadata = pd.DataFrame(rows["metadata"].tolist())
-        about = (
-            rows[["document", "id", "excerpts", "ttr"]].round(6).join(metadata, rsuffix="_metadata")
-        )
+        about = rows[["document", "id", "excerpts", "ttr"]].round(6)
+        taken = {name: f"{name}_metadata" for name in about}
+        about = about.join(pd.DataFrame(rows["metadata"].tolist()).rename(columns=taken))
         return self.keys, about, over_excerpts(batches, rows["excerpts"])
 
 

@@ -1,0 +1,27 @@
+# Do two groups differ? Name your own files and columns below. Then `snakemake check_study --cores 1`
+# reads and checks them, and `snakemake --cores all` runs the study.
+
+study: mine                      # results go to results/mine/
+models: [modernbert]             # or smollm2, or your own under `define`
+
+compare:
+  corpora: [interviews]
+  by: group                      # a column of metadata: groups, or a number such as age
+  unit: participant              # whose documents belong together; null lets each stand alone
+  covariates: []                 # columns to adjust for, such as [age, sex]
+  words: 200                     # in every excerpt, punctuation marks included
+
+report:
+  text: false                    # report.html then names no document or person
+
+define:
+  corpora:
+    interviews:
+      path: interviews.xlsx      # one utterance a row, in the column `text`
+      id_column: participant     # or [participant, visit], for a document of each visit
+      where: {speaker: PAR}      # only these rows
+      join: true                 # the rows of one id, in order, are one document
+      metadata: participants.tsv # a row for each participant, with the columns named above
+
+    # A folder of files for each group takes `by: folder` and `unit: null`:
+    # essays: {path: essays/}
