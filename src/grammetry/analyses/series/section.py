@@ -1,0 +1,67 @@
+"""The series of models in the report."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from grammetry.analyses.compare import MEAN
+from grammetry.analyses.reporting import Results, interval, laid_out, listed
+from grammetry.analyses.series import SHOWN_MEASURES, SHOWN_WORDS
+from grammetry.geometry.measures import MEASURES
+from grammetry.typeset import Table
+
+
+def order(results: Results) -> str:
+    """As in "Early (step 1,000) and Late (step 143,000)"."""
+    series = results.study.series
+    return listed(
+        f"{results.titles[model]} ({series.name} {series.models[model]:,.15g})"
+        for model in series.ordered
+    )
+
+
+def notes(results: Results) -> Iterator[str]:
+    """What makes a difference mean less than it seems to."""
+    first, *later = results.study.series.ordered
+    table, records, titles = results.tables["series"], results.provenance["models"], results.titles
+    if unequal := [titles[m] for m in later if records[m]["layers"] != records[first]["layers"]]:
+        yield (
+            f"Of another depth than the first: {listed(unequal)}. Only layers at the same share of "
+            "both models' depth are compared, and the mean over layers is of those alone."
+        )
+    for model in later:
+        estimates = table.loc[table["model"] == model, "estimate"].dropna()
+        if len(estimates) and not estimates.any():
+            yield (
+                f"{titles[model]} has exactly the values of {titles[first]}. If it should not, "
+                "check that its entry names the right weights, and that training changed its layers."
+            )
+
+
+def mean_tables(results: Results) -> Iterator[Table]:
+    """One for each corpus."""
+    table = results.tables["series"]
+    table = table[(table["grouping"] == "class") & (table["layer"] == MEAN)]
+    first = results.titles[results.study.series.ordered[0]]
+    header = ["Model", "Measure", "Words", "Difference (95% interval)", "Corrected p", "Documents"]
+    for corpus, part in table[table["measure"].isin(SHOWN_MEASURES)].groupby("corpus", sort=False):
+        rows = [
+            (
+                *(results.titles[row.model], MEASURES[row.measure].title, SHOWN_WORDS[row.group]),
+                interval(row.estimate, row.low, row.high, ".2f" if row.measure == "cid" else ".4f"),
+                "" if pd.isna(row.p_corrected) else f"{row.p_corrected:.2g}",
+                row.n_documents,
+            )
+            for row in part.itertuples()
+        ]
+        caption = f"Each model minus {first}, as a mean over layers. Corpus: {corpus}."
+        yield laid_out(part, header, rows, caption)
+
+
+def methods(results: Results) -> Iterator[str]:
+    if results.study.series.models:
+        yield (
+            f"The models were ordered by {results.study.series.name}, and each was compared with "
+            "the first by paired t-tests over documents, with Holm's correction over the layers "
+            "and word groups of each measure and grouping."
+        )

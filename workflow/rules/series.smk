@@ -1,0 +1,30 @@
+"""A series of models: each one's paired differences from the first."""
+
+SERIES_MEMBERS = {
+    model: {
+        "record": FILES.model(model),
+        "values": {
+            corpus: rules.group_words.output.table.format(**vars(PLAN.run("curves", corpus, model)))
+            for corpus in STUDY.curves.corpora
+        },
+    }
+    for model in STUDY.series.models
+}
+
+
+rule compare_series:
+    input:
+        also=[[member["record"], *member["values"].values()] for member in SERIES_MEMBERS.values()],
+    output:
+        table=table_file("series"),
+    log:
+        f"{OUT}/logs/compare_series.log",
+    params:
+        **job("analyses.series.jobs.compare", {"series": STUDY.series, "members": SERIES_MEMBERS}),
+    threads: 1
+    resources:
+        **small_job(),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
