@@ -84,14 +84,18 @@ def test_joined_rows_keep_their_order_and_only_what_they_share():
 
 def test_a_stray_value_or_spelling_among_joined_rows_is_named(caplog):
     rows = "".join(f"{id_},PAR,x,{id_} {n}\n" for id_ in "ABC" for n in range(2))
-    table = f"participant,speaker,group,text\n{rows}C,PAR,y,more\nA,par,x,lost\n"
+    table = f"participant,speaker,group,text\n{rows}C,PAR,y,more\nA,par:,x,found\n"
     assert [m.get("group") for m in known("a.csv", {"a.csv": table}, **JOINED).values()] == [
         "x",
         "x",
         None,
     ]
     assert "the rows of C differ in 'group'" in caplog.text
-    assert "rows whose 'speaker' is 'par' are left out" in caplog.text
+    assert take("a.csv", **JOINED)[0].text == "A 0\nA 1\nfound"
+    assert "found" not in [document.text for document in take("a.csv", where=JOINED["where"])]
+    assert "rows whose 'speaker' is 'par:' are left out" in caplog.text
+    with pytest.raises(InputError, match="both the ids 'A' and 'a'"):
+        take("a.csv", {"a.csv": table + "a,PAR,x,split\n"}, **JOINED)
 
 
 def test_tables_without_ids_are_joined_by_file():
@@ -179,10 +183,9 @@ def test_ids_on_one_side_only_are_named_and_each_visit_finds_its_person(caplog):
     ],
 )
 def test_a_doubtful_metadata_table_is_refused(table, message):
+    files = {"a.csv": TALK + "b,1,PAR,1,x,y\n" * ("both" in message), "p.csv": table}
     with pytest.raises(InputError, match=message):
-        take(
-            "a.csv", {"a.csv": TALK + "b,1,PAR,1,x,y\n", "p.csv": table}, metadata="p.csv", **JOINED
-        )
+        take("a.csv", files, metadata="p.csv", **JOINED)
 
 
 def test_metadata_is_stored_as_text_with_gaps(tmp_path):

@@ -25,7 +25,9 @@ def long_table(values, measure="cid"):
     """From an array of (documents, groups, states)."""
     axes = [range(len(values)), GROUPS, range(values.shape[2])]
     index = pd.MultiIndex.from_product(axes, names=["document", "group", "layer"])
-    return index.to_frame(index=False).assign(value=values.ravel(), grouping="class", measure=measure)
+    return index.to_frame(index=False).assign(
+        value=values.ravel(), grouping="class", measure=measure
+    )
 
 
 def batches(table, size):
@@ -43,7 +45,10 @@ def test_differences_are_those_of_a_paired_t_test_with_holm_s_correction(sizes):
     before, after = planted(3, 1), planted(3, 2)
     after[:, 1, 2] += 0.3
     before[4, 0, 1] = before[0] = after[9] = before[19] = np.nan
-    tables = [long_table(after).query("document != 9"), long_table(before).query("0 < document < 19")]
+    tables = [
+        long_table(after).query("document != 9"),
+        long_table(before).query("0 < document < 19"),
+    ]
     found = paired_differences(*map(batches, tables, sizes), (3, 3)).set_index(["group", "layer"])
 
     for layers, (a, b) in [
@@ -88,7 +93,11 @@ def drawn(depths):
     curves = pd.concat(keyed(mean_over_documents([t], keys), model=m) for m, t in tables.items())
     differences = pd.concat(
         paired_differences([tables[f"m{n}"]], [tables["m0"]], (depth, depths[0])).assign(
-            model=f"m{n}", contrast=f"m{n} - m0", series="step", position=1000 * n, reference_position=0
+            model=f"m{n}",
+            contrast=f"m{n} - m0",
+            series="step",
+            position=1000 * n,
+            reference_position=0,
         )
         for n, depth in list(enumerate(depths))[1:]
     )
@@ -99,15 +108,25 @@ def drawn(depths):
 def test_a_few_models_are_overlaid_on_the_share_of_their_depth():
     figure = drawn([2, 4])
     above, below = figure.axes[0], figure.axes[3]
-    assert [line.get_xdata().tolist() for line in above.lines] == [[0, 0.5, 1], [0, 0.25, 0.5, 0.75, 1]]
-    dots = [point for line in below.lines if line.get_marker() == "o" for point in line.get_xydata()]
+    assert [line.get_xdata().tolist() for line in above.lines] == [
+        [0, 0.5, 1],
+        [0, 0.25, 0.5, 0.75, 1],
+    ]
+    dots = [
+        point for line in below.lines if line.get_marker() == "o" for point in line.get_xydata()
+    ]
     np.testing.assert_allclose(dots, [[1, 1]], atol=0.1)
-    assert [text.get_text() for text in figure.legends[0].texts] == ["m0 (step 0)", "m1 (step 1,000)"]
+    assert [text.get_text() for text in figure.legends[0].texts] == [
+        "m0 (step 0)",
+        "m1 (step 1,000)",
+    ]
 
 
 def test_many_models_are_a_map():
     axes = drawn([3] * 6).axes[0]
-    assert [label.get_text() for label in axes.get_yticklabels()] == [f"{n},000" for n in range(1, 6)]
+    assert [label.get_text() for label in axes.get_yticklabels()] == [
+        f"{n},000" for n in range(1, 6)
+    ]
     darkest = min(axes.patches, key=lambda cell: sum(cell.get_facecolor()))
     assert len(axes.patches) == 5 * 4 and tuple(darkest.get_center()) == (3, 4)
     assert [3, 4] in axes.lines[0].get_xydata().tolist()

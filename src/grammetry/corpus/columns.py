@@ -88,6 +88,12 @@ def fold(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name)
 
 
+def loosely(value: str) -> str:
+    """An id or a code without what typists and spreadsheets vary: `par:` for PAR, 007 for 7."""
+    plain = unicodedata.normalize("NFKC", value).casefold().rstrip(".:")
+    return re.sub(r"^0*(0|[1-9]\d*+)(\.0+)?$", r"\1", plain)
+
+
 class Row:
     """A row of a table that is not wholly blank."""
 

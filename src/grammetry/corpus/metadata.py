@@ -1,13 +1,12 @@
 """A table of what is known of documents or their speakers, such as participants.tsv."""
 
-import re
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from grammetry.config.corpus_files import listed
 from grammetry.config.entries import ReadingOptions
-from grammetry.corpus.columns import Columns, fold
+from grammetry.corpus.columns import Columns, fold, loosely
 from grammetry.corpus.document import Document
 from grammetry.corpus.rows import read_rows
 from grammetry.corpus.text import warn_once
@@ -104,5 +103,4 @@ class MetadataTable:
 
 
 def _loosely(key: Key) -> Key:
-    """Without what a spreadsheet or a typist changes: capitals, and 007 or 7.0 for 7."""
-    return tuple(re.sub(r"^0*(\d+)(\.0+)?$", r"\1", part[:200].casefold()) for part in key)
+    return tuple(map(loosely, key))

@@ -10,7 +10,7 @@ from grammetry.config.corpus_files import TABLES, file_format, list_corpus, list
 from grammetry.config.entries import ReadingOptions
 from grammetry.config.limits import MAX_CHARACTERS
 from grammetry.corpus.chat import CHAT_COLUMNS
-from grammetry.corpus.columns import fold
+from grammetry.corpus.columns import fold, loosely
 from grammetry.corpus.document import Document
 from grammetry.corpus.metadata import MetadataTable
 from grammetry.corpus.read import read_documents
@@ -85,7 +85,9 @@ class Source:
         for row in self._rows():
             if self._table and (described := self._table.describe(row)):
                 row = described
-            elif self._table and all(row.metadata.get(c, v) == v for c, v in self._where.items()):
+            elif self._table and self._matches(
+                replace(row, metadata=self._where | {**row.metadata})
+            ):
                 without_row[row.id] = None
             if self.kind in TABLES and not self._joins and rows < 1000:
                 rows, words = rows + 1, words + len(row.text.split())
@@ -99,21 +101,32 @@ class Source:
             warn_once(f"{self.path} is not joined. {JOIN}")
 
     def _matches(self, row: Document) -> bool:
-        cells = {column: row.metadata.get(column, "") for column in self._where}
-        for column, cell in cells.items():
+        """Rows that are joined match loosely, since a text would lose them without a trace."""
+        chosen = True
+        for column, wanted in self._where.items():
+            cell = row.metadata.get(column, "")
             if len(self._values[column]) < 100 and 0 < len(cell) <= _LONGEST_VALUE:
                 self._values[column].add(cell)
-            if cell != (wanted := self._where[column]) and fold(cell[:200]) == fold(wanted):
+            alike = loosely(cell) == loosely(wanted)
+            if alike and cell != wanted and not self._joins:
                 warn_once(
                     f"in {self.path}, rows whose '{column}' is '{cell}' are left out, since "
                     f"`where` asks for '{wanted}'. If they are the same, spell them alike."
                 )
-        return cells == self._where
+            chosen &= alike if self._joins else cell == wanted
+        return chosen
 
     def _joined(self, rows: Iterator[Chosen]) -> Iterator[Chosen]:
         """A document for each id, with a line for each chosen row, and the values they share."""
         joined: dict[str, _Joined] = {}
+        spelt: dict[str, str] = {}
         for row, chosen in rows:
+            if (other := spelt.setdefault(loosely(row.id), row.id)) != row.id:
+                raise InputError(
+                    f"{self.path} has both the ids '{other}' and '{row.id}'. Spell them alike or, "
+                    "if they do differ, more distinctly."
+                )
+            row = replace(row, metadata={**row.metadata, **self._where})
             document = joined.setdefault(row.id, _Joined())
             if chosen and document.add(row) > MAX_CHARACTERS:
                 raise InputError(f"{self.path}: joined, '{row.id}' is {TOO_LARGE}")

@@ -65,7 +65,9 @@ def _same_documents(
             held = held[held["document"] > last]
 
 
-def _differences(rows: pd.DataFrame, reference: pd.DataFrame, layers: dict[int, int]) -> pd.DataFrame:
+def _differences(
+    rows: pd.DataFrame, reference: pd.DataFrame, layers: dict[int, int]
+) -> pd.DataFrame:
     """A document's mean over layers needs them all, and leaves out the embedding output."""
     keys = ["document", *_CURVE]
     rows = rows.loc[rows["layer"].isin(layers), [*keys, "layer", "value"]].astype({"layer": int})

@@ -50,12 +50,18 @@ def series(differences: pd.DataFrame, curves: pd.DataFrame, layout: Layout) -> F
 
 
 def _overlaid(
-    differences: pd.DataFrame, curves: pd.DataFrame, labels: dict[str, str], name: str, layout: Layout
+    differences: pd.DataFrame,
+    curves: pd.DataFrame,
+    labels: dict[str, str],
+    name: str,
+    layout: Layout,
 ) -> tuple[Figure, np.ndarray]:
     figure = Figure(figsize=(10, 8), layout="constrained")
     panels = figure.subplots(4, len(SHOWN_MEASURES), sharex=True, height_ratios=[3, 2, 3, 2])
     colours = ["#222222", *colormaps["plasma"](np.linspace(0.65, 0.1, len(labels) - 1))[::-1]]
-    for (row, group), (column, measure) in product(enumerate(SHOWN_WORDS), enumerate(SHOWN_MEASURES)):
+    for (row, group), (column, measure) in product(
+        enumerate(SHOWN_WORDS), enumerate(SHOWN_MEASURES)
+    ):
         above, below = panels[2 * row : 2 * row + 2, column]
         below.axhline(0, color=colours[0], linewidth=0.6)
         for model, colour in zip(labels, colours, strict=True):
