@@ -35,6 +35,10 @@ compare:                         # do groups of documents differ? See docs/compa
   words: 200                     # in every excerpt
   max_excerpts: 1000             # from one corpus
 
+series:                          # models in order, each set against the first; see docs/own-model.md
+  name: step                     # what the number is
+  models: {}                     # such as {early: 1000, late: 143000}
+
 classes:                         # the tags that are reported
   function: [DET, PRON, ADP]
   content: [NOUN, VERB, ADJ, ADV]

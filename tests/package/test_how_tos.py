@@ -25,9 +25,11 @@ from studies import ROOT
 FIRST_STUDY = "own-corpus", "A first study"
 
 
-def blocks(page, section=None):
+def blocks(page, section=None, end=None):
     """The code blocks of a page or of one of its sections, in order, as language and code."""
     text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
+    if end:
+        text = text.split(f"\n## {end}\n")[0]
     if section:
         text = text.split(f"\n## {section}\n")[1].split("\n## ")[0]
     return re.findall(r"^```(\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
@@ -51,11 +53,11 @@ def desk(tmp_path, monkeypatch, tiny_model):
     return tmp_path
 
 
-def follow(page, section=None):
+def follow(page, section=None, end=None):
     """Run the page's commands, and save each whole config as config.yaml on the way."""
     # `grammetry` may not be installed as a script here, and `snakemake` must be this Python's.
     commands = "".join(f'{n}() {{ "$PYTHON" -m {n} "$@"; }}\n' for n in ("grammetry", "snakemake"))
-    for language, code in blocks(page, section):
+    for language, code in blocks(page, section, end):
         if language == "yaml" and "study" in (config := yaml.safe_load(code)):
             tiny = {"modernbert": {"id": "./answerdotai/ModernBERT-base"}}
             config["define"].setdefault("models", tiny)
@@ -86,10 +88,18 @@ def test_own_corpus(desk):
 @pytest.mark.long
 def test_own_model(desk):
     main(["init", "."])
-    study = follow("own-model")
+    study = follow("own-model", end="A series of models")
     assert study.table("cid").groupby("model")["layer"].max().to_dict() == {"gpt2": 6, "tuned": 4}
     assert windowed(study) == {"gpt2"}
     assert json.loads(Path("results/mine/sources/models/gpt2.json").read_bytes())["checksums"]
+
+
+@pytest.mark.long
+def test_a_series_of_models(desk):
+    main(["init", "."])
+    table = follow("own-model", "A series of models").table("series")
+    assert set(table["contrast"]) == {"tuned - base"} and table["p_corrected"].notna().any()
+    assert Path("results/mine/figures/series_essays.png").is_file()
 
 
 @pytest.mark.long

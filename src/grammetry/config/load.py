@@ -58,8 +58,10 @@ def _completed(config: Mapping[str, Any]) -> dict[str, Any]:
         corpora[name] = _without(base, tuple(CorpusSource.model_fields) if moved else ()) | entry
     method = _mapping(config.get("method"), "method")
     only_compares = _mapping(config.get("compare"), "compare").get("corpora")
+    series = _mapping(_mapping(config.get("series"), "series").get("models"), "series.models")
     return (
         ({"curves": {"corpora": []}} if only_compares else {})
+        | ({"models": list(series)} if series else {})
         | dict(config)
         | {
             "define": define
@@ -126,6 +128,10 @@ def _broken_references(study: Study) -> Iterator[str]:
         parts = {"classifiers": study.classifiers.corpora, "topics": study.topics.corpora}
         for key in (key for key, asked in (parts | {"variants": study.variants}).items() if asked):
             yield f"{key}: this tests the paper's claims, so it needs `curves: {{corpora: [...]}}`."
+        if study.series.models:
+            yield "series: it is measured on the documents of `curves: {corpora: [...]}`; add that."
+    for name in (name for name in study.series.models if name not in study.models):
+        yield f"series.models: '{name}' is not among the study's `models`. List it there too."
     for name, model in models.items():
         study.define.tokenizer_source(name)  # refuses a circle
         lender = model.tokenizer or name

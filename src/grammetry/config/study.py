@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, FiniteFloat, NonNegativeInt, PositiveInt, model_validator
 
 from grammetry.config.entries import Entries, Name, Section
 from grammetry.config.limits import MAX_WORDS
@@ -141,6 +141,26 @@ class Compare(Section):
         return self
 
 
+class Series(Section):
+    """Models in order, each set against the first on the documents of `curves`."""
+
+    name: str = Field(default="step", min_length=1)
+    """What the number is, such as step or parameters."""
+    models: dict[Name, FiniteFloat] = {}
+    """Each model's number, as in `{early: 1000, late: 143000}`. They are the study's `models`
+    too, unless it lists its own."""
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if len(self.models) == 1 or len(set(self.models.values())) < len(self.models):
+            raise ValueError("list at least two `models`, and give each a number of its own")
+        return self
+
+    @property
+    def ordered(self) -> list[str]:
+        return sorted(self.models, key=self.models.__getitem__)
+
+
 class Estimator(Section):
     """The choices that change geometry and leave activations as they are."""
 
@@ -225,6 +245,7 @@ class Study(Section):
     classifiers: Classifiers = Classifiers()
     topics: Topics = Topics()
     compare: Compare = Compare()
+    series: Series = Series()
     classes: Classes = Classes()
     controls: bool = True
     """Whether to run the controls that need no further forward pass."""

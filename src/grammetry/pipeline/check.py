@@ -23,6 +23,7 @@ class Use:
     documents: Path
     measured: bool
     """If not, the sample is the topic probe's, which only encoders read."""
+    is_null: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ def study(
     for corpora in side_by_side:
         if warning := unequal_lengths({name: _mean_words(path) for name, path in corpora.items()}):
             log.warning("Warning: %s", warning)
+    _warn_of_twins({use.model: use.record for use in uses if not use.is_null})
     for path in dict.fromkeys(use.documents for use in uses if use.measured):
         _check_words(path)
     for use in uses:
@@ -61,6 +63,20 @@ def study(
 
 def _mean_words(path: Path) -> float:
     return DocumentReader(path, "documents").read_all(["n_words"])["n_words"].mean()
+
+
+def _warn_of_twins(records: dict[str, Path]) -> None:
+    """Checkpoints that are copies of one another would pass for a model that stopped changing."""
+    by_weights: dict[frozenset[str], list[str]] = {}
+    for model, path in records.items():
+        by_weights.setdefault(frozenset(ModelRecord.read(path).checksums.values()), []).append(
+            model
+        )
+    for models in (models for models in by_weights.values() if models[1:]):
+        log.warning(
+            "Warning: The models %s have identical weights. Check each one's id and revision.",
+            " and ".join(sorted(models)),
+        )
 
 
 def _check_declared(use: Use, record: ModelRecord) -> None:

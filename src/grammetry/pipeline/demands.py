@@ -38,7 +38,7 @@ def check_settings(paths: Paths) -> dict[str, Any]:
 
     uses = [
         files(name, sample.name)
-        | {"model": name, "measured": sample.purpose != "topics"}
+        | {"model": name, "measured": sample.purpose != "topics", "is_null": bool(model.control)}
         | {"declared": model.model_dump(include={"layers", "width"})}
         for sample in plan.samples.values()
         for name, model in plan.models.items()

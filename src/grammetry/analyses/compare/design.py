@@ -66,6 +66,8 @@ def _comparison(corpora: Mapping[str, Sequence[Excerpted]], settings: Compare) -
     every = [(name, each) for name in corpora for each in corpora[name]]
     cells = pd.DataFrame([{**d.metadata, "corpus": name, "id": d.id} for name, d in every])
     cells = cells.fillna("").map(lambda cell: unicodedata.normalize("NFC", cell).strip())
+    named = filter(None, [settings.by, settings.unit, *settings.covariates])
+    cells = cells.assign(**{name: cells[fold(name)] for name in named if fold(name) in cells})
     cells.index = cells["id"] + (" of " + cells["corpus"] if len(corpora) > 1 else "")
     documents = pd.DataFrame([vars(each) for _, each in every], index=cells.index)
     measured = cells[(documents["excerpts"] > 0).to_numpy()]

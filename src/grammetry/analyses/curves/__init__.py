@@ -13,7 +13,8 @@ _SCRIPTS = [f"scripts/{name}.js" for name in ("curves", "word", "document")]
 
 def groupings(study: Study, purpose: str = "curves") -> list[str]:
     """The tags, and then the other ways in which a sample's words are grouped."""
-    others = {"curves": study.curves.groupings, "compare": ("class", "all")}
+    of_series = ("class",) if study.series.models else ()
+    others = {"curves": (*study.curves.groupings, *of_series), "compare": ("class", "all")}
     return list(dict.fromkeys(["upos", *others.get(purpose, ())]))
 
 

@@ -122,4 +122,5 @@ def _draw_cells(axes: Axes, cells: pd.DataFrame, models: list[str], scale: Scala
 
 
 def _of(table: pd.DataFrame, group: str, measure: str, model: str) -> pd.DataFrame:
-    return table[(table[["group", "measure", "model"]] == (group, measure, model)).all(axis=1)]
+    wanted = (table["group"] == group) & (table["measure"] == measure)
+    return table[wanted & (table["model"] == model)]

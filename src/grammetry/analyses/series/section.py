@@ -34,7 +34,7 @@ def notes(results: Results) -> Iterator[str]:
         if len(estimates) and not estimates.any():
             yield (
                 f"{titles[model]} has exactly the values of {titles[first]}. If it should not, "
-                "check that its entry names the right weights, and that training changed its layers."
+                "check its entry's id and revision, and that training changed its layers."
             )
 
 
