@@ -1,6 +1,6 @@
 # What does fine-tuning change? DistilBERT before and after it learnt to tell sentiment (SST-2).
 study: finetuning
-series: {name: fine-tuning stage, models: {before: 0, after: 1}}
+series: {name: stage, models: {before: 0, after: 1}}
 # Short enough for DistilBERT's 512 pieces.
 curves: {corpora: [news], min_words: 250, max_words: 320, max_documents: 40}
 controls: false

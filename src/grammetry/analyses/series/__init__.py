@@ -13,7 +13,7 @@ _CURVES = (
     "Each model's mean over documents, in a band of one standard error, and below it the paired "
     "difference from the first model, in its 95% interval."
 )
-_MAP = "Colour is each model's mean difference from the first, on the same documents."
+_MAP = "Colour is each model's paired difference from the first, with grey for no value."
 
 
 def declare(study: Study) -> Analysis:

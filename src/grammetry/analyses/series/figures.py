@@ -58,7 +58,7 @@ def _overlaid(
 ) -> tuple[Figure, np.ndarray]:
     figure = Figure(figsize=(10, 8), layout="constrained")
     panels = figure.subplots(4, len(SHOWN_MEASURES), sharex=True, height_ratios=[3, 2, 3, 2])
-    colours = ["#222222", *colormaps["plasma"](np.linspace(0.65, 0.1, len(labels) - 1))[::-1]]
+    colours = ["#222222", *colormaps["plasma"](np.linspace(0.7, 0.2, len(labels) - 1))[::-1]]
     for (row, group), (column, measure) in product(
         enumerate(SHOWN_WORDS), enumerate(SHOWN_MEASURES)
     ):
