@@ -33,6 +33,11 @@ def compared(found, **settings):
     return one
 
 
+def test_a_column_is_found_by_its_name_as_the_workbook_spells_it():
+    found = compared(documents(age_in_years=AGE), by="Group", covariates=["Age in years"])
+    assert found.contrasts == ["patient - control"]
+
+
 def but(column, **cells):
     return [cells.get(f"p{n}", cell) for n, cell in enumerate(column)]
 

@@ -66,7 +66,7 @@ class Arguments:
         given = {
             key: value for key, value in vars(self).items() if key in ReadingOptions.model_fields
         }
-        return ReadingOptions(**given | {"where": where})
+        return ReadingOptions.model_validate(given | {"where": where})
 
 
 def measure(arguments: Arguments) -> None:
@@ -91,8 +91,8 @@ def measure(arguments: Arguments) -> None:
     measured = measure_all(tagged, folder, card, settings, arguments.device)
     batches = in_batches(document_values(each, {arguments.grouping: groups}) for each in measured)
     keys = {"corpus": CORPUS, "model": arguments.model}
-    with TemporaryDirectory() as folder:  # the values are read twice, and may not fit in memory
-        values = Path(folder, "values.parquet")
+    with TemporaryDirectory() as scratch:  # the values are read twice, and may not fit in memory
+        values = Path(scratch, "values.parquet")
         with write_batches(values, COLUMNS) as write:
             for batch in batches:
                 write(batch.assign(**keys))

@@ -26,8 +26,8 @@ class Columns:
     """At least one of these is required."""
     described: bool = False
     """Whether the other columns are wanted too, as metadata."""
-    unlike: str | None = None
-    """Of several sheets that would do, those with this column are not meant."""
+    unlike: str = "text"
+    """Of several sheets that have `one_of`, those with this column are not meant."""
 
     def are_in(self, header: Sequence[str]) -> bool:
         names = set(map(fold, header))

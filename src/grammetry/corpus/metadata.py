@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from grammetry.config.corpus_files import listed
 from grammetry.config.entries import ReadingOptions
@@ -79,8 +79,8 @@ class MetadataTable:
         own = [tuple(known[key] for key in self._keys)] if set(self._keys) <= set(known) else []
         names = [document.id, *(known[column] for column in self._first_part)]
         if document.id == known["file"] or self._keys[0] in ("file", "filename"):
-            file = PurePosixPath(known["file"])
-            names += [str(file), str(file.with_suffix("")), file.name, file.stem]
+            for name in (known["file"], known["file"].rpartition("/")[2]):
+                names += [name, name.rpartition(".")[0]]
         # A table's column `id` may number its utterances, while id_column names the document.
         return [(name,) for name in names] if self._keys == ["id"] else own + [(n,) for n in names]
 

@@ -27,7 +27,7 @@ def read_word(file: Path) -> str:
     content = _checked(file)
     try:
         body = docx.Document(content).element.body
-    except (KeyError, ValueError, SyntaxError) as error:  # lxml's errors are the last kind
+    except Exception as error:  # python-docx has no error of its own for a broken part
         raise _unreadable(file, error) from error
     # python-docx's own `paragraphs` pass over tracked insertions, content controls and tables.
     parts = body.xpath(f".//w:p{_IN_TEXT} | .//w:r{_IN_TEXT}")
@@ -71,7 +71,9 @@ def _choose_sheet(file: Path, headers: dict[str, Header], columns: Columns) -> s
     """If none has the columns, the one that has most is the one to complain of."""
     fitting = [name for name, header in headers.items() if header.has(columns)]
     # A sheet of participants stands beside the sheet of their texts, which has their ids too.
-    fitting = [n for n in fitting if columns.unlike not in map(fold, headers[n].names)] or fitting
+    if columns.one_of:
+        textless = [n for n in fitting if columns.unlike not in map(fold, headers[n].names)]
+        fitting = textless or fitting
     if len(fitting) > 1:
         key = "`metadata_sheet`" if columns.one_of else "`sheet` (--sheet)"
         raise InputError(

@@ -47,9 +47,14 @@ def write_sample(
         for number, (document, words) in enumerate(tagged):
             keys["text_keys"].append(text_key(document.text, words))
             keys["tagging_keys"].append(tagging_key(tagger_digest, document.text))
-            row = {"id": document.id, "label": document.label, "packed": document.packed}
-            row |= {"n_words": len(words), "text": document.text}
-            row["metadata"] = json.dumps(dict(document.metadata), ensure_ascii=False)
+            row = {
+                "id": document.id,
+                "label": document.label,
+                "packed": document.packed,
+                "n_words": len(words),
+                "text": document.text,
+                "metadata": json.dumps(dict(document.metadata), ensure_ascii=False),
+            }
             documents.write(number, pd.DataFrame([row]))
             all_words.write(number, words.assign(word=np.arange(len(words))))
 
