@@ -1,7 +1,5 @@
 """The estimates against SciPy's tests and R's, and their error rates in simulated studies."""
 
-import gc
-
 import numpy as np
 import pytest
 from scipy import stats
@@ -128,14 +126,6 @@ HARDER += ["repeated visits", "mostly paired", "partly paired"]
 KINDS = ["between", "paired", *(pytest.param(kind, marks=pytest.mark.long) for kind in HARDER)]
 
 
-@pytest.fixture
-def quick_collections():
-    """statsmodels collects garbage after each correction, which would take most of the time."""
-    gc.freeze()
-    yield
-    gc.unfreeze()
-
-
 def simulate(kind, n, correlation=0.7):
     """The share of intervals that hold the truth, and of null studies with a finding."""
     rng, (unit, by, within, spread) = np.random.default_rng(n), layout(kind, n)
@@ -157,6 +147,6 @@ def simulate(kind, n, correlation=0.7):
 
 @pytest.mark.parametrize("n", [12, 40])
 @pytest.mark.parametrize("kind", KINDS)
-def test_intervals_cover_and_null_studies_find_nothing(kind, n, quick_collections):
+def test_intervals_cover_and_null_studies_find_nothing(kind, n):
     coverage, false_findings = simulate(kind, n)
     assert 0.93 <= coverage <= 0.97 and false_findings <= 0.07

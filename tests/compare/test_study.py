@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import prose
 import pytest
+from reports import decoded
 from scipy import stats
 
 import grammetry
@@ -93,7 +94,7 @@ def test_the_report_opens_with_the_answer_and_has_nothing_of_the_paper_s(study):
     text = " ".join(html.unescape(re.sub("<[^>]*>", " ", page.partition("<body")[2])).split())
     question = "Does the geometry of words differ between short, long and planted?"
     assert question in text[:600] and "In tiny, yes: a difference shows in" in text[:800]
-    assert "Scorecard" not in text and "(short: 1)" in text and "person112" not in page
+    assert "Scorecard" not in text and "(short: 1)" in text and "person1" not in decoded(page)
     assert {path.name for path in study.results.glob("figures/*.png")} == {"comparison.png"}
     assert not (study.results / "sources" / "corpora").exists()
 

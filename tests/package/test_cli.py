@@ -53,6 +53,12 @@ def test_init_writes_a_study_that_holds_no_path():
     assert load_study(yaml.safe_load(files[Path("new folder/study/config.yaml")])).study == "mine"
 
 
+def test_init_can_start_a_comparison():
+    assert main(["init", ".", "--compare"]) == 0
+    study = load_study(yaml.safe_load(Path("config.yaml").read_text()))
+    assert (study.compare.corpora, study.curves.corpora) == (("interviews",), ())
+
+
 def test_the_commented_entries_are_valid():
     main(["init", "."])
     define = load_study(

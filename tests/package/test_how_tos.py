@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import prose
 import pytest
 import yaml
@@ -115,6 +116,30 @@ def test_another_language(desk):
     assert groups["korean"] >= {"function", "content", "head_before", "head_after"}
     for name in ("class", "head_direction"):
         assert Path(f"results/mine/figures/groups_{name}.png").is_file()
+
+
+@pytest.mark.long
+def test_compare(desk):
+    people = pd.DataFrame({"participant": [f"person-{n:02}" for n in range(12)]})
+    people = people.assign(group=["patient", "control"] * 6, age=range(60, 72), sex=list("FFM") * 4)
+    people.to_csv("participants.tsv", sep="\t", index=False)
+    turns = [
+        (person, speaker, prose.text(100 * n + turn, 3) if speaker == "PAR" else "Go on.")
+        for n, person in enumerate(people["participant"])
+        for turn in range(10)
+        for speaker in ("INT", "PAR")
+    ]
+    columns = ["participant", "speaker", "text"]
+    pd.DataFrame(turns, columns=columns).to_excel("interviews.xlsx", index=False)
+    study = follow("compare")
+    assert Path("results/mine/figures/comparison.png").is_file()
+    table = study.table("comparison").query("group == 'function' and layer == 'mean'")
+    assert set(table["contrast"]) == {"patient - control"} and set(table["n_units"]) == {12}
+    assert table["p_corrected"].notna().all()
+    assert not study.documents(selection="compare")["text"].str.contains("Go on").any()
+    known = study.table("documents").groupby("id")[["group_metadata", "age"]].first()
+    assert known.to_numpy().tolist() == people[["group", "age"]].to_numpy().tolist()
+    assert "person-07" not in Path("results/mine/report.html").read_text(encoding="utf-8")
 
 
 def test_own_corpus_s_further_entries_and_groups(tmp_path, monkeypatch):

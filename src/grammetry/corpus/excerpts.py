@@ -124,11 +124,11 @@ def read_excerpted(path: Path) -> list[Excerpted]:
 
 def unequal_lengths(words: Mapping[str, float]) -> str:
     """A warning, or nothing, given the mean length of the documents of each corpus."""
-    if not words or max(words.values()) < CLEARLY_LONGER * min(words.values()):
+    if not words or max(words.values()) <= CLEARLY_LONGER * min(words.values()):
         return ""
     lengths = ", ".join(f"{corpus}: {mean:,.0f}" for corpus, mean in words.items())
     return (
         f"The corpora's documents differ in length (mean words, {lengths}). cID and cII fall as "
-        "texts get longer, so the curves will differ for that reason alone. To compare the corpora "
+        "texts get longer, so results will differ for that reason alone. To compare the corpora "
         "on excerpts of one length, list them under `compare`."
     )

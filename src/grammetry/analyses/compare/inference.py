@@ -94,7 +94,7 @@ def estimate(design: Design, values: Floats) -> dict[str, Floats]:
     slope, se, df, n_units = np.full((4, design.contrasts.shape[1], values.shape[1]), np.nan)
     for cells in alike.values():
         known = np.isfinite(values[:, cells[0]])
-        rows, outcomes = _averaged(design.of(known), values[np.ix_(known, cells)])
+        rows, outcomes = _averaged(design.of(known), values[:, cells][known])
         for contrast in range(len(slope)):
             at = contrast, cells
             n_units[at], enough = _units(rows, contrast)

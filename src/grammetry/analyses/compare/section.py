@@ -1,10 +1,12 @@
 """A comparison in the report: its question, its answer in a sentence, and what it rests on."""
 
 from collections.abc import Iterator, Mapping
+from math import floor, log10
 
 import pandas as pd
 
 from grammetry.analyses.compare import MEAN, WORDS
+from grammetry.analyses.curves import section as curves
 from grammetry.analyses.reporting import Results, counted, interval, laid_out, listed, number
 from grammetry.geometry.measures import MEASURES
 from grammetry.typeset import Table
@@ -14,11 +16,23 @@ def _is_slope(results: Results) -> bool:
     return set(results.tables["comparison"]["contrast"]) == {f"slope on {results.study.compare.by}"}
 
 
-def answer(results: Results) -> list[str]:
-    return [question(results), *(f"**{sentence}**" for sentence in answers(results))]
+def answer(results: Results) -> Iterator[str]:
+    """The question and then, for each corpus and model, its answer and one fixed estimate."""
+    yield _question(results)
+    for title, rows in _parts(results):
+        fixed = rows.query("measure == 'cid' and group == 'all' and layer == @MEAN and p.notna()")
+        sizes = [
+            "{} is {}, with a corrected p of {}".format(
+                _in_words(row["contrast"]), *_cells(row, "")
+            )
+            for _, row in fixed.iterrows()
+        ]
+        size = f" For the cID of all words, averaged over layers, {'; '.join(sizes)}."
+        verdict = _verdict(rows, "slope" if _is_slope(results) else "difference")
+        yield f"**In {title}, {verdict}**{size if sizes else ''}"
 
 
-def question(results: Results) -> str:
+def _question(results: Results) -> str:
     if _is_slope(results):
         return f"Does the geometry of words change with {results.study.compare.by}?"
     levels = results.tables["comparison_curves"]["level"].unique()
@@ -32,27 +46,26 @@ def _parts(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
         yield results.titles[model] + f" on {corpus}" * (table["corpus"].nunique() > 1), rows
 
 
-def answers(results: Results) -> Iterator[str]:
-    """A sentence for each corpus and model. It counts all tests, and singles out none."""
-    effect = "slope" if _is_slope(results) else "difference"
-    for title, rows in _parts(results):
-        tested = counted(int(rows["p"].count()), "test")
-        found = rows[rows["p_corrected"] < 0.05]
-        if rows["p"].isna().all():
-            yield f"In {title}, nothing could be tested: too few units have a value."
-        elif found.empty:
-            yield (
-                f"In {title}, no {effect} is shown: none of {tested} has a corrected p under 0.05. "
-                f"That does not rule one out; the intervals say how large it could be."
-            )
-        else:
-            same_sign = found["estimate"] * found["estimate_at_same_ttr"] > 0
-            remain = int((same_sign & (found["p_corrected_at_same_ttr"] < 0.05)).sum())
-            yield (
-                f"In {title}, yes: a {effect} shows in {len(found):,} of {tested} (corrected p "
-                f"under 0.05). At the same type-token ratio, it shows in {remain or 'none'} of "
-                "these."
-            )
+def _verdict(rows: pd.DataFrame, effect: str) -> str:
+    """It counts all tests, and singles out none."""
+    tested, found = counted(int(rows["p"].count()), "test"), rows[rows["p_corrected"] < 0.05]
+    if rows["p"].isna().all():
+        return "nothing could be tested: too few units have a value."
+    if found.empty:
+        return (
+            f"no {effect} is shown: none of {tested} has a corrected p under 0.05. That does not "
+            "rule one out."
+        )
+    same_sign = found["estimate"] * found["estimate_at_same_ttr"] > 0
+    remain = int((same_sign & (found["p_corrected_at_same_ttr"] < 0.05)).sum())
+    return (
+        f"yes: a {effect} shows in {len(found):,} of {tested} (corrected p under 0.05), and in "
+        f"{remain or 'none'} of these once the repetition of words is allowed for."
+    )
+
+
+def _in_words(contrast: object) -> str:
+    return str(contrast).replace(" - ", " minus ")
 
 
 def mean_tables(results: Results) -> Iterator[Table]:
@@ -75,7 +88,7 @@ def mean_tables(results: Results) -> Iterator[Table]:
                 if (row := found.get((name, group))) is not None
             ]
             caption = (
-                f"The mean over layers in {title}: {str(contrast).replace(' - ', ' minus ')}. "
+                f"The mean over layers in {title}: {_in_words(contrast)}. "
                 "The file also has each tag and each layer."
             )
             yield laid_out(rows, header, cells, caption)
@@ -85,9 +98,7 @@ def _cells(row: pd.Series, ending: str) -> tuple[str, str]:
     middle, low, high, p = (
         row[name + ending] for name in ("estimate", "low", "high", "p_corrected")
     )
-    digits = max(
-        1 - int(f"{high - low:e}".partition("e")[2] or -2), 0
-    )  # two of the interval's width
+    digits = max(1 - floor(log10(high - low)), 0) if high > low else 3  # two of the interval's
     return interval(middle, low, high, f".{digits}f"), number(p, ".2g")
 
 
@@ -120,19 +131,18 @@ def notes(results: Results) -> list[str]:
 
 def methods(results: Results) -> Iterator[str]:
     settings, method = results.study.compare, results.study.method
-    excerpts, paired = (
-        results.tables["excerpts"]["excerpts"],
-        results.tables["comparison"]["paired"],
-    )
+    excerpts = results.tables["excerpts"]["excerpts"]
     yield (
         f"For the comparison we cut {counted(int((excerpts > 0).sum()), 'document')} of "
         f"{listed(settings.corpora)} into {counted(int(excerpts.sum()), 'consecutive excerpt')} of "
         f"{settings.words:,} words, punctuation {'included' if method.punctuation else 'aside'}. "
-        f"Each was read alone and measured by {method.metric.replace('eu', 'Eu')} distance, and a "
-        "document's value is the mean over its excerpts."
+        "Each was read and measured alone, and a document's value is the mean over its excerpts."
     )
+    if not results.study.curves.corpora:  # whose section would name the estimators
+        yield next(curves.methods(results)).replace("each document", "each excerpt")
     unit = settings.unit or "document"
-    where = listed("within" if each else "between" for each in paired.unique())
+    paired = results.tables["comparison"]["paired"].unique()
+    where = listed("within" if each else "between" for each in paired)
     covariates = f", adjusted for {listed(settings.covariates)}" if settings.covariates else ""
     yield (
         f"We regressed each value on {settings.by}{covariates}, {where} units (one for each "

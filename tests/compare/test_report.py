@@ -1,0 +1,70 @@
+"""What the report says of a comparison, and of corpora that differ in length."""
+
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+import reports
+from reports import HOSTILE, decoded
+
+from grammetry.analyses.compare import section
+from grammetry.report.page import report_page
+
+
+def compared(p_corrected, at_same_ttr=(1, 1), level="patient", contrast=None):
+    """A study of two tests: the mean over layers, and one layer."""
+    compare = {"corpora": ["c"], "by": "age" if contrast else "group"}
+    results = reports.results(curves={"corpora": []}, compare=compare)
+    keys = {"corpus": "c", "model": "m", "measure": "cid", "grouping": "all", "group": "all"}
+    test = {"estimate": -0.5, "low": -0.8123, "high": -0.1877, "p": 0.001}
+    rows = keys | test | {f"{name}_at_same_ttr": value for name, value in test.items()}
+    rows |= {"layer": ["mean", "1"], "contrast": contrast or f"{level} - control", "n_units": 24}
+    rows |= {"p_corrected": p_corrected, "p_corrected_at_same_ttr": at_same_ttr, "paired": False}
+    documents = {"corpus": "c", "id": "Ann Smith", "level": ["control", level], "unit": "Ann Smith"}
+    documents |= {"words": 250, "excerpts": 1, "words_dropped": 50, "ttr": 0.6}
+    tables = {
+        "comparison": rows,
+        "comparison_curves": keys | {"level": ["control", level]},
+        "excerpts": documents,
+        "comparison_notes": {"corpus": ["c"], "note": "One is short.", "about": "Ann Smith"},
+    }
+    made = {name: pd.DataFrame(table) for name, table in tables.items()}
+    return replace(results, tables=made | {"accounting": results.tables["accounting"]})
+
+
+@pytest.mark.parametrize(
+    ("p_corrected", "at_same_ttr", "said"),
+    [
+        ((0.06, 0.3), (0.01, 1), "no difference is shown: none of 2 tests"),
+        ((0.06, 0.01), (0.01, 1), "in 1 of 2 tests (corrected p under 0.05), and in none of these"),
+        ((0.04, 0.01), (0.01, 1), "in 2 of 2 tests (corrected p under 0.05), and in 1 of these"),
+    ],
+)
+def test_the_answer_rests_on_corrected_p_values(p_corrected, at_same_ttr, said):
+    question, answer = section.answer(compared(p_corrected, at_same_ttr))
+    assert question == "Does the geometry of words differ between control and patient?"
+    assert said in answer
+    assert answer.endswith(
+        f"patient minus control is −0.50 (−0.81 to −0.19), with a corrected p of {p_corrected[0]}."
+    )
+
+
+def test_a_slope_is_called_one():
+    question, answer = section.answer(compared((1, 1), contrast="slope on age"))
+    assert question.endswith("change with age?") and "no slope is shown" in answer
+
+
+def test_groups_stay_text_and_documents_can_be_kept_out():
+    results = compared((1, 1), level=HOSTILE[0])
+    shown, private = (report_page(results, text=text) for text in (True, False))
+    assert HOSTILE[0] not in shown and "One is short. They are: Ann Smith" in shown
+    assert "One is short." in private and "Ann" not in decoded(private)
+    assert "Within each excerpt and layer" in shown
+
+
+def test_curves_of_corpora_that_differ_in_length_carry_a_warning():
+    results = reports.results(corpora=("a", "b"))
+    assert "differ in length" not in report_page(results, text=False)
+    counts = results.tables["counts"]
+    counts.loc[counts["quantity"] == "words_per_document", "value"] = [545, 820]
+    assert "differ in length (mean words, a: 545, b: 820)" in report_page(results, text=False)
