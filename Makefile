@@ -2,16 +2,18 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 READY := .venv/.ready
+PINS := envs/requirements.txt
+PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
 
 .PHONY: study setup gpu test test-long test-slurm test-wheel lint schema reference screenshot
 
 study: $(READY)  ## run the default study
-	$(BIN)/snakemake --cores $(CORES)
+	@$(BIN)/snakemake summary --cores $(CORES) --logger grammetry
 
 setup: $(READY)  ## only build .venv
 
 test: $(READY)
-	$(BIN)/pytest
+	$(BIN)/pytest $(PARALLEL)
 
 test-wheel: $(READY)  ## install the wheel, and the last commit by its git URL, and use both
 	$(BIN)/pytest tests/package/check_install.py
@@ -20,7 +22,7 @@ test-slurm: $(READY)  ## a study on a real one-node Slurm; needs root and Debian
 	tests/scale/with-slurm $(BIN)/pytest -m long tests/scale/test_slurm.py
 
 test-long: $(READY)  ## the tests that take minutes or need a browser
-	$(BIN)/pytest -m long --ignore tests/scale/test_slurm.py
+	$(BIN)/pytest $(PARALLEL) -m long --ignore tests/scale/test_slurm.py
 
 gpu:  ## the GPU tests and benchmark, with whatever $(PYTHON) has: no .venv, no network
 	PYTHONPATH=src $(PYTHON) benchmarks/gpu.py
@@ -47,9 +49,13 @@ reference:  ## copy a finished study's tables, figures and provenance to results
 screenshot: $(READY)  ## picture a finished study's report for the README
 	$(BIN)/python tests/screenshot.py results/$(STUDY)/report.html docs/images/report.png
 
-$(READY): pyproject.toml envs/requirements.txt
+# uv installs several times faster than pip, but does not read pip's settings. So pip chooses the
+# build of torch, and takes over where only a mirror can be reached.
+$(READY): pyproject.toml $(PINS)
 	@$(PYTHON) envs/check_python.py
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --requirement envs/requirements.txt
+	$(BIN)/pip install --quiet --no-compile --constraint $(PINS) torch uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --requirement $(PINS) \
+	  || $(BIN)/pip install --quiet --requirement $(PINS)
 	$(BIN)/pip install --quiet --no-deps --editable .
 	touch $@

@@ -1,6 +1,10 @@
+import os
 from functools import cache
 
 import pytest
+
+# Tests run side by side, so a thread with nothing to do must not spin on a core.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
 @pytest.fixture(scope="session")

@@ -35,10 +35,9 @@ class Study:
 
     def run(self, *arguments, fails=False, **options):
         """All that Snakemake printed."""
-        done = subprocess.run(
-            self.command(*arguments), capture_output=True, text=True, cwd=self.folder, **options
-        )
-        output = done.stdout + done.stderr
+        options |= {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "cwd": self.folder}
+        done = subprocess.run(self.command(*arguments), text=True, **options)
+        output = done.stdout
         assert bool(done.returncode) == fails, output[-6000:]
         return output
 

@@ -17,7 +17,7 @@ def suggest(name: str, choices: Iterable[str]) -> str:
     return f"Choose from: {', '.join(known)}."
 
 
-def check_system(refusal: type[Exception] = InputError) -> None:
+def check_system(refusal: type[BaseException] = InputError) -> None:
     """Jobs need a Unix shell and its limits and locks, which native Windows lacks."""
     if platform.system() == "Windows":
         raise refusal("grammetry runs on Linux and macOS; on Windows, run it inside WSL.")

@@ -42,6 +42,8 @@ class LogHandler(LogHandlerBase):
                 self._finish(self._running.pop(record.job_id), record.created)
             case LogEvent.JOB_ERROR:
                 _say(f"The step {record.rule_name} failed. Its log is {', '.join(record.log)}.")
+            case _ if "-m grammetry.pipeline" in record.getMessage():
+                pass  # the whole command of a job that failed, which has itself said why
             case _ if record.levelno >= logging.WARNING:
                 _say(record.getMessage())
 

@@ -70,7 +70,8 @@ def test_both_commands_work_and_the_study_runs(install, tmp_path, tiny_model):
         "corpora": {"prose": {"path": "prose.conllu"}},
     }
     (study / "config.yaml").write_text(yaml.safe_dump(config))
-    run(*snakemake, "--cores", "2", cwd=study)
+    said = run(*snakemake, "summary", "--cores", "2", "--logger", "grammetry", cwd=study)
+    assert said.endswith("The report is results/mine/report.html\n")
     for name in ("figure1.png", "figure1.pdf", "figure4.png", "figure4.pdf"):
         assert (study / "results/mine/figures" / name).stat().st_size > 5000
 

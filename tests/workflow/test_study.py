@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import grammetry
+from grammetry.analyses.claims.scorecard import WORDING
 from grammetry.analyses.declaration import Outputs
 from grammetry.config.load import load_study
 from grammetry.corpus.document import Document
@@ -55,8 +56,17 @@ LAST = {"report", "study"}
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     study = Study(tmp_path_factory.mktemp("a study"), CONFIG)
-    study.run()
+    study.said = study.run("summary", "--logger", "grammetry")
     return study
+
+
+def test_make_s_run_is_brief_and_ends_with_the_verdicts_and_the_report(study):
+    lines = study.said.strip().splitlines()
+    assert len(lines) < 60 and lines[-1] == "The report is results/real/report.html"
+    assert "Figure 1 is drawn: results/real/figures/figure1.png" in lines
+    for row in study.table("claims").query("model == 'minilm'").itertuples():
+        assert f"  {row.verdict:15}{WORDING[row.claim]}" in lines
+    assert "rule extract_activations" in min(study.folder.glob(".snakemake/log/*")).read_text()
 
 
 @pytest.mark.parametrize("name", KEYS)
@@ -168,3 +178,4 @@ def test_a_bad_config_gets_one_message(tmp_path):
     output = Study(tmp_path, {"study": "s", "curvs": {}}).run("--dry-run", fails=True)
     assert "study.yaml" in output and "curvs: unknown key. Did you mean 'curves'?" in output
     assert "Traceback" not in output and not job_counts(output)
+    assert output.endswith("Did you mean 'curves'?\n")

@@ -5,7 +5,6 @@ import sys
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from snakemake.exceptions import WorkflowError
 from snakemake.settings.types import DeploymentMethod
 
 import grammetry
@@ -23,7 +22,7 @@ def plain_errors():
     try:
         yield
     except grammetry.InputError as error:
-        raise WorkflowError(str(error)) from None
+        sys.exit(f"Error: {error}")
 
 
 with plain_errors():

@@ -19,7 +19,7 @@ def table_files(name):
             if table.name == name:
                 others = [f"{OUT}/{path}" for path in table.paths[1:]]
                 return [captioned(table.path, table.caption, analysis.title), *others]
-    raise WorkflowError(f"No analysis declares the table {name!r}.")
+    raise ValueError(f"No analysis declares the table {name!r}.")
 
 
 def captioned(path, caption, category):

@@ -44,6 +44,7 @@ rule report:
         figures=[f"{OUT}/figures/{name}.png" for name in OUTPUTS.figures],
     output:
         page=f"{OUT}/report.html",
+        summary=f"{OUT}/summary.txt",
     log:
         f"{OUT}/logs/report.log",
     params:

@@ -105,6 +105,7 @@ def section_code(study: Study) -> dict[str, ModuleType]:
 
     It may define `absent(results)`, sentences on what the study lacks, by a key for each;
     `answer(results)`, the paragraphs that open the report, with **bold** as in Markdown;
+    `in_brief(results)`, blocks of plain text that come before those in summary.txt;
     `methods(results)`, its sentences of the methods paragraph; `curves(results)`, tables for the
     interactive chart (see curves/section.py); and `without_text(tables)`, replacements for its
     tables that hold text of the corpus.

@@ -32,4 +32,4 @@ def init(folder: Path, compare: bool = False) -> None:
         else "Edit its config.yaml, or run it as it is:"
     )
     print(f"The study is in {folder.absolute()}\n{step}")
-    print(f"  cd {shlex.quote(str(folder))}\n  snakemake --cores all")
+    print(f"  cd {shlex.quote(str(folder))}\n  snakemake summary --cores all --logger grammetry")

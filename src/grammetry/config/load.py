@@ -216,7 +216,7 @@ def _nearest_key(location: tuple[str | int, ...]) -> str:
 TOO_DEEP = f"lists and mappings are nested over the limit of {MAX_NESTING} levels"
 
 
-def check_nesting(path: Path | str, refusal: type[Exception] = InputError) -> None:
+def check_nesting(path: Path | str, refusal: type[BaseException] = InputError) -> None:
     """Refuse a YAML file before it is loaded. Its other faults are left to whoever loads it."""
     depth = 0
     with suppress(OSError, yaml.YAMLError), Path(path).open("rb") as file:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grammetry.analyses.reporting import Example, Results
 from grammetry.atomic import atomic
-from grammetry.report.page import report_page
+from grammetry.report.page import report_page, summary_text
 from grammetry.store.formats import DocumentReader
 from grammetry.store.geometry import MeasuredSample
 from grammetry.tables import read_csv
@@ -34,6 +34,7 @@ class SampleFiles:
 
 def write(
     page: Path,
+    summary: Path,
     provenance: Path,
     tables: list[Path],
     figures: list[Path],
@@ -51,6 +52,8 @@ def write(
     )
     with atomic(page) as scratch:
         scratch.write_text(report_page(results, text=text), encoding="utf-8", newline="\n")
+    with atomic(summary) as scratch:
+        scratch.write_text(f"{summary_text(results)}\n\nThe report is {page}\n", encoding="utf-8")
 
 
 def _examples(sample: SampleFiles) -> Iterator[Example]:

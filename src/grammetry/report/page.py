@@ -6,6 +6,7 @@ import re
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from textwrap import fill
 
 import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -46,6 +47,13 @@ def report_page(results: Results, *, text: bool) -> str:
             return page
     log.warning("Warning: the report is over 10 MB. For a smaller one, split the study.")
     return page
+
+
+def summary_text(results: Results) -> str:
+    """The verdicts, and the paragraphs that open the page, for a terminal."""
+    blocks = [block for part in from_sections("in_brief", results) for block in part]
+    answer = (paragraph for part in from_sections("answer", results) for paragraph in part)
+    return "\n\n".join([*blocks, *(fill(each.replace("**", ""), 100) for each in answer)])
 
 
 def _render(results: Results, text: bool, room: int) -> str:

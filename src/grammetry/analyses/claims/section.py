@@ -66,6 +66,12 @@ def answer(results: Results) -> Iterator[str]:
         yield f"Surviving wherever tested: {wordings}"
 
 
+def in_brief(results: Results) -> Iterator[str]:
+    for (model, corpus), rows in _own(results).groupby(["model", "corpus"], sort=False):
+        lines = (f"  {row.verdict:15}{WORDING[row.claim]}" for row in rows.itertuples())
+        yield "\n".join([f"{results.titles[model]} on {corpus}:", *lines])
+
+
 def summaries(results: Results) -> list[Summary]:
     claims = results.tables["claims"]
     by_model = {key: claims[claims["model"] == key] for key in results.trained}
