@@ -11,10 +11,10 @@ from grammetry.analyses.compare import section
 from grammetry.report.page import report_page
 
 
-def compared(p_corrected, at_same_ttr=(1, 1), level="patient", contrast=None):
+def compared(p_corrected, at_same_ttr=(1, 1), level="patient", contrast=None, curves=()):
     """A study of two tests: the mean over layers, and one layer."""
     compare = {"corpora": ["c"], "by": "age" if contrast else "group"}
-    results = reports.results(curves={"corpora": []}, compare=compare)
+    results = reports.results(curves={"corpora": curves}, compare=compare)
     keys = {"corpus": "c", "model": "m", "measure": "cid", "grouping": "all", "group": "all"}
     test = {"estimate": -0.5, "low": -0.8123, "high": -0.1877, "p": 0.001}
     rows = keys | test | {f"{name}_at_same_ttr": value for name, value in test.items()}
@@ -29,7 +29,8 @@ def compared(p_corrected, at_same_ttr=(1, 1), level="patient", contrast=None):
         "comparison_notes": {"corpus": ["c"], "note": "One is short.", "about": "Ann Smith"},
     }
     made = {name: pd.DataFrame(table) for name, table in tables.items()}
-    return replace(results, tables=made | {"accounting": results.tables["accounting"]})
+    others = results.tables if curves else {"accounting": results.tables["accounting"]}
+    return replace(results, tables=made | others)
 
 
 @pytest.mark.parametrize(
@@ -60,6 +61,11 @@ def test_groups_stay_text_and_documents_can_be_kept_out():
     assert HOSTILE[0] not in shown and "One is short. They are: Ann Smith" in shown
     assert "One is short." in private and "Ann" not in decoded(private)
     assert "Within each excerpt and layer" in shown
+
+
+def test_the_comparison_comes_before_the_paper_s_claims():
+    page = report_page(compared((1, 1), curves=["c"]), text=True)
+    assert page.index('<section id="comparison">') < page.index('<section id="scorecard">')
 
 
 def test_curves_of_corpora_that_differ_in_length_carry_a_warning():

@@ -250,8 +250,8 @@ def _about_units(
     if (lone := ~rows["unit"].duplicated(keep=False) & design.within).any():
         note = f"Units are compared with themselves, so those with one '{settings.by}' are left out"
         yield f"{note} ({lone.sum()}).", listed(list(rows.loc[lone, "unit"]), NAMED)
-    if settings.unit and units.is_unique:
-        yield f"No two documents have the same '{settings.unit}', so each stands alone.", ""
+    if settings.unit and units.is_unique and cells["corpus"].nunique() > 1:
+        yield f"No two documents have the same '{settings.unit}', so none is paired.", ""
     for name in [] if settings.unit else cells.columns.intersection(_PEOPLE):
         if 2 * MIN_UNITS <= cells[name].nunique() < units.nunique():
             note = f"Some documents have the same '{name}', but each counts as independent."

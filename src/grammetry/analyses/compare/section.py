@@ -6,7 +6,7 @@ from math import floor, log10
 import pandas as pd
 
 from grammetry.analyses.compare import MEAN, WORDS
-from grammetry.analyses.curves import section as curves
+from grammetry.analyses.curves.section import methods as curve_methods
 from grammetry.analyses.reporting import Results, counted, interval, laid_out, listed, number
 from grammetry.geometry.measures import MEASURES
 from grammetry.typeset import Table
@@ -139,7 +139,7 @@ def methods(results: Results) -> Iterator[str]:
         "Each was read and measured alone, and a document's value is the mean over its excerpts."
     )
     if not results.study.curves.corpora:  # whose section would name the estimators
-        yield next(curves.methods(results)).replace("each document", "each excerpt")
+        yield next(curve_methods(results)).replace("each document", "each excerpt")
     unit = settings.unit or "document"
     paired = results.tables["comparison"]["paired"].unique()
     where = listed("within" if each else "between" for each in paired)
