@@ -17,7 +17,7 @@ def compared(p_corrected, at_same_ttr=(1, 1), level="patient", contrast=None, cu
     results = reports.results(curves={"corpora": curves}, compare=compare)
     keys = {"corpus": "c", "model": "m", "measure": "cid", "grouping": "all", "group": "all"}
     test = {"estimate": -0.5, "low": -0.8123, "high": -0.1877, "p": 0.001}
-    rows = keys | test | {f"{name}_at_same_ttr": value for name, value in test.items()}
+    rows = keys | test | {f"{name}_at_same_ttr": value / 2 for name, value in test.items()}
     rows |= {"layer": ["mean", "1"], "contrast": contrast or f"{level} - control", "n_units": 24}
     rows |= {"p_corrected": p_corrected, "p_corrected_at_same_ttr": at_same_ttr, "paired": False}
     documents = {"corpus": "c", "id": "Ann Smith", "level": ["control", level], "unit": "Ann Smith"}
@@ -45,9 +45,7 @@ def test_the_answer_rests_on_corrected_p_values(p_corrected, at_same_ttr, said):
     question, answer = section.answer(compared(p_corrected, at_same_ttr))
     assert question == "Does the geometry of words differ between control and patient?"
     assert said in answer
-    assert answer.endswith(
-        f"patient minus control is −0.50 (−0.81 to −0.19), with a corrected p of {p_corrected[0]}."
-    )
+    assert "patient minus control is −0.50 (−0.81 to −0.19), or −0.25 (−0.41 to −0.09)" in answer
 
 
 def test_a_slope_is_called_one():

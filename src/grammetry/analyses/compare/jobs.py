@@ -37,13 +37,8 @@ def check(
             note = f"Documents of {corpus} that are empty, or repeat an earlier one, are left out"
             rows.append((corpus, f"{note} ({len(ids)}).", listed(ids, NAMED)))
     for each in found:
-        log.info(
-            "%s: %s, %s %d units.",
-            each.name,
-            listed(each.contrasts),
-            "within each of" if each.design.within else "between",
-            each.measured["unit"].nunique(),
-        )
+        how = "each unit against itself" if each.design.within else "between units"
+        log.info("Comparing in %s: %s (%s).", each.name, listed(each.contrasts), how)
     for corpus, note, about in rows:
         log.warning("Warning (%s): %s", corpus, f"{note} They are: {about}" if about else note)
     write_csv(concat(each.documents for each in found), table)

@@ -22,12 +22,12 @@ def answer(results: Results) -> Iterator[str]:
     for title, rows in _parts(results):
         fixed = rows.query("measure == 'cid' and group == 'all' and layer == @MEAN and p.notna()")
         sizes = [
-            "{} is {}, with a corrected p of {}".format(
-                _in_words(row["contrast"]), *_cells(row, "")
-            )
+            f"{_in_words(row['contrast'])} is {_cells(row, '')[0]}, or "
+            f"{_cells(row, '_at_same_ttr')[0] or 'unknown'} with repetition allowed for"
             for _, row in fixed.iterrows()
         ]
         size = f" For the cID of all words, averaged over layers, {'; '.join(sizes)}."
+        size += " The intervals are 95%, and not corrected."
         verdict = _verdict(rows, "slope" if _is_slope(results) else "difference")
         yield f"**In {title}, {verdict}**{size if sizes else ''}"
 
