@@ -8,10 +8,10 @@ import pandas as pd
 from grammetry.analyses.reporting import pack
 from grammetry.tables import csv_text
 
-_PHONE, _PAPER = 50, 125
+_PHONE, _PAPER = 50, 146
 """How many letters each is wide."""
 _WRAPS_AT = 22
-_NUMBER = re.compile(r"([−+-]?\d[\d.,%e+−-]*( ± [\d.]+| \(.* to .*\))?)?")
+_NUMBER = re.compile(r"([−+-]?\d[\d.,%e+−-]*( ± [\d.]+| \(\S+ to \S+\))?)?")
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,7 @@ _PLAINER = {
     AGAINST_NULL: ", counted from the edge of what shuffled tags give",
     "lie in mixed bands": "repeat as often as some word of the other class,",
     " -": " −",
+    "(-": "(−",
 }
 _THRESHOLDS = {(p.meaning, str(p.threshold)): p.threshold for c in CLAIMS for p in c.parts}
 

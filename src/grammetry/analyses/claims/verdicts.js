@@ -30,13 +30,19 @@ function drawEvidence(box) {
   }
 }
 
+/** The evidence is kept after all the verdicts, where it is printed. The chosen moves to its claim. */
+let shownVerdict;
 drawers.push(() => {
+  if (shownVerdict === view.get("verdict")) return;
+  shownVerdict = view.get("verdict");
   for (const link of all(".verdicts a")) {
     const evidence = byId(link.hash.slice(1));
-    const open = evidence.classList.toggle("open", evidence.id === view.get("verdict"));
+    const open = evidence.id === shownVerdict;
     link.ariaExpanded = String(open);
-    const box = evidence.querySelector(".charts");
-    if (!open) box.replaceChildren();
-    else if (!box.children.length) drawEvidence(box);
+    evidence.querySelector(".charts").replaceChildren();
+    if (open) {
+      link.closest("article").after(evidence);
+      drawEvidence(evidence.querySelector(".charts"));
+    } else byId("evidence").append(evidence);
   }
 });
