@@ -1,6 +1,10 @@
-"""Opening a report from disk in the Chromium on PATH."""
+"""Opening a report from disk in the Chromium on PATH, and what every report must pass there."""
 
+import re
 import shutil
+import subprocess
+import unicodedata
+from collections import Counter
 from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
@@ -17,7 +21,7 @@ def chromium():
 
 
 @contextmanager
-def opened(browser, path, width=1280, **options):
+def opened(browser, path, width=1280, view="", **options):
     """The page, once it is ready. It must ask for nothing, and complain of nothing."""
     address, faults = path.resolve().as_uri(), []
     viewport = {"width": width, "height": 900}
@@ -31,8 +35,36 @@ def opened(browser, path, width=1280, **options):
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         try:
-            page.goto(address)
+            page.goto(address + view)
             page.wait_for_selector("body[data-ready]", state="attached")
             yield page
         finally:
             assert not faults, faults
+
+
+def assert_fits(page, width):
+    """With everything unfolded, neither the page nor any table is wider than the screen."""
+    page.set_viewport_size({"width": width, "height": 844})
+    page.locator("details").evaluate_all("all => all.forEach(e => e.open = true)")
+    page.add_style_tag(content=".evidence { display: block }")
+    page.wait_for_function(f"() => document.documentElement.scrollWidth <= {width}", timeout=5000)
+    cut = "all => all.filter(e => e.scrollWidth > e.clientWidth).map(e => e.ariaLabel)"
+    assert not page.locator(".scroll").evaluate_all(cut)
+
+
+def letters(text):
+    """Text as it can be compared with a PDF's, wherever its lines break."""
+    return re.sub(r"[\s-]", "", unicodedata.normalize("NFKC", text))
+
+
+def printed(page):
+    """The `letters` of the page as a PDF, which must hold every table's last column."""
+    command = ["pdftotext", "-raw", "-", "-"]
+    done = subprocess.run(command, input=page.pdf(format="A4"), capture_output=True, check=True)
+    text = letters(done.stdout.decode())
+    last = page.locator("tr > :last-child").evaluate_all(
+        "all => all.filter(e => !e.closest('[hidden]')).map(e => e.textContent)"
+    )
+    assert last
+    assert not [cell for cell, n in Counter(map(letters, last)).items() if text.count(cell) < n]
+    return text

@@ -129,3 +129,25 @@ def _counts(models, corpora, labels):
             metric="accuracy", mean=0.5, sd=0.1, n_documents=12, n_unconverged=3
         ),
     }
+
+
+def with_models(results, count):
+    """A study of two models, as if each had been run under many names."""
+    config = results.provenance["config"]
+    names = {f"model{n}": config["models"][n % 2] for n in range(count)}
+
+    def repeated(table):
+        if "model" not in table:
+            return table
+        copies = [table[table.model == old].assign(model=new) for new, old in names.items()]
+        return pd.concat([*copies, table[~table.model.isin(names.values())]], ignore_index=True)
+
+    entries = {new: config["define"]["models"][old] for new, old in names.items()}
+    entries = {name: each | {"title": f"{each['title']} {name}"} for name, each in entries.items()}
+    provenance = results.provenance | {
+        "models": {new: results.provenance["models"][old] for new, old in names.items()},
+        "config": config
+        | {"models": list(names), "define": config["define"] | {"models": entries}},
+    }
+    tables = {name: repeated(table) for name, table in results.tables.items()}
+    return Results(provenance=provenance, tables=tables)

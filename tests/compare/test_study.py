@@ -2,14 +2,17 @@
 
 import html
 import re
+import shutil
 from dataclasses import replace
 
 import prose
 import pytest
+from browser import assert_fits, chromium, letters, opened, printed
 from reports import decoded
 from scipy import stats
 
 import grammetry
+from grammetry.cli.main import main
 from studies import Study
 
 pytestmark = pytest.mark.long
@@ -97,6 +100,17 @@ def test_the_report_opens_with_the_answer_and_has_nothing_of_the_paper_s(study):
     assert "Scorecard" not in text and "(short: 1)" in text and "person1" not in decoded(page)
     assert {path.name for path in study.results.glob("figures/*.png")} == {"comparison.png"}
     assert not (study.results / "sources" / "corpora").exists()
+
+
+def test_the_report_is_built_from_the_tables_alone_and_fits_paper_and_a_phone(study, tmp_path):
+    shutil.copytree(study.results / "tables", tmp_path / "tables")
+    assert main(["report", str(tmp_path)]) == 0
+    with chromium() as browser, opened(browser, tmp_path / "report.html") as page:
+        assert "(short: 1)" in page.inner_text("#comparison")
+        assert letters("In tiny, yes: a difference shows in") in printed(page)
+        assert_fits(page, 390)
+        answer = page.locator("#answer strong").first.bounding_box()
+        assert answer["y"] + answer["height"] < 600
 
 
 def test_a_faulty_design_is_refused_before_any_model_runs(study):

@@ -5,7 +5,7 @@ import csv
 import pandas as pd
 import prose
 import pytest
-from browser import chromium, opened
+from browser import assert_fits, chromium, opened
 from reports import HOSTILE, decoded
 from screenshot import screenshot
 
@@ -64,11 +64,13 @@ def stored(study):
     return words.set_index("word"), rows.set_index(["word", "layer"])
 
 
-@pytest.mark.parametrize("kind", ["neighbour", "barred_neighbour"])
-def test_a_layer_and_a_word_lead_to_the_neighbour_in_the_per_word_table(page, stored, kind):
+@pytest.mark.parametrize(
+    ("among", "kind"), [("any", "neighbour"), ("other_form", "barred_neighbour")]
+)
+def test_a_layer_and_a_word_lead_to_the_neighbour_in_the_per_word_table(page, stored, among, kind):
     words, rows = stored
     word = words.index[words["head"] >= 0][700]
-    page.select_option("#neighbours", kind)
+    page.select_option("#neighbours", among)
     page.fill("#layer", "16")
     page.click(f"#word-{word}")
     neighbours = rows.loc[word, kind]
@@ -79,6 +81,16 @@ def test_a_layer_and_a_word_lead_to_the_neighbour_in_the_per_word_table(page, st
     assert [word + int(text.replace("−", "-")) for text in offsets] == neighbours.tolist()
     drawn = page.evaluate("document.getElementById('trajectory').data[0].y")
     assert drawn == pytest.approx(rows.loc[word, "local_id"].tolist(), rel=0.006)
+    ids = page.locator("#path td:nth-child(8)").all_inner_texts()
+    assert list(map(float, ids)) == [float(f"{x:.3g}") for x in rows.loc[word, "local_id"]]
+    others = (words.form.str.lower() != words.form[word].lower()).sum()
+    for end, column, trace in (("first", 9, 2), ("last", 10, 3)):
+        ranks = rows.loc[word, f"rank_to_{end}"]
+        if among == "other_form":
+            ranks = rows.loc[word, f"barred_to_{end}"] * others / 2
+        shown = list(map(int, page.locator(f"#path td:nth-child({column})").all_inner_texts()))
+        assert shown == pytest.approx(ranks.tolist(), abs=0.01)
+        assert page.evaluate(f"document.getElementById('trajectory').data[{trace}].y") == shown
 
 
 def test_the_chart_holds_the_table_and_a_click_on_it_chooses_a_layer(page, study):
@@ -99,7 +111,7 @@ def test_the_chart_holds_the_table_and_a_click_on_it_chooses_a_layer(page, study
 
 def test_the_keyboard_alone_chooses_a_layer_and_a_word(page, stored):
     def tab_to(target):
-        for _ in range(40):
+        for _ in range(80):
             page.keyboard.press("Tab")
             if page.evaluate("document.activeElement.id") == target:
                 return
@@ -123,6 +135,7 @@ def test_a_narrow_screen_does_not_scroll_sideways(browser, study):
         page.locator("details").evaluate_all("all => all.forEach(e => e.open = true)")
         page.select_option("#grouping", "form")
         assert page.evaluate("document.documentElement.scrollWidth") == 340
+        assert_fits(page, 390)
 
 
 def test_markup_in_a_document_shows_as_text(page, stored):
@@ -132,6 +145,9 @@ def test_markup_in_a_document_shows_as_text(page, stored):
     assert set(HOSTILE) <= set(page.locator("#values bdi").all_text_contents())
     page.hover("#chart .nsewdrag")
     assert HOSTILE[3] in page.text_content("#chart .hoverlayer .legend")
+    with page.expect_download() as download:
+        page.click("#curves button[name=csv]")
+    assert {"'=1+1", HOSTILE[0]} <= set(pd.read_csv(download.value.path())["group"])
 
 
 def test_a_formula_is_text_in_an_exported_table(study):
@@ -154,6 +170,7 @@ def test_without_text_only_the_report_is_redone_and_it_holds_no_planted_string(s
     with opened(browser, paths[1]) as page:
         assert "leaves all corpus text out" in page.inner_text("#words")
         assert page.locator("#values tbody tr").count() == 8
+        assert_fits(page, 390)
 
 
 def test_snakemakes_own_report_has_captions_and_categories(study):
