@@ -1,6 +1,7 @@
 """Curves and states with a known answer, for the claims and their controls."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,8 @@ import grammetry
 from grammetry.analyses.claims.cases import Source
 from grammetry.analyses.claims.evidence import NULL_MODELS, Evidence
 from grammetry.analyses.claims.scorecard import scorecard
+from grammetry.analyses.controls.neighbours import Neighbours
+from grammetry.analyses.controls.permutation import Permutations
 from grammetry.analyses.values import document_values
 from grammetry.config.paper import MODELS
 from grammetry.config.study import Classes
@@ -120,6 +123,20 @@ def planted_document(number, content_drift=1.0, depth=6):
     return Measured(number, words, grammetry.measure(states, forms=words.form))
 
 
+def permuted_curves(documents, *, classes, seed, permutations):
+    sums = Permutations(classes, seed, permutations)
+    for document in documents:
+        sums.add(document)
+    return sums.curves()
+
+
 def plain_values(documents):
     """The per-document table of the plain analysis."""
     return pd.concat(document_values(d, {"upos": lambda words: words.upos}) for d in documents)
+
+
+def neighbour_tables(documents, groups):
+    sums = Neighbours(groups)
+    for document in documents:
+        sums.add(document)
+    return SimpleNamespace(**sums.tables())

@@ -11,6 +11,7 @@ from planted import (
     evidence,
     judged,
     per_document,
+    permuted_curves,
     plain_values,
     planted_document,
     predictions,
@@ -18,7 +19,6 @@ from planted import (
 
 from grammetry.analyses.claims.rule import Estimate, Threshold
 from grammetry.analyses.claims.survival import overall
-from grammetry.analyses.controls.permutation import permuted_curves
 from grammetry.analyses.controls.repetition import controlled_values, mixed_counts, mixed_shares
 
 EARLY, SAME = by_class(bumps(12, 4), bumps(12, 8)), by_class(bumps(12, 8), bumps(12, 8))
@@ -33,7 +33,7 @@ def on_planted_states(content_drift):
         evidence("encoder", values=plain_values(documents)),
         count_matched=values.query("control == 'count_matched'"),
         barred=values.query("control == 'barred'"),
-        shares=mixed_shares(sum(mixed_counts(d.words, CLASSES) for d in documents)),
+        shares=mixed_shares(sum(mixed_counts(d.words, CLASSES) for d in documents), CLASSES),
         permuted_tags=permuted_curves(documents, classes=CLASSES, seed=0, permutations=200),
     )
 

@@ -4,9 +4,9 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 import pytest
+from planted import neighbour_tables
 
 from grammetry.analyses.controls.figures import neighbours
-from grammetry.analyses.controls.neighbours import neighbour_tables
 from grammetry.analyses.style import Layout, paper_style
 from grammetry.config.study import Classes
 from grammetry.geometry.result import Geometry, Measured

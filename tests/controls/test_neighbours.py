@@ -4,8 +4,9 @@ from dataclasses import fields, replace
 import numpy as np
 import pandas as pd
 import pytest
+from planted import neighbour_tables
 
-from grammetry.analyses.controls.neighbours import VALUES, neighbour_tables
+from grammetry.analyses.controls.neighbours import VALUES
 from grammetry.geometry.result import Geometry, Measured
 
 GROUPS = ["DET", "NOUN"]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from planted import CLASSES, planted_document, planted_words
+from planted import CLASSES, permuted_curves, planted_document, planted_words
 
 import grammetry
 from grammetry.analyses.controls.permutation import (
@@ -14,17 +14,16 @@ from grammetry.analyses.controls.permutation import (
     PERMUTED_COLUMNS,
     null_band,
     permute_tags,
-    permuted_curves,
 )
 from grammetry.analyses.controls.repetition import (
     CURVE_COLUMNS,
     bands,
     controlled_curves,
     controlled_values,
-    count_matched,
     mixed_counts,
     mixed_shares,
 )
+from grammetry.analyses.statistics import form_numbers
 from grammetry.geometry.result import Measured
 
 
@@ -45,6 +44,10 @@ def wide(values):
     )
 
 
+def count_matched(document, classes):
+    return controlled_values(document, classes).query("control == 'count_matched'")
+
+
 def with_values(document, values):
     """The document with each word's ranks, and its kA out of 1,000, set to its value."""
     tiled = np.tile(values, (len(document.geometry.layers), 1))
@@ -54,12 +57,16 @@ def with_values(document, values):
 
 def test_bands_count_lower_cased_forms():
     words = pd.DataFrame({"form": ["The", "the", "THE", "the", "NA", "a", "A", "a", "b", "b"]})
-    assert list(bands(words)) == [2, 2, 2, 2, 0, 1, 1, 1, 1, 1]
+    assert list(bands(form_numbers(words))) == [2, 2, 2, 2, 0, 1, 1, 1, 1, 1]
+
+
+def test_a_form_is_lower_cased_as_the_barred_neighbours_are():
+    assert list(form_numbers(pd.DataFrame({"form": ["ΟΔΟΣ", "οδος", "İ", "i"]}))) == [0, 0, 1, 2]
 
 
 def test_shares_count_the_words_of_bands_with_both_classes():
     words = planted_words(np.random.default_rng(0), {1: 3, 8: 1}, {1: 4, 2: 1})
-    shares = mixed_shares(mixed_counts(words, CLASSES)).set_index("group")
+    shares = mixed_shares(mixed_counts(words, CLASSES), CLASSES).set_index("group")
     assert list(shares.share[["function", "content", "DET", "ADP"]]) == [3 / 11, 4 / 6, 1 / 9, 1]
     assert list(shares.testable[["function", "content", "PROPN"]]) == [False, True, False]
 
@@ -85,7 +92,11 @@ def test_barred_curves_are_means_over_words_then_documents(documents):
 @pytest.mark.parametrize("effect", [1, 3])
 def test_matching_removes_the_band_and_keeps_the_class(documents, effect):
     words = documents[0].words
-    values = 16 // 2 ** bands(words) * np.where(words.upos.isin(CLASSES.content), effect, 1)
+    values = (
+        16
+        // 2 ** bands(form_numbers(words))
+        * np.where(words.upos.isin(CLASSES.content), effect, 1)
+    )
     document = with_values(documents[0], values)
     before = plain(document, words.upos).loc[3]
     after = wide(count_matched(document, CLASSES)).loc[3]
@@ -155,4 +166,5 @@ def test_too_little_data_gives_missing_values_in_the_right_columns(tags):
     assert (list(curves), len(curves)) == (CURVE_COLUMNS, 0)
     assert (list(permuted), list(null_band(permuted))) == (PERMUTED_COLUMNS, BAND_COLUMNS)
     assert permuted["mean"].isna().all()
-    assert not any(mixed_shares(mixed_counts(d.words, CLASSES)).testable.any() for d in corpus)
+    for document in corpus:
+        assert not mixed_shares(mixed_counts(document.words, CLASSES), CLASSES).testable.any()

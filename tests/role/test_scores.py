@@ -36,6 +36,6 @@ def test_the_interval_is_as_wide_as_documents_differ_not_words():
     probabilities = np.eye(2)[right.astype(int)]
     weights = document_weights(100, 2000, np.random.default_rng(0)).T
     scores = score(np.ones(5000, int), probabilities, document, weights, binary=True)
-    accuracy = summarise(np.stack([scores, scores])).iloc[0]
-    assert (accuracy["mean"], accuracy.sd) == (0.5, 0)
-    assert (accuracy.low, accuracy.high) == pytest.approx((0.402, 0.598), abs=0.015)
+    mean, sd, low, high = summarise(np.stack([scores, scores]))[0]
+    assert (mean, sd) == (0.5, 0)
+    assert (low, high) == pytest.approx((0.402, 0.598), abs=0.015)

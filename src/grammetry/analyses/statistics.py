@@ -1,4 +1,4 @@
-"""Resampling of documents, and the correlation of two curves over layers."""
+"""What the analyses' statistics share: numbering words, resampling documents, and correlation."""
 
 from collections.abc import Sequence
 from math import prod
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import pearsonr, rankdata, spearmanr
 
-from grammetry.geometry.result import Floats
+from grammetry.geometry.result import Floats, Ints
 
 CorrelationMethod = Literal["pearson", "spearman"]
 METHODS: tuple[CorrelationMethod, ...] = get_args(CorrelationMethod)
@@ -20,6 +20,19 @@ _DRAWS_AT_ONCE = 100
 def ratio(numerator: Floats, denominator: Floats) -> Floats:
     """The quotient, or NaN where the denominator is not positive."""
     return numerator / np.where(denominator > 0, denominator, np.nan)
+
+
+def form_numbers(words: pd.DataFrame) -> Ints:
+    """Each word's lower-cased form as a number, in the order of first occurrence."""
+    seen: dict[str, int] = {}
+    forms = words["form"].tolist()
+    return np.array([seen.setdefault(form.lower(), len(seen)) for form in forms], int)
+
+
+def tag_numbers(words: pd.DataFrame, tags: Sequence[str]) -> Ints:
+    """The place of each word's tag among `tags`, or -1."""
+    place = {tag: number for number, tag in enumerate(tags)}
+    return np.array([place.get(tag, -1) for tag in words["upos"].tolist()], int)
 
 
 def document_weights(n_documents: int, resamples: int, rng: np.random.Generator) -> Floats:
@@ -52,8 +65,8 @@ def resampled_means(values: Floats, resamples: int, seed: int | Sequence[int]) -
 def by_document(rows: pd.DataFrame, documents: pd.Index, depth: int) -> Floats:
     """The `value` of one group and measure as a (documents, states 0 to depth) array."""
     values = np.full((len(documents), depth + 1), np.nan)
-    row = documents.get_indexer(rows["document"])
-    values[row[row >= 0], rows["layer"].to_numpy(int)[row >= 0]] = rows["value"][row >= 0]
+    row, layer = documents.get_indexer(rows["document"]), rows["layer"].to_numpy(int)
+    values[row[row >= 0], layer[row >= 0]] = rows["value"].to_numpy()[row >= 0]
     return values
 
 

@@ -31,7 +31,7 @@ def _counts(documents: Path, words: Path, classes: Classes) -> dict[str, float]:
     sample = DocumentReader(documents, "documents").read_all(["packed", "n_words"])
     tagged, tags = DocumentReader(words, "words"), Counter[str]()
     for document in tagged.documents:
-        tags.update(tagged.read(document)["upos"].tolist())
+        tags.update(tagged.table(document)["upos"].to_pylist())
     del tags["PUNCT"]
     return {
         "documents": len(sample),

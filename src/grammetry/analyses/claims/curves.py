@@ -62,14 +62,13 @@ class Curves:
         """From one measure's rows of `permuted_curves`, with the permutations as the draws."""
         if rows.empty:
             return cls()
-        states, n_documents = range(rows.layer.max() + 1), int(rows.n_documents.max())
-        groups, fewest = {}, {}
+        depth, n_documents = int(rows["layer"].max()), int(rows["n_documents"].max())
+        rows = rows.rename(columns={"permutation": "document", "mean": "value"})
+        draws, groups, fewest = pd.RangeIndex(rows["document"].max() + 1), {}, {}
         for group, cells in rows.groupby("group"):
-            counts = cells.groupby("layer").n_documents.min().reindex(states, fill_value=0)
-            fewest[str(group)] = int(counts.iloc[1:].min())
+            fewest[str(group)] = int(cells["n_documents"][cells["layer"] > 0].min())
             if _is_covered(fewest[str(group)], n_documents):
-                means = cells.pivot(index="permutation", columns="layer", values="mean")
-                groups[str(group)] = means.reindex(columns=states).to_numpy()
+                groups[str(group)] = by_document(cells, draws, depth)
         return cls(groups, n_documents, fewest)
 
     @property
@@ -132,10 +131,13 @@ def collapse(curves: Floats) -> Ints:
 
 def local_peaks(curves: Floats) -> NDArray[np.bool_]:
     """Whether each layer of a (draws, layers) array is a local peak."""
-    found = np.zeros(curves.shape, dtype=bool)
-    for row, curve in zip(found, curves, strict=True):
-        row[find_peaks(curve, prominence=PROMINENCE * np.ptp(curve))[0]] = True
-    return found
+    # One search serves all the curves, end to end, with a wall between each and the next.
+    walled = np.pad(curves, [(0, 0), (0, 1)], constant_values=np.inf)
+    least = np.repeat(PROMINENCE * np.ptp(curves, axis=1), walled.shape[1])
+    found = np.zeros(walled.shape, dtype=bool)
+    peaks, _ = find_peaks(walled.ravel(), height=(None, np.finfo(float).max), prominence=least)
+    found.flat[peaks] = True
+    return found[:, :-1]
 
 
 def slope(curves: Floats) -> Floats:

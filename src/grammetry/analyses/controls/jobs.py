@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from grammetry.analyses.controls import repetition
 from grammetry.analyses.controls.correlations import controlled_correlations, with_corrected_p
-from grammetry.analyses.controls.neighbours import neighbour_tables
-from grammetry.analyses.controls.permutation import null_band, permuted_curves
+from grammetry.analyses.controls.neighbours import Neighbours
+from grammetry.analyses.controls.permutation import Permutations, null_band
 from grammetry.analyses.curves.curves import DIRECTION_OF
 from grammetry.analyses.values import in_batches, read_batches, read_values, write_batches
 from grammetry.atomic import atomic
@@ -34,14 +35,25 @@ def run(
     """Write the tables that users read as CSV, and those that the scorecard reads as Parquet."""
     sample = MeasuredSample(words, geometry)
     direction = DIRECTION_OF[ModelRecord.read(record).family]
+    permutations, neighbours = Permutations(classes, seed), Neighbours(classes.tags)
+    counts = np.zeros((2, len(classes.tags) + 2), int)
+
+    def each_document() -> Iterator[pd.DataFrame]:
+        for document in progress(sample, len(sample)):
+            counts[:] += repetition.mixed_counts(document.words, classes)
+            permutations.add(document)
+            neighbours.add(document)
+            yield repetition.controlled_values(document, classes)
+
     with atomic(folder) as scratch:
-        shares = _write_repetition(sample, classes, scratch / "values.parquet")
-        permuted = permuted_curves(progress(sample, len(sample)), classes=classes, seed=seed)
+        with write_batches(scratch / "values.parquet", repetition.VALUE_COLUMNS) as write:
+            for batch in in_batches(each_document()):
+                write(batch)
+        permuted = permutations.curves()
         permuted.to_parquet(scratch / "permuted.parquet", index=False)
-        neighbours = neighbour_tables(progress(sample, len(sample)), groups=classes.tags)
         tables = {
             "curves": repetition.controlled_curves(read_batches(scratch / "values.parquet")),
-            "band_shares": shares,
+            "band_shares": repetition.mixed_shares(counts, classes),
             "null_band": null_band(permuted),
             "correlations": controlled_correlations(
                 read_values(table, grouping=["upos"], measure=["cid", direction]),
@@ -50,27 +62,10 @@ def run(
                 resamples=RESAMPLES,
                 seed=seed,
             ),
-            **{f"neighbour_{name}": rows for name, rows in vars(neighbours).items()},
+            **{f"neighbour_{name}": rows for name, rows in neighbours.tables().items()},
         }
         for name, rows in tables.items():
             write_csv(keyed(rows, **keys), scratch / f"{name}.csv")
-
-
-def _write_repetition(sample: MeasuredSample, classes: Classes, path: Path) -> pd.DataFrame:
-    """Write each document's controlled values, and return the shares of words in mixed bands."""
-    counts = pd.DataFrame(columns=["n_words", "n_mixed"], dtype=int).rename_axis("group")
-
-    def each_document() -> Iterator[pd.DataFrame]:
-        nonlocal counts
-        for document in progress(sample, len(sample)):
-            own = repetition.mixed_counts(document.words, classes)
-            counts = counts + own if len(counts) else own
-            yield repetition.controlled_values(document, classes)
-
-    with write_batches(path, repetition.VALUE_COLUMNS) as write:
-        for batch in in_batches(each_document()):
-            write(batch)
-    return repetition.mixed_shares(counts)
 
 
 def collect(tables: list[Path], folders: list[Path]) -> None:

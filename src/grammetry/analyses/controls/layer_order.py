@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.fft import dct
 from scipy.special import betainc
-from scipy.stats import rankdata
 
 from grammetry.analyses.statistics import CorrelationMethod
 from grammetry.errors import InputError
@@ -48,14 +47,15 @@ def _effective_steps(u: Floats, v: Floats) -> float:
     smoothness does. The larger is used.
     """
     over_steps = np.sum((u * v) ** 2)
-    over_frequencies = np.sum((dct(u, norm="ortho") * dct(v, norm="ortho")) ** 2)
+    over_frequencies = np.sum(dct([u, v], norm="ortho").prod(axis=0) ** 2)
     return float(1 + 1 / max(over_steps, over_frequencies, 1 / (len(u) - 1)))
 
 
 def _unit(rows: Floats, method: CorrelationMethod) -> Floats:
     """Each row, or its ranks, centred and of length one, so that dot products are correlations."""
-    scores = rankdata(rows, axis=1) if method == "spearman" else rows
-    centred = scores - scores.mean(axis=1, keepdims=True)
+    if method == "spearman":  # (values below) - (values above) is twice the centred rank
+        rows = np.sign(rows[:, :, None] - rows[:, None]).sum(axis=2)
+    centred = rows - rows.mean(axis=1, keepdims=True)
     return centred / np.linalg.norm(centred, axis=1, keepdims=True)
 
 

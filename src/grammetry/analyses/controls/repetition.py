@@ -8,22 +8,18 @@ so on. A band is mixed if it holds both a function word and a content word. The 
 - `barred`: cII with a word's own repeats barred from being its neighbour.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
-from operator import attrgetter
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from grammetry.analyses.statistics import ratio
-from grammetry.analyses.values import COLUMNS, document_values, mean_over_documents
+from grammetry.analyses.statistics import form_numbers, ratio, tag_numbers
+from grammetry.analyses.values import COLUMNS, mean_over_documents
 from grammetry.config.study import Classes
-from grammetry.corpus.groupings import grouping
-from grammetry.geometry.measures import MEASURES, Measure, mean_over_words
-from grammetry.geometry.result import MIN_GROUP, Floats, Geometry, Ints, Measured
-from grammetry.tables import concat
+from grammetry.geometry.measures import MEASURES
+from grammetry.geometry.result import MIN_GROUP, Floats, Geometry, Ints, Measured, group_means
 
 CONTROLLED = ("cid", "to_first", "to_last")
 """The measures that the controls take."""
@@ -37,35 +33,48 @@ VALUE_COLUMNS = {"control": "string", "band": "int8"} | {
 CURVE_COLUMNS = ["control", "band", "measure", "layer", "group", "mean", "se", "n_documents"]
 
 _ALL_BANDS = -1
-_BARRED = {
-    name: Measure(name, mean_over_words(attrgetter(f"barred_{name}"))) for name in CONTROLLED[1:]
-}
+_CONTROLS = pd.Index(["by_band", "count_matched", "barred"])
 
 
 def controlled_values(document: Measured, classes: Classes) -> pd.DataFrame:
     """One document's values under each control, with `VALUE_COLUMNS`."""
-    parts = [
-        _by_band(document, classes).assign(control="by_band"),
-        count_matched(document, classes).assign(control="count_matched", band=_ALL_BANDS),
-    ]
-    if document.geometry.barred_to_first is not None:
-        barred = document_values(document, {"upos": grouping("upos", classes)}, _BARRED)
-        parts.append(barred.assign(control="barred", band=_ALL_BANDS))
-    return concat(part[list(VALUE_COLUMNS)] for part in parts)
+    geometry, n_tags = document.geometry, len(classes.tags)
+    tag, band = tag_numbers(document.words, classes.tags), bands(form_numbers(document.words))
+    pair, n_bands = np.where(tag >= 0, band * n_tags + tag, -1), band.max() + 1
+    by_band = [MEASURES[m].of_groups(geometry, pair, n_bands * n_tags).value for m in CONTROLLED]
+
+    # The axes are measure, layer, part and tag. A part is a band, count_matched or barred.
+    values = np.full((len(CONTROLLED), len(geometry.layers), n_bands + 2, n_tags), np.nan)
+    values[:, :, :-2] = np.reshape(by_band, values[:, :, :-2].shape)
+    kept = np.isfinite(values)
+    values[:, :, -2], kept[:, :, -2] = _count_matched(geometry, tag, band, classes), True
+    for n, ranks in enumerate((geometry.barred_to_first, geometry.barred_to_last), start=1):
+        if ranks is not None:
+            values[n, :, -1], kept[n, :, -1] = group_means(ranks, tag, n_tags).value, True
+    kept[0, geometry.layers == 0] = False  # as from the curves of cID
+    measure, layer, part, group = np.nonzero(kept)
+    columns = (
+        _CONTROLS[(part - n_bands + 1).clip(0)],
+        np.where(part < n_bands, part, _ALL_BANDS),
+        document.document,
+        pd.Index(classes.tags)[group],
+        geometry.layers[layer],
+        pd.Index(CONTROLLED)[measure],
+        values[kept],
+    )
+    return pd.DataFrame(dict(zip(VALUE_COLUMNS, columns, strict=True)))
 
 
 def controlled_curves(batches: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """Means of `controlled_values`, with `CURVE_COLUMNS`; the first five are the key."""
     curves = mean_over_documents(batches, CURVE_COLUMNS[:5]).dropna(subset="mean")
-    order = {"by_band": 0, "count_matched": 1, "barred": 2}
-    curves = curves.sort_values("control", key=lambda names: names.map(order), kind="stable")
+    curves = curves.sort_values("control", key=_CONTROLS.get_indexer, kind="stable")
     return curves.assign(band=[_band_name(band) for band in curves["band"]])
 
 
-def bands(words: pd.DataFrame) -> Ints:
-    """Each word's band: floor(log2 count), over the words of its lower-cased form."""
-    forms, _ = pd.factorize(words.form.str.lower())
-    return np.log2(np.bincount(forms)[forms]).astype(np.int64)
+def bands(form: Ints) -> Ints:
+    """Each word's band, from `form_numbers`: floor(log2 count), over the words of its form."""
+    return np.log2(np.bincount(form)[form]).astype(np.int64)
 
 
 def _band_name(band: int) -> str:
@@ -75,38 +84,26 @@ def _band_name(band: int) -> str:
     return f"{2**band}-{2 ** (band + 1) - 1}" if band else "1"
 
 
-def in_mixed_band(words: pd.DataFrame, classes: Classes) -> NDArray[np.bool_]:
-    """Whether each word's band holds both a function word and a content word."""
-    band = bands(words)
-    function, content = words.upos.isin(classes.function), words.upos.isin(classes.content)
-    return np.isin(band, np.intersect1d(band[function], band[content]))
+def _members(tag: Ints, band: Ints, classes: Classes) -> tuple[NDArray[np.bool_], ...]:
+    """Two (words, groups) masks, over the tags, content and function: all, and in mixed bands."""
+    groups = [*([name] for name in classes.tags), classes.content, classes.function]
+    has_tag = np.array([[name in group for group in groups] for name in (*classes.tags, None)])
+    members = has_tag[tag]
+    in_content, in_function = (np.bincount(band, members[:, n]) > 0 for n in (-2, -1))
+    return members, members & (in_content & in_function)[band, None]
 
 
-def mixed_counts(words: pd.DataFrame, classes: Classes) -> pd.DataFrame:
-    """One document's `n_words` and `n_mixed`, indexed by tag and class, so that they add up."""
-    groups: dict[str, tuple[str, ...]] = {tag: (tag,) for tag in classes.tags}
-    groups |= {"content": classes.content, "function": classes.function}
-    members = np.array([words.upos.isin(tags) for tags in groups.values()])
-    mixed = members & in_mixed_band(words, classes)
-    counts = {"n_words": members.sum(axis=1), "n_mixed": mixed.sum(axis=1)}
-    return pd.DataFrame(counts, pd.Index(groups, name="group"))
+def mixed_counts(words: pd.DataFrame, classes: Classes) -> Ints:
+    """One document's words of each group, and those in mixed bands. Documents' counts add up."""
+    tag, band = tag_numbers(words, classes.tags), bands(form_numbers(words))
+    return np.sum(_members(tag, band, classes), axis=1)
 
 
-def mixed_shares(counts: pd.DataFrame) -> pd.DataFrame:
+def mixed_shares(counts: Ints, classes: Classes) -> pd.DataFrame:
     """From the sum of documents' `mixed_counts`: group, n_words, n_mixed, share, testable."""
-    share = counts.n_mixed / counts.n_words.where(counts.n_words > 0)
-    return counts.assign(share=share, testable=share >= MIN_SHARE).reset_index()
-
-
-def _by_band(document: Measured, classes: Classes) -> pd.DataFrame:
-    """The plain estimators, with a group for each pair of a tag and a band."""
-    tags = pd.Index(classes.tags)
-    tag = tags.get_indexer(document.words.upos)
-    pair = pd.Series(np.where(tag >= 0, bands(document.words) * len(tags) + tag, np.nan))
-    measures = {name: MEASURES[name] for name in CONTROLLED}
-    table = document_values(document, {"band": lambda _: pair}, measures).dropna(subset="value")
-    band, tag = np.divmod(table["group"].to_numpy(np.int64), len(tags))
-    return table.assign(band=band, group=tags[tag])
+    groups, share = [*classes.tags, "content", "function"], ratio(counts[1], counts[0])
+    table = pd.DataFrame({"group": groups, "n_words": counts[0], "n_mixed": counts[1]})
+    return table.assign(share=share, testable=share >= MIN_SHARE)
 
 
 @dataclass(frozen=True)
@@ -146,36 +143,20 @@ def estimates(rate: Floats, size: Floats, tau: Floats) -> Floats:
     return values
 
 
-def count_matched(document: Measured, classes: Classes) -> pd.DataFrame:
-    """One document's matched values: document, measure, layer, group, value.
+def _count_matched(geometry: Geometry, tag: Ints, band: Ints, classes: Classes) -> Floats:
+    """One document's matched values, as (measures, layers, tags).
 
     Over the words of mixed bands, a tag's rate is (observed / expected) x pooled. A word is
     expected to have its band's rate, and `pooled` is the expected rate of both classes' words.
     """
-    words, geometry = document.words, document.geometry
-    tags, mixed, band = words.upos.to_numpy(), in_mixed_band(words, classes), bands(words)
-    in_tag = ((tags[:, None] == np.array(classes.tags, dtype=object)) & mixed[:, None]) * 1.0
-    function, content = (
-        (words.upos.isin(members).to_numpy() & mixed)[:, None] * 1.0
-        for members in (classes.function, classes.content)
-    )
-    term = terms(geometry)
-    in_band = np.eye(band.max() + 1)[band]
+    in_tag, content, function = np.hsplit(_members(tag, band, classes)[1] * 1.0, [-2, -1])
+    term, in_band = terms(geometry), np.eye(band.max() + 1)[band]
     expected = (
         term.denominator * _band_rates(term, in_band * function, in_band * content)[..., band]
     )
     pooled = ratio(expected @ (function + content), term.denominator @ (function + content))
     rate = ratio(term.numerator @ in_tag, expected @ in_tag) * pooled
-    values = estimates(rate, term.size @ in_tag, geometry.tau)
-    axes = {"measure": CONTROLLED, "layer": geometry.layers, "group": classes.tags}
-    return long_table(axes, value=values).assign(document=document.document)
-
-
-def long_table(axes: Mapping[str, Any], **arrays: NDArray[Any]) -> pd.DataFrame:
-    """Arrays over the named axes, as columns. cID at state 0 is left out, as from the curves."""
-    keys = pd.MultiIndex.from_product(list(axes.values()), names=list(axes))
-    table = pd.DataFrame({name: a.ravel() for name, a in arrays.items()}, keys).reset_index()
-    return table[(table.measure != "cid") | (table.layer > 0)].reset_index(drop=True)
+    return estimates(rate, term.size @ in_tag, geometry.tau)
 
 
 def _band_rates(term: Terms, function: Floats, content: Floats) -> Floats:

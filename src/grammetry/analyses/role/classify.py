@@ -34,6 +34,17 @@ GAINS = {
 }
 """Rows that hold one feature set's score minus another's, on the same held-out words."""
 
+_SCORES = [
+    "features",
+    "split",
+    "metric",
+    "mean",
+    "sd",
+    "low",
+    "high",
+    "repetitions",
+    "n_unconverged",
+]
 _WITHOUT_GEOMETRY = ("majority", "count", "surface")
 _ON_UNSEEN = ("id+ii", *_WITHOUT_GEOMETRY, "surface+id+ii", "gain", "gain_over_majority")
 
@@ -105,13 +116,17 @@ def classify(
                         _fit(values, target, test, document, weights, task, len(names))
                     )
 
-    scores = pd.concat(
-        keyed(_summary([fits[split, n] for n in GAINS.get(row, [row])]), features=row, split=split)
-        for split, rows in ROWS[design].items()
-        for row in rows
+    scores = pd.DataFrame(
+        [
+            (row, split, *cells)
+            for split, rows in ROWS[design].items()
+            for row in rows
+            for cells in _summary([fits[split, name] for name in GAINS.get(row, [row])])
+        ],
+        columns=_SCORES,
     )
     n_words = len(drawn) // max(drawn.repetition.nunique(), 1)
-    scores = scores.reset_index(drop=True).assign(n_words=n_words, n_documents=len(documents))
+    scores = scores.assign(n_words=n_words, n_documents=len(documents))
     if len(documents) < 2:
         scores[["low", "high"]] = np.nan
     for split in scores.split[scores.repetitions == 0].unique():
@@ -189,13 +204,13 @@ def _fit(
     return _Fit(scores, actual, probabilities.argmax(axis=1), found.converged)
 
 
-def _summary(sets: Sequence[Sequence[_Fit]]) -> pd.DataFrame:
+def _summary(sets: Sequence[Sequence[_Fit]]) -> list[tuple[object, ...]]:
     """A row for each metric, from the fits of one feature set or the two of a gain."""
     first, *baseline = (np.array([fit.scores for fit in fits]) for fits in sets)
     scores = first - baseline[0] if baseline else first
     table = summarise(scores if len(scores) else np.empty((0, len(METRICS), 2)))
     unconverged = sum(not fit.converged for fits in sets for fit in fits)
-    return table.assign(repetitions=len(scores), n_unconverged=unconverged)
+    return [(m, *row, len(scores), unconverged) for m, row in zip(METRICS, table, strict=True)]
 
 
 def _confusion(fits: Sequence[_Fit], names: Sequence[str]) -> pd.DataFrame:

@@ -7,8 +7,8 @@ The scores are scikit-learn's, but for all resamples at once. For one fit with 6
 import warnings
 
 import numpy as np
-import pandas as pd
 
+from grammetry.analyses.statistics import ratio
 from grammetry.geometry.result import Floats, Ints
 
 METRICS = ("accuracy", "precision", "recall", "f1", "macro_f1", "roc_auc")
@@ -33,25 +33,25 @@ def score(
     hits = count(np.flatnonzero(predicted == target), target)
     actual, claimed = count(slice(None), target), count(slice(None), predicted)
     by_class = np.nan_to_num(
-        [_ratio(hits, claimed), _ratio(hits, actual), _ratio(2 * hits, actual + claimed)]
+        [ratio(hits, claimed), ratio(hits, actual), ratio(2 * hits, actual + claimed)]
     )
     total = actual.sum(axis=0)
-    macro_f1 = _ratio(by_class[2].sum(axis=0), (actual + claimed > 0).sum(axis=0))
+    macro_f1 = ratio(by_class[2].sum(axis=0), (actual + claimed > 0).sum(axis=0))
     if binary:
         averaged = np.where(total > 0, by_class[:, 1], np.nan)
         auc = _roc_auc(target == 1, probabilities[:, 1], document, weights)
     else:
-        averaged = _ratio((by_class * actual).sum(axis=1), total)
+        averaged = ratio((by_class * actual).sum(axis=1), total)
         areas = [
             _roc_auc(target == each, probabilities[:, each], document, weights[:, :1])[0]
             for each in np.unique(target)
         ]
         auc = np.append(np.mean(areas), np.full(len(total) - 1, np.nan))
-    return np.vstack([_ratio(hits.sum(axis=0), total), averaged, macro_f1, auc])
+    return np.vstack([ratio(hits.sum(axis=0), total), averaged, macro_f1, auc])
 
 
-def summarise(scores: Floats) -> pd.DataFrame:
-    """Metric, mean, sd, low and high, from (repetitions, metrics, weightings).
+def summarise(scores: Floats) -> Floats:
+    """For each metric its mean, sd, low and high, from (repetitions, metrics, weightings).
 
     `sd` is over repetitions. A resample of documents weighs every repetition alike, so `low` and
     `high` are the 2.5th and 97.5th percentiles of the mean over repetitions.
@@ -59,10 +59,8 @@ def summarise(scores: Floats) -> pd.DataFrame:
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # all-missing scores
         means = np.nanmean(scores, axis=0)
         sd = np.nanstd(scores[:, :, 0], axis=0, ddof=1)
-        low, high = (np.nanpercentile(means[:, 1:], q, axis=1) for q in (2.5, 97.5))
-    return pd.DataFrame(
-        {"metric": METRICS, "mean": means[:, 0], "sd": sd, "low": low, "high": high}
-    )
+        low, high = np.nanpercentile(means[:, 1:], [2.5, 97.5], axis=1)
+    return np.column_stack([means[:, 0], sd, low, high])
 
 
 def _roc_auc(positive: np.ndarray, scores: Floats, document: Ints, weights: Floats) -> Floats:
@@ -74,9 +72,4 @@ def _roc_auc(positive: np.ndarray, scores: Floats, document: Ints, weights: Floa
     beaten += below[np.searchsorted(scores[order], scores[positive], "right")]
     own = weights[document[positive]]
     pairs = own.sum(axis=0, dtype=float) * below[-1]
-    return _ratio((own * beaten).sum(axis=0, dtype=float), 2 * pairs)
-
-
-def _ratio(top: Floats, bottom: Floats) -> Floats:
-    with np.errstate(invalid="ignore"):
-        return top / bottom
+    return ratio((own * beaten).sum(axis=0, dtype=float), 2 * pairs)

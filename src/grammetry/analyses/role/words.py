@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from grammetry.analyses.statistics import form_numbers
 from grammetry.config.study import Classes
 from grammetry.errors import InputError
 from grammetry.geometry.result import Floats, Ints, Measured
@@ -15,6 +16,7 @@ WORD = ["document", "word"]
 """The columns that identify a word."""
 
 _TAGGED = [*WORD, "form", "upos"]
+_MEASURES = ("id", "to_first", "to_last")
 
 
 def draw_words(
@@ -66,36 +68,24 @@ def gather_features(documents: Iterable[Measured], drawn: pd.DataFrame) -> pd.Da
 
     The columns are document, word, count (of its lower-cased form in the document), pieces, and
     for each layer l from 1: `id_l` (local ID), `to_first_l` and `to_last_l` (its ranks over N/2).
+    A missing value, such as a rank of -1, is NaN.
     """
-    wanted = {document: words.unique() for document, words in drawn.groupby("document").word}
-    tables = [
-        _features_in(each, wanted[each.document]) for each in documents if each.document in wanted
-    ]
-    if not tables:
-        return pd.DataFrame(columns=[*WORD, "count", "pieces"], dtype=int)
-    return pd.concat(tables).sort_values(WORD, ignore_index=True)
-
-
-def _features_in(measured: Measured, wanted: Ints) -> pd.DataFrame:
-    words, geometry = measured.words, measured.geometry
-    rows = np.flatnonzero(words.word.isin(wanted))
-    forms = words.form.str.lower()
-    columns = {
-        "document": np.full(len(rows), measured.document),
-        "word": words.word.to_numpy()[rows],
-        "count": forms.map(forms.value_counts()).to_numpy()[rows],
-        "pieces": words.pieces.to_numpy()[rows],
-    }
-    measures = {
-        "id": geometry.local_id,
-        "to_first": geometry.imbalance("to_first"),
-        "to_last": geometry.imbalance("to_last"),
-    }
-    for name, values in measures.items():
-        kept = values[:, rows].astype(np.float32)
-        kept[kept <= 0] = np.nan  # a missing rank is -1
-        columns |= {f"{name}_{n}": row for n, row in zip(geometry.layers, kept, strict=True) if n}
-    return pd.DataFrame(columns)
+    every = drawn["word"].to_numpy()
+    wanted = {document: every[rows] for document, rows in drawn.groupby("document").indices.items()}
+    keys, values, layers = [np.empty((0, 4), int)], [], []
+    for measured in (each for each in documents if each.document in wanted):
+        geometry, form = measured.geometry, form_numbers(measured.words)
+        word, pieces = (measured.words[name].to_numpy() for name in ("word", "pieces"))
+        rows = np.isin(word, wanted[measured.document])
+        own = np.full(len(word), measured.document), word, np.bincount(form)[form], pieces
+        keys.append(np.column_stack(own)[rows])
+        measures = [geometry.local_id, *map(geometry.imbalance, _MEASURES[1:])]
+        values.append(np.vstack([m[geometry.layers > 0][:, rows] for m in measures], dtype="f4").T)
+        layers = geometry.layers[geometry.layers > 0].tolist()
+    names = [f"{measure}_{layer}" for measure in _MEASURES for layer in layers]
+    features = pd.DataFrame(np.concatenate(values) if values else None, columns=names)
+    table = pd.DataFrame(np.concatenate(keys), columns=[*WORD, "count", "pieces"])
+    return table.join(features.where(features > 0)).sort_values(WORD, ignore_index=True)
 
 
 @dataclass(frozen=True)
