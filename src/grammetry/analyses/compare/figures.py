@@ -27,6 +27,8 @@ def comparison(tests: pd.DataFrame, curves: pd.DataFrame, layout: Layout) -> Fig
     for block, ((title, differences), (_, means)) in zip(blocks, found, strict=True):
         _draw(block.reshape(2, -1), differences, means, colours)
         block[0].set_title(f"{wrapped(title, 28)}\n{block[0].get_title()}")
+    for first in range(0, blocks.shape[1], 2):  # both classes of words, in every model
+        same_scale(blocks[:, first : first + 2].flat)
     keys = [Line2D([], [], color=colour, label=level) for level, colour in colours.items()]
     keys.append(Line2D([], [], color="0.2", marker="o", ls="", label="corrected p < 0.05"))
     keys.append(Line2D([], [], color="0.2", ls="--", label="at the same type-token ratio"))
@@ -52,8 +54,6 @@ def _draw(
             below.plot(rows.loc[rows["p_corrected"] < 0.05, "estimate"], "o", color=colour, ms=4)
         above.set(title=WORDS[group], ylabel=MEASURES[measure].title)
         below.set(xlabel="layer", xlim=above.get_xlim())
-    for pair in axes.reshape(-1, 2):  # the two classes of words, under one measure
-        same_scale(pair)
     label = contrasts[0] if len(contrasts) == 1 else f"group - {levels[0]}"
     for below in axes[1, ::2]:
         below.set_ylabel(wrapped(label.replace(" - ", " − "), 24))

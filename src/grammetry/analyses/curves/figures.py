@@ -39,7 +39,7 @@ def figure1(
         for axes, curves in zip(column, rows.values(), strict=False):
             _panel(axes, _rows(curves, key), groups, layout)
         _bars(column[3], _rows(tests, key), groups)
-        column[0].set_title(_title(title, _rows(cid, key), groups))
+        column[0].set_title(_title(title, _rows(cid, key), groups), fontweight="bold")
     for place, label in enumerate([*rows, "(d) correlation with cID"]):
         _label_rows(blocks[:, place], label)
         # cII starts at zero, or one that stays at its floor would look like a course.
@@ -63,7 +63,8 @@ def figure4(cid: pd.DataFrame, layout: Layout) -> Figure:
     figure, blocks = grid(len(columns), (3.5, 2.8))
     for (axes,), (title, key) in zip(blocks, columns.items(), strict=True):
         _panel(axes, _rows(scaled, key), groups, layout)
-        axes.set(title=_title(title, _rows(cid, key), groups), ylim=(-0.02, 1.02))
+        axes.set_title(_title(title, _rows(cid, key), groups), fontweight="bold")
+        axes.set_ylim(-0.02, 1.02)
     _label_rows(blocks[:, 0], "normalised cID")
     legend(figure, blocks[0, 0].lines, "outside upper center")
     return figure
@@ -103,7 +104,7 @@ def _title(title: str, curves: pd.DataFrame, groups: Sequence[str]) -> str:
     """With the fewest and the most documents behind a point that is drawn."""
     counts = curves.loc[curves["group"].isin(groups) & (curves["n_documents"] > 0), "n_documents"]
     span = " to ".join(map(str, sorted({min(counts, default=0), max(counts, default=0)})))
-    return f"{wrapped(title, 36)}\n{span} document{'' if span == '1' else 's'}"
+    return f"{wrapped(title, 32)}\n{span} document{'' if span == '1' else 's'}"
 
 
 def _panel(axes: Axes, curves: pd.DataFrame, groups: Sequence[str], layout: Layout) -> None:

@@ -34,6 +34,7 @@ def figure2(probe: pd.DataFrame, labels: pd.DataFrame, layout: Layout) -> Figure
         for axes, (metric, name) in zip(row, (("accuracy", "Accuracy"), ("f1", "F1")), strict=True):
             draw_curves(axes, curves[curves.metric == metric], _GROUPS, classes)
             axes.axhline(chance[metric], color=_GAP, linestyle=":")
+            axes.autoscale()  # or the line may lie on the frame
             axes.set(xlabel="Layer", ylabel=name)
             _mark_if_empty(axes, curves["mean"])
         row[0].set_title(wrapped(title, 36), loc="left", fontweight="bold")
