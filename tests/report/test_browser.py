@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import replace
+from decimal import Decimal
 from functools import cache
+from itertools import product
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -78,8 +80,8 @@ def is_rounded(text, value):
     """Whether the text is the value, to as many decimals as it shows."""
     if pd.isna(value) or not text:
         return pd.isna(value) and not text
-    unit = 10.0 ** -len(text.partition(".")[2])
-    return abs(float(text.replace("−", "-")) - value) <= unit / 2 * (1 + 1e-9)
+    shown = Decimal(text.replace("−", "-"))
+    return abs(float(shown) - value) <= 10.0 ** shown.as_tuple().exponent / 2 * (1 + 1e-9)
 
 
 READ_EVERY_LAYER = """async () => {
@@ -134,6 +136,34 @@ def test_every_statistic_of_a_verdict_is_the_tables_and_a_null_band_is_named(pag
             assert all(map(is_rounded, numbers, (test.statistic, test.low, test.high))), text
             shuffled = getattr(test, "control", "") == "permuted_tags"
             assert ("shuffled tags give" in text) == shuffled != ("95%" in text) or "(" not in text
+
+
+def test_every_score_and_correlation_is_the_tables(page):
+    def hold(source, values):
+        """The numbers of the tables that name this file, in reading order."""
+        cells = page.locator(f"figure:has(.source:text-is('tables/{source}.csv')) td.n")
+        numbers = re.findall(r"−?[\d.]+(?:e[−-]\d+)?", " ".join(cells.all_text_contents()))
+        values = [value for value in values if pd.notna(value)]
+        assert len(numbers) == len(values) > 0 and all(map(is_rounded, numbers, values)), source
+
+    for name in ("table1", "table3", "table4", "table5", "table6"):
+        lines = table("news", name).groupby(["task", "model", "features"], sort=False)
+        shown = (["mean", "sd"], ["paper_mean", "paper_sd"], ["difference"])
+        hold(name, [x for _, rows in lines for each in shown for x in rows[each].to_numpy().flat])
+
+    scores = table("news", "classification").query("propn == 'no' and metric == 'accuracy'")
+    order = product(
+        ["binary", "pos"],
+        ["random", "document", "word_type"],
+        ["id+ii", "majority", "count", "surface", "surface+id+ii", "gain"],
+        ["modernbert", "smollm2", "all"],
+    )
+    scores = scores.set_index(["task", "split", "features", "model"]).loc[list(order)]
+    hold("classification", scores[["mean", "low", "high"]].to_numpy().flat)
+
+    found = table("news", "controls/correlations").query("method == 'pearson' and layers == 'all'")
+    columns = ["r", "low", "high", "p", "p_ordered", "p_corrected"]
+    hold("controls/correlations", found[columns].to_numpy().flat)
 
 
 def test_a_verdict_opens_its_reason_statistic_controls_and_curves(page):
@@ -230,7 +260,7 @@ def test_a_search_and_the_jumps_lead_to_words(page):
         return box["y"] <= word["y"] <= box["y"] + box["height"] - word["height"]
 
     page.fill("#search", "THE")
-    assert page.inner_text("#matches") == "(6 found)"
+    assert page.inner_text("#hits") == "(6 found)"
     visited = []
     for step in (lambda: page.press("#search", "Enter"), lambda: page.click("#next")) * 3:
         step()
@@ -245,7 +275,7 @@ def test_a_search_and_the_jumps_lead_to_words(page):
     page.click("#to-word")
     assert is_in_view("#word-0")
     page.fill("#search", "unicorn")
-    assert page.inner_text("#matches") == "(none found)"
+    assert page.inner_text("#hits") == "(none found)"
 
 
 def test_the_page_says_that_it_loads_and_blames_only_an_old_browser(browser, report):

@@ -1,11 +1,12 @@
 """A study of which only the tables are at hand."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 
 import grammetry
-from grammetry.analyses.claims.section import verdicts
+from grammetry.analyses.claims.section import answer, verdicts
 from grammetry.analyses.role.section import baseline_tables
 from grammetry.cli.main import main
 from grammetry.cli.report import recorded
@@ -60,6 +61,13 @@ def test_only_an_effect_that_a_control_mostly_removes_is_put_down_to_it(news):
         "encoder-function-stable.news.modernbert"
     ]
     assert "it may come from how often words repeat" in reasons["expand-earlier.news.modernbert"]
+
+
+def test_a_claim_that_faced_no_control_is_not_counted_as_failing_one(news):
+    claims = news.tables["claims"].query("verdict == 'holds' and model == 'modernbert'")[:3]
+    claims = claims.assign(survives=["not run", "survives", "does not survive"])
+    said = " ".join(answer(replace(news, tables=news.tables | {"claims": claims})))
+    assert "1 faced no control, and of the rest 1 survives every control" in said
 
 
 def test_each_score_stands_beside_the_commonest_class_of_its_own_split(news):

@@ -169,10 +169,13 @@ def _tally(claims: pd.DataFrame, noun: str = "claim") -> str:
     outcomes = claims.loc[claims["verdict"] == "holds", "survives"]
     if outcomes.empty:
         return text
-    if (outcomes == "not run").all():
+    untried = int((outcomes == "not run").sum())
+    if untried == len(outcomes):
         return f"{text} No control was run."
     n = int((outcomes == "survives").sum())
     survive = f"{n or 'none'} {'survives' if n <= 1 else 'survive'}"
+    if untried:
+        survive = f"{untried} faced no control, and of the rest {survive}"
     return f"{text} Of those that hold, {survive} every control that was run."
 
 

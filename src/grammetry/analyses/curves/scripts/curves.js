@@ -3,6 +3,7 @@
 const data = JSON.parse(await unpack(byId("curve-data")));
 const modelOf = (key) => data.models.find((model) => model.key === key);
 const SPREADS = { se: "one standard error across documents", sd: "one standard deviation across folds" };
+const FAINT = 0.3;
 
 /** A panel's curves in the order of their legend, each with its look and a point a layer. */
 function curvesOf(panel) {
@@ -18,8 +19,9 @@ function curvesOf(panel) {
 const valueText = (point) => shown(point?.mean) + (point?.se == null ? "" : ` ± ${shown(point.se, 2)}`);
 const doubts = (curves) => curves.map(({ note }) => note).join(" ").trim();
 
-function legendEntry({ label, colour, dash }) {
-  return [element("span", { className: `line ${dash}`, style: `color: ${colour}` }), element("bdi", {}, label)];
+function legendEntry({ label, colour, dash, note }) {
+  const style = `color: ${colour}; opacity: ${note ? FAINT : 1}`;
+  return [element("span", { className: `line ${dash}`, style }), element("bdi", {}, label)];
 }
 
 /** What a Chart draws of a panel. */
@@ -65,7 +67,7 @@ function line({ label, at, colour, dash, note }) {
     mode: "lines+markers",
     marker: { size: 3 },
     line: { color: colour, dash, width: 2 },
-    opacity: note ? 0.3 : 1,
+    opacity: note ? FAINT : 1,
     hovertemplate: "%{text}",
   };
 }

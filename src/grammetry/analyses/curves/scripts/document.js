@@ -140,7 +140,7 @@ class Words {
     });
     this.box.setAttribute("aria-activedescendant", this.spans[row].id);
     byId("key").replaceChildren(...(byTag ? this.tagKey() : this.idKey()));
-    byId("matches").value = byId("search").value.trim() && `(${matches.size || "none"} found)`;
+    byId("hits").value = byId("search").value.trim() && `(${matches.size || "none"} found)`;
     byId("next").disabled = this.occurrences(words.form[row]).length < 2;
     byId("to-neighbour").disabled = this.neighbour < 0;
     byId("rivals").textContent = RIVALS[among];
