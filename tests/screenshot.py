@@ -1,4 +1,4 @@
-"""`python tests/screenshot.py REPORT IMAGE` pictures a report's scorecard and curves."""
+"""`python tests/screenshot.py REPORT IMAGE` pictures a report's answer, scorecard and curves."""
 
 import sys
 from pathlib import Path

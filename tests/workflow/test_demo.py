@@ -7,7 +7,7 @@ import sys
 import demo_tables
 import pandas as pd
 import pytest
-from browser import chromium, opened
+from browser import assert_fits, chromium, letters, opened, printed
 
 import grammetry
 from studies import ROOT
@@ -89,3 +89,8 @@ def test_the_report_is_small_and_shows_every_figure(demo, page):
     assert (demo / "report.html").stat().st_size < 10_000_000
     widths = page.locator("figure img").evaluate_all("all => all.map(e => e.naturalWidth)")
     assert len(widths) == len(list(demo.glob("figures/*.png"))) and min(widths) > 0
+
+
+def test_the_report_fits_paper_and_a_phone(page):
+    assert letters(page.inner_text("#word")) in printed(page)
+    assert_fits(page, 390)
