@@ -98,6 +98,20 @@ def test_a_stray_value_or_spelling_among_joined_rows_is_named(caplog):
         take("a.csv", {"a.csv": table + "a,PAR,x,split\n"}, **JOINED)
 
 
+def test_speech_that_where_may_have_lost_by_mistake_is_named(caplog):
+    table = "participant,speaker,text\nA,PAR,one\nA,INV,so\nA,,\nB,par,two\n"
+    assert len(take("a.csv", {"a.csv": table}, **JOINED)) == 2 and not caplog.text
+    assert len(take("a.csv", {"a.csv": table + "B,,more\nC,PAT,three\n"}, **JOINED)) == 2
+    assert "rows with no 'speaker' are left out of B." in caplog.text
+    assert "have no speaker 'PAR' and are left out: C." in caplog.text
+    take(
+        "chat",
+        {"chat/a.cha": "*PAR:\tone .\n", "chat/b.cha": "*PAT:\ttwo .\n"},
+        where=JOINED["where"],
+    )
+    assert "have no speaker 'PAR' and are left out: b.cha." in caplog.text
+
+
 def test_tables_without_ids_are_joined_by_file():
     files = {f"t/{name}.csv": f"text\n{name}\nmore\n" for name in "ab"}
     assert [(d.id, d.text) for d in take("t", files, join=True)] == [

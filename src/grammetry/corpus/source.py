@@ -47,7 +47,7 @@ class Source:
         if self.reading.join and self.kind == "conllu":
             raise InputError(f"{self.path} is a treebank. Use `pack_words` in place of `join`.")
         rows = self._chosen()
-        for document, chosen in self._joined(rows) if self._joins else rows:
+        for document, chosen in self._joined(self._watched(rows)) if self._joins else rows:
             known = {k: v for k, v in document.metadata.items() if v and k not in self._dropped}
             yield replace(document, metadata=known), chosen
 
@@ -115,6 +115,29 @@ class Source:
                 )
             chosen &= alike if self._joins else cell == wanted
         return chosen
+
+    def _watched(self, rows: Iterator[Chosen]) -> Iterator[Chosen]:
+        """Pass the rows on, and then name the speech that `where` may have lost by mistake."""
+        speaks: dict[str, bool] = {}
+        unmarked: dict[str, dict[str, None]] = {c: {} for c, value in self._where.items() if value}
+        speaker = self._where.get("speaker")
+        for row, chosen in rows:
+            if speaker and not speaks.get(row.id):
+                speaks[row.id] = loosely(row.metadata.get("speaker", "")) == loosely(speaker)
+            for column in unmarked if self.kind in TABLES and row.text.strip() else ():
+                if row.metadata.get(column) == "":
+                    unmarked[column][row.id] = None
+            yield row, chosen
+        for column in filter(unmarked.__getitem__, unmarked):
+            warn_once(
+                f"in {self.path}, rows with no '{column}' are left out of "
+                f"{listed(list(unmarked[column]))}. If they belong to the text, fill it in."
+            )
+        if any(speaks.values()) and (silent := [id_ for id_ in speaks if not speaks[id_]]):
+            warn_once(
+                f"in {self.path}, these have no speaker '{speaker}' and are left out: "
+                f"{listed(silent, 100)}. If the speaker has another code there, change it."
+            )
 
     def _joined(self, rows: Iterator[Chosen]) -> Iterator[Chosen]:
         """A document for each id, with a line for each chosen row, and the values they share."""
