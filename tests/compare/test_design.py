@@ -55,6 +55,9 @@ def but(column, **cells):
         ({}, {"reference": "contol"}, "Did you mean 'control'?"),
         ({"who": ["a", "b"] * 12}, {"unit": "who"}, "at least 3 units"),
         ({"who": but(range(24), p0="Ann", p1="ann")}, {"unit": "who"}, "'Ann' (for p0) and 'ann'"),
+        ({"who": but(range(24), p0="007")}, {"unit": "who"}, "'007' (for p0) and '7' (for p7)"),
+        ({"group": ["patient."] * 4 + GROUP[4:]}, {}, "'patient.' (for p0) and 'patient'"),
+        ({"sex": but("FM" * 12, p2="Ｆ")}, {"covariates": ["sex"]}, "'F' (for p0) and 'Ｆ'"),
         ({"age": but(AGE, p2="NA", p5="")}, {"covariates": ["age"]}, "missing for p2, p5."),
         ({"age": but(AGE, p2="seventy")}, {"covariates": ["age"]}, "but also 'seventy' for p2"),
         ({"age": but(AGE, p2="1,200")}, {"by": "age"}, "but also '1,200' for p2"),
@@ -78,6 +81,8 @@ def test_a_question_without_an_answer_is_refused(columns, settings, message):
         ),
         ({"school": ["low", "mid", "high"] * 8}, {"covariates": ["school"]}, "as 3 categories"),
         ({"short": [0, 1, 3]}, {}, "left out (control: 2, patient: 1). p0, p1, p3"),
+        ({"age": but(AGE, p2=999, p5=999)}, {"covariates": ["age"]}, "out. p2 (999), p5 (999)"),
+        ({"age": but(AGE, p2=-1)}, {"by": "age"}, "a value of 'age' far from all others"),
         ({"short": [0]}, {}, "only 11 units in the smallest group"),
         ({"participant": np.arange(24) % 8}, {}, "set compare.unit"),
         ({"who": np.arange(24) // 2, "short": [0]}, {"unit": "who"}, "are left out (1). 0"),
@@ -90,6 +95,13 @@ def test_a_question_without_an_answer_is_refused(columns, settings, message):
 )
 def test_a_weak_design_is_named(columns, settings, note):
     assert note in "\n".join(map(" ".join, compared(documents(**columns), **settings).notes))
+
+
+def test_a_repeated_document_is_named_with_the_one_that_is_kept():
+    lost = pd.DataFrame(
+        {"id": list("bcd"), "reason": ["repeated", "empty", "filtered_out"], "repeats": list("a  ")}
+    )
+    assert [about for _, about in jobs.about_left_out("c", lost)] == ["c", "b (as a)"]
 
 
 def test_ordinary_spellings_give_the_clean_design():

@@ -14,7 +14,7 @@ import pandas as pd
 from grammetry.analyses.compare.inference import MIN_UNITS, TINY, Design
 from grammetry.config.corpus_files import listed
 from grammetry.config.study import Compare
-from grammetry.corpus.columns import fold
+from grammetry.corpus.columns import fold, loosely
 from grammetry.corpus.excerpts import Excerpted
 from grammetry.errors import InputError, suggest
 from grammetry.geometry.result import Floats
@@ -83,9 +83,11 @@ def _comparison(corpora: Mapping[str, Sequence[Excerpted]], settings: Compare) -
         words_dropped=documents["words"] - documents["excerpts"] * settings.words,
     )[["corpus", "id", "level", "unit", "words", "excerpts", "words_dropped", "ttr"]]
     notes = [*_about_lengths(documents, settings), *_about_units(design, units, measured, settings)]
+    notes += [] if design.n_groups else _far_values(by)
     for name in settings.covariates:
-        design, found = _with_covariate(design, _column(measured, _COVARIATES, name), settings.by)
-        notes += [(note, "") for note in found]
+        covariate = _column(measured, _COVARIATES, name)
+        design, found = _with_covariate(design, covariate, settings.by)
+        notes += [*_far_values(covariate), *((note, "") for note in found)]
     differences = [f"{level} - {levels[0]}" for level in levels[1:]]
     contrasts = differences if design.n_groups else [f"slope on {settings.by}"]
     return Comparison(list(corpora), documents, design, contrasts, levels, notes)
@@ -137,7 +139,8 @@ def _column(cells: pd.DataFrame, key: str, name: str) -> pd.Series:
 
 def _as_numbers(cells: pd.Series) -> pd.Series:
     """A comma is a decimal mark, unless it could as well set off thousands."""
-    plain = cells.str.replace("−", "-").str.replace(r",(?!\d{3}$)", ".", regex=True)
+    plain = cells.str.normalize("NFKC").str.replace("−", "-")
+    plain = plain.str.replace(r",(?!\d{3}$)", ".", regex=True)
     numbers = pd.to_numeric(plain, errors="coerce").astype(float)
     return numbers.where(np.isfinite(numbers))
 
@@ -156,10 +159,10 @@ def _numbers(cells: pd.Series, key: str) -> Floats | None:
 
 
 def _spelt_one_way(cells: pd.Series, key: str) -> pd.Series:
-    """Refuse two values that differ only in case, or in the hyphens and spaces between letters."""
+    """Refuse two values that are loosely alike, or differ in the hyphens between letters."""
     spelt: dict[str, str] = {}
     for document, cell in cells.drop_duplicates().items():
-        plain = re.sub(r"(?<=[^\W\d_])[\s_-]+(?=[^\W\d_])", "", cell.casefold())
+        plain = re.sub(r"(?<=[^\W\d_])[\s_-]+(?=[^\W\d_])", "", loosely(cell))
         this = f"'{cell}' (for {document})"
         if spelt.setdefault(plain, this) != this:
             raise InputError(
@@ -224,6 +227,22 @@ def _with_covariate(design: Design, cells: pd.Series, by: str) -> tuple[Design, 
             "The adjusted estimates are less certain, and rest on a straight-line effect."
         )
     return adjusted, notes
+
+
+def _far_values(cells: pd.Series) -> Iterator[tuple[str, str]]:
+    """A lowest or highest number that is further from the rest than twice their range."""
+    numbers = _as_numbers(cells)
+    if numbers.isna().any() or numbers.nunique() < 3:
+        return
+    for end in (numbers.min(), numbers.max()):
+        rest = numbers[numbers != end]
+        if (rest - end).abs().min() > 2 * (rest.max() - rest.min()):
+            note = (
+                f"Some documents have a value of '{cells.name}' far from all others, which weighs "
+                "heavily on the estimates. If it is a slip, or a code such as 999 for a missing "
+                "value, correct it or leave them out."
+            )
+            yield note, listed([f"{id_} ({end:g})" for id_ in cells.index[numbers == end]], NAMED)
 
 
 def _about_lengths(documents: pd.DataFrame, settings: Compare) -> Iterator[tuple[str, str]]:

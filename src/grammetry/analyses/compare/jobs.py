@@ -33,9 +33,7 @@ def check(
     found = _comparisons(excerpted, settings)
     rows = [(each.name, *note) for each in found for note in each.notes]
     for corpus, lost in zip(settings.corpora, map(read_csv, left_out), strict=True):
-        if ids := list(lost.loc[lost["reason"].isin(["empty", "repeated", "text_withheld"]), "id"]):
-            note = f"Documents of {corpus} that are empty, or repeat an earlier one, are left out"
-            rows.append((corpus, f"{note} ({len(ids)}).", listed(ids, NAMED)))
+        rows += [(corpus, *note) for note in about_left_out(corpus, lost)]
     for each in found:
         how = "each unit against itself" if each.design.within else "between units"
         log.info("Comparing in %s: %s (%s).", each.name, listed(each.contrasts), how)
@@ -43,6 +41,18 @@ def check(
         log.warning("Warning (%s): %s", corpus, f"{note} They are: {about}" if about else note)
     write_csv(concat(each.documents for each in found), table)
     write_csv(pd.DataFrame(rows, columns=["corpus", "note", "about"]), notes)
+
+
+def about_left_out(corpus: str, lost: pd.DataFrame) -> Iterator[tuple[str, str]]:
+    """Of two documents with one text the first is kept, though the text may be the second's."""
+    if ids := list(lost.loc[lost["reason"].isin(["empty", "text_withheld"]), "id"]):
+        yield f"Empty documents of {corpus} are left out ({len(ids)}).", listed(ids, NAMED)
+    if len(twins := lost[lost["reason"] == "repeated"]):
+        note = (
+            f"Documents of {corpus} that repeat an earlier one are left out ({len(twins)}). The "
+            "earlier one is kept, so check that the text is its own."
+        )
+        yield note, listed([f"{row.id} (as {row.repeats})" for row in twins.itertuples()], NAMED)
 
 
 def answer(
