@@ -8,6 +8,7 @@ import reports
 from reports import HOSTILE, decoded
 
 from grammetry.analyses.compare import section
+from grammetry.analyses.role import section as role
 from grammetry.report.page import report_page
 
 
@@ -72,3 +73,14 @@ def test_curves_of_corpora_that_differ_in_length_carry_a_warning():
     counts = results.tables["counts"]
     counts.loc[counts["quantity"] == "words_per_document", "value"] = [545, 820]
     assert "differ in length (mean words, a: 545, b: 820)" in report_page(results, text=False)
+
+
+@pytest.mark.parametrize(("words", "said"), [(9840, "a: 545, b: 820"), (6600, "")])
+def test_so_do_classifiers(words, said):
+    results = reports.results(corpora=("a", "b"))
+    rows = [("a", "m", "word", "kept", 6000), ("a", "m", "word", "other_tag", 540)]
+    rows += [("b", "m", "word", "kept", words), *((c, "all", "document", "kept", 12) for c in "ab")]
+    accounting = pd.DataFrame(rows, columns=["corpus", "model", "unit", "reason", "count"])
+    results.tables["accounting"] = accounting.assign(selection="classifiers")
+    warning = role.length_warning(results)
+    assert said in warning and bool(warning) == bool(said)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from grammetry.analyses.reporting import Results, counted, interval, laid_out, paper_table
 from grammetry.analyses.role import table_models
 from grammetry.analyses.role.tables import classification_tables
+from grammetry.corpus.excerpts import unequal_lengths
 from grammetry.typeset import Table
 
 _TASKS = {"binary": "Function against content", "pos": "Part of speech"}
@@ -44,6 +45,12 @@ def methods(results: Results) -> Iterator[str]:
             "word's grammatical role from its local ID (Levina and Bickel 2004) and ranks at every "
             "layer by logistic regression, with a fifth of each draw held out."
         )
+
+
+def length_warning(results: Results) -> str:
+    rows = results.tables["accounting"].query("selection == 'classifiers' and unit == 'word'")
+    words = rows.groupby(["corpus", "model"])["count"].sum().groupby("corpus").max()
+    return unequal_lengths({c: n / results.documents("classifiers", c) for c, n in words.items()})
 
 
 def numbered_table(results: Results, number: int) -> dict[str, Table]:
