@@ -24,7 +24,8 @@ from studies import ROOT
 pytestmark = pytest.mark.long
 
 REFERENCE = ROOT / "results" / "reference"
-FOLDERS = {"news": REFERENCE} | {name: REFERENCE / name for name in ("languages", "sensitivity")}
+FOLDERS = {name: REFERENCE / name for name in ("languages", "finetuning", "sensitivity")}
+FOLDERS["news"] = REFERENCE
 STABLE = "encoder-function-stable.news.modernbert"
 
 
@@ -34,14 +35,15 @@ def table(study, name):
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    """`news` has a sample document. `languages` has four corpora and three groupings, and is built
-    by the command. `sensitivity` has variants and null models, and `many` 20 models."""
+    """`news` has a sample document. `languages` has four corpora and three groupings, and
+    `finetuning` a series; the command builds both. `sensitivity` has variants and null models, and
+    `many` 20 models."""
     folder = tmp_path_factory.mktemp("reports")
 
     @cache
     def build(study):
         path = folder / f"{study}.html"
-        if study == "languages":
+        if study in ("languages", "finetuning"):
             assert main(["report", str(FOLDERS[study]), "--out", str(path)]) == 0
             return path
         results = recorded(FOLDERS.get(study, REFERENCE))

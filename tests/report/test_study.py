@@ -58,7 +58,7 @@ def page(browser, study):
 @pytest.fixture(scope="module")
 def stored(study):
     """The first document's words, and its rows of the per-word table."""
-    (geometry,) = study.results.glob("geometry/**/*.parquet")
+    (geometry,) = study.results.glob("geometry/main/**/*.parquet")
     (words,) = study.results.glob("words/*/words.parquet")
     words, rows = (pd.read_parquet(path).query("document == 0") for path in (words, geometry))
     return words.set_index("word"), rows.set_index(["word", "layer"])

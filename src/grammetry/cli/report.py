@@ -19,7 +19,7 @@ from grammetry.progress import log
 from grammetry.report.page import report_page
 from grammetry.report.privacy import without_text
 from grammetry.store.study import open_study
-from grammetry.tables import concat
+from grammetry.tables import concat, write_csv
 
 
 def report(folder: Path, out: Path | None, force: bool) -> None:
@@ -30,7 +30,7 @@ def report(folder: Path, out: Path | None, force: bool) -> None:
     check_writable(page.parent)
     with TemporaryDirectory() as scratch:
         log.info("Drawing the figures")
-        figures = draw_figures(without_text(results).study, folder, Path(scratch))
+        figures = draw_figures(results, folder, Path(scratch))
         content = report_page(replace(results, figures=figures), text=False)
     with atomic(page) as file:
         file.write_text(content, encoding="utf-8", newline="\n")
@@ -60,10 +60,14 @@ def recorded(folder: Path) -> Results:
     return Results(provenance=provenance, tables=tables)
 
 
-def draw_figures(study: Study, folder: Path, into: Path) -> dict[str, Path]:
-    """Draw every figure of the study from the tables in its folder, and give the PNG files."""
+def draw_figures(results: Results, folder: Path, into: Path) -> dict[str, Path]:
+    """Draw the figures that show no text from the tables in the folder, and give the PNG files."""
+    study = without_text(results).study
     outputs, drawn = Outputs(study), {}
     paths = {table.name: folder / table.path for table in outputs.tables}
+    if "curves" in results.tables:  # which is not among those files
+        paths["curves"] = into / "curves.csv"
+        write_csv(results.tables["curves"], paths["curves"])
     for package, analysis in outputs.analyses.items():
         for figure in analysis.asked_figures:
             for name, subject in figure.subjects.items():
