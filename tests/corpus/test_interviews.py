@@ -7,6 +7,7 @@ from pathlib import Path
 import docx
 import pandas as pd
 import pytest
+from docx.enum.text import WD_BREAK
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from openpyxl import Workbook
@@ -141,6 +142,15 @@ def test_a_word_file_gives_its_tables_and_its_tracked_changes_accepted():
     document.sections[0].header.add_paragraph("Page 1")
     document.save("a.docx")
     assert read("a.docx")[0].text == "One\ttwo.\nIn a table.\nA new word."
+
+
+@pytest.mark.parametrize("kind", [WD_BREAK.LINE, WD_BREAK.PAGE, WD_BREAK.COLUMN])
+def test_a_break_in_a_word_file_keeps_its_words_apart(kind):
+    document = word("one")
+    document.paragraphs[0].add_run().add_break(kind)
+    document.paragraphs[0].add_run("two")
+    document.save("a.docx")
+    assert read("a.docx")[0].text == "one\ntwo"
 
 
 @pytest.mark.parametrize("name", ["a.xlsx", "a.docx"])

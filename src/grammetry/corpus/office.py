@@ -29,6 +29,8 @@ def read_word(file: Path) -> str:
         body = docx.Document(content).element.body
     except Exception as error:  # python-docx has no error of its own for a broken part
         raise _unreadable(file, error) from error
+    for mark in body.xpath(".//w:br[@w:type]"):  # a page break would vanish, and join two words
+        mark.attrib.clear()
     # python-docx's own `paragraphs` pass over tracked insertions, content controls and tables.
     parts = body.xpath(f".//w:p{_IN_TEXT} | .//w:r{_IN_TEXT}")
     text = "".join("\n" if part.tag.endswith("}p") else part.text for part in parts).strip()
