@@ -1,6 +1,7 @@
 """Figures 1 and 4: cII and cID over layers, a column for each corpus and model."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -128,7 +129,7 @@ def _bars(axes: Axes, table: pd.DataFrame, groups: Sequence[str]) -> None:
         for bar in np.array(bars)[~solid]:
             bar.set_hatch("////")
         stars = [next((s for level, s in _STARS.items() if p < level), "") for p in table["p"]]
-        look = {"fontsize": 7, "linespacing": 0.45, "padding": 1.5, "color": "0.4"}
+        look: dict[str, Any] = {"fontsize": 7, "linespacing": 0.45, "padding": 1.5, "color": "0.4"}
         axes.bar_label(bars, ["\n".join(each) for each in stars], in_layout=False, **look)
         p = table["p_corrected"].to_numpy()
         for chosen, face in ((p < 0.05, "black"), (p >= 0.05, "white")):
@@ -136,7 +137,8 @@ def _bars(axes: Axes, table: pd.DataFrame, groups: Sequence[str]) -> None:
         axes.set_xlabel(f"cID against cII {table['direction'].iloc[0].replace('_', ' ')}")
     axes.axhline(0, color="0.2", linewidth=0.6)
     names = [name if len(name) <= 12 else f"{name[:11]}…" for name in groups]
-    slant = {"rotation": 40, "ha": "right"} if max(map(len, names), default=0) > 5 else {}
+    long = any(len(name) > 5 for name in names)
+    slant: dict[str, Any] = {"rotation": 40, "ha": "right"} if long else {}
     axes.set_xticks(range(len(groups)), names, fontsize=7, **slant)
     axes.set(xlim=(-0.6, len(groups) - 0.4), ylim=(-1.35, 1.62), yticks=[-1, -0.5, 0, 0.5, 1])
 

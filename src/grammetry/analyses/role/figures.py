@@ -33,8 +33,8 @@ def _draw_matrix(axes: Axes, counts: pd.DataFrame) -> None:
     for row, column in np.argwhere(np.isfinite(shares)):
         share = shares[row, column]
         colour = "white" if share > 55 else "black"
-        look = {"ha": "center", "va": "center", "size": "small", "in_layout": False}
-        axes.text(column, row, f"{share:.0f}", color=colour, **look)
+        text = axes.text(column, row, f"{share:.0f}", ha="center", va="center", size="small")
+        text.set(color=colour, in_layout=False)
     axes.set_xticks(range(len(counts)), counts.columns, rotation=90)
     axes.set_yticks(range(len(counts)), counts.index)
     axes.set(xlabel="Predicted", ylabel="Actual")
