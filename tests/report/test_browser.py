@@ -313,7 +313,7 @@ def test_a_report_fits_paper_and_a_phone_in_plain_words(browser, report, study):
         page.locator(".verdicts a").first.click()
         assert_fits(page, 390)
         page.evaluate("scrollTo(0, 0)")
-        answer = page.locator("#answer strong").bounding_box()
+        answer = page.locator("#answer strong").first.bounding_box()
         assert answer["y"] + answer["height"] < 600
 
         page.locator("pre, .source").evaluate_all("all => all.forEach(e => e.remove())")

@@ -11,6 +11,7 @@ from grammetry.analyses.role.section import baseline_tables
 from grammetry.cli.main import main
 from grammetry.cli.report import recorded
 from grammetry.report.methods import methods, references
+from grammetry.report.page import summary_text
 from grammetry.report.privacy import without_text
 from grammetry.report.tables import pieces
 from studies import ROOT
@@ -68,6 +69,15 @@ def test_a_claim_that_faced_no_control_is_not_counted_as_failing_one(news):
     claims = claims.assign(survives=["not run", "survives", "does not survive"])
     said = " ".join(answer(replace(news, tables=news.tables | {"claims": claims})))
     assert "1 faced no control, and of the rest 1 survives every control" in said
+
+
+def test_a_series_is_answered_first_by_its_last_model_against_its_first():
+    results = recorded(REFERENCE / "finetuning")
+    means = results.tables["series"].query("measure == 'cid' and layer == 'mean'")
+    row = means.set_index("group").loc["content"]
+    change = f"{row.estimate:.2f} ({row.low:.2f} to {row.high:.2f})".replace("-", "−")
+    said = " ".join(summary_text(results).split())
+    assert said.index(f"{change} for content words") < said.index("This study tests the claims")
 
 
 def test_each_score_stands_beside_the_commonest_class_of_its_own_split(news):

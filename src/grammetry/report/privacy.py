@@ -16,7 +16,7 @@ from grammetry.config.entries import Corpus, Model
 from grammetry.config.paper import paper_model
 from grammetry.report.methods import published
 
-WITHHELD = "(withheld)"
+WITHHELD = "[withheld]"
 
 _SAFE_GROUPING = re.compile(
     r"all|upos|class|deprel|head_direction|pieces|shared|feats\.\w+(\[\w+\])?"

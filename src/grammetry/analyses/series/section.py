@@ -11,6 +11,30 @@ from grammetry.geometry.measures import MEASURES
 from grammetry.typeset import Table
 
 
+def answer(results: Results) -> Iterator[str]:
+    """The last model against the first, on one fixed measure, in each corpus."""
+    if not (models := results.study.series.ordered):
+        return
+    first, last = results.titles[models[0]], results.titles[models[-1]]
+    yield f"How does the geometry of words change from {first} to {last}?"
+    cid = _means(results).query("measure == 'cid' and model == @models[-1] and estimate.notna()")
+    for corpus, rows in cid.groupby("corpus", sort=False):
+        changes = listed(
+            f"{interval(row.estimate, row.low, row.high, '.2f')} for {row.group} words"
+            for row in rows.itertuples()
+        )
+        yield (
+            f"**On {corpus}, cID changes by {changes}.** These are means over layers, with 95% "
+            "intervals that are not corrected."
+        )
+
+
+def _means(results: Results) -> pd.DataFrame:
+    """Each class of words' differences, as means over layers."""
+    table = results.tables["series"]
+    return table[(table["grouping"] == "class") & (table["layer"] == MEAN)]
+
+
 def order(results: Results) -> str:
     """As in "Early (step 1,000) and Late (step 143,000)"."""
     series = results.study.series
@@ -40,8 +64,7 @@ def notes(results: Results) -> Iterator[str]:
 
 def mean_tables(results: Results) -> Iterator[Table]:
     """One for each corpus."""
-    table = results.tables["series"]
-    table = table[(table["grouping"] == "class") & (table["layer"] == MEAN)]
+    table = _means(results)
     first = results.titles[results.study.series.ordered[0]]
     header = ["Model", "Measure", "Words", "Difference (95% interval)", "Corrected p", "Documents"]
     for corpus, part in table[table["measure"].isin(SHOWN_MEASURES)].groupby("corpus", sort=False):
