@@ -58,7 +58,7 @@ def test_the_size_of_batches_and_chunks_changes_nothing(device, monkeypatch):
 def test_a_tie_that_runs_past_the_list_of_neighbours_goes_by_index(device):
     distance = torch.tensor(np.random.default_rng(0).integers(1, 4, (2, 300, 300)), device=device)
     counted = torch.arange(300, device=device).expand(2, 300) % 7 != 0
-    r, order = dimension._neighbours(distance.double(), counted)
+    r, order = dimension.neighbours(distance.double(), counted)
     expected = distance.double().where(counted[:, None], torch.inf).sort(dim=2, stable=True)
     assert torch.equal(order, expected.indices[..., :101])
     assert torch.equal(r, expected.values[..., :101].sqrt())

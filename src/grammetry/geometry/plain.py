@@ -1,7 +1,7 @@
 """The method in plain float64, by direct differences. Slow, and what the kernels are held to."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
@@ -23,9 +23,20 @@ MAX_NEIGHBOURS = 100
 LOCAL_NEIGHBOURS = 20
 """The k of the Levina-Bickel estimate."""
 
+NEARBY = 30
+"""The neighbours that overlap compares, and that a further measure is given."""
+
 ROUNDS = 5
 TAU_BASE = 0.2032
 TAU_CAP = 0.95
+
+
+class Nearby(NamedTuple):
+    """One state's lists, each of (words, up to `NEARBY`), nearest first."""
+
+    neighbours: Ints
+    distances: Floats
+    point_distances: Floats
 
 
 def density_threshold(alpha: float) -> float:
@@ -38,20 +49,26 @@ def measure_plainly(
     *,
     forms: Any = None,
     metric: Metric = "euclidean",
+    cii_metric: Metric | None = None,
     alpha: float = 0.01,
     first_state: int = 0,
     layers: Sequence[int] | None = None,
 ) -> Geometry:
     """What `measure` returns, for input that it would accept."""
     layers = range(len(states)) if layers is None else layers
-    _, first = word_distances(states[first_state], metric)
-    _, last = word_distances(states[-1], metric)
+    cii_metric = cii_metric or metric
+    _, first = word_distances(states[first_state], cii_metric)
+    _, last = word_distances(states[-1], cii_metric)
     others = ~np.eye(len(first), dtype=bool)
     rows = []
     for layer in layers:
         point, distance = word_distances(states[layer], metric)
+        row = dimensions(point, distance, alpha)
+        if cii_metric != metric:
+            _, distance = word_distances(states[layer], cii_metric)
         neighbour = nearest(distance, others)
-        row = dimensions(point, distance, alpha) | {
+        row |= {
+            "norm": np.linalg.norm(np.asarray(states[layer], dtype=np.float64), axis=1),
             "point": point,
             "neighbour": neighbour,
             "rank_to_first": rank(first, neighbour, others),
@@ -143,13 +160,26 @@ def rank(distance: Floats, target: Ints, allowed: Any) -> Ints:
 
 
 def barred(forms: Any, distance: Floats, first: Floats, last: Floats) -> dict[str, Any]:
-    """The neighbour and its ranks among words of another lower-cased form, over half of them."""
+    """The neighbour of another lower-cased form, and its ranks among such words and among all."""
     lowered = np.array([form.lower() for form in forms], dtype=object)
     allowed = lowered[:, None] != lowered
     half = np.where(allowed.any(axis=1), allowed.sum(axis=1) / 2, np.nan)
-    neighbour = nearest(distance, allowed)
+    neighbour, others = nearest(distance, allowed), ~np.eye(len(forms), dtype=bool)
+    half_of_all = np.where(allowed.any(axis=1), len(forms) / 2, np.nan)
     return {
         "barred_neighbour": neighbour,
         "barred_to_first": rank(first, neighbour, allowed) / half,
         "barred_to_last": rank(last, neighbour, allowed) / half,
+        "other_form_to_first": rank(first, neighbour, others) / half_of_all,
+        "other_form_to_last": rank(last, neighbour, others) / half_of_all,
     }
+
+
+def nearby(state: Any, metric: Metric, cii_metric: Metric) -> Nearby:
+    """Each word's nearest other words, and the distances to its nearest other points."""
+    _, distance = word_distances(state, cii_metric)
+    np.fill_diagonal(distance, -1)
+    order = np.argsort(distance, axis=1, kind="stable")[:, 1 : NEARBY + 1]
+    point, between = word_distances(state, metric)
+    to_points = np.sort(between[:, np.unique(point)], axis=1)[:, 1 : NEARBY + 1]
+    return Nearby(order, np.take_along_axis(distance, order, axis=1), to_points)

@@ -9,7 +9,7 @@ import numpy as np
 
 from grammetry.config.limits import MAX_WORDS, MIN_WORDS
 from grammetry.errors import InputError, suggest
-from grammetry.geometry.plain import Metric
+from grammetry.geometry.plain import Metric, Nearby
 from grammetry.geometry.result import Floats, Ints, per_word
 
 
@@ -25,7 +25,10 @@ class Request:
     form: Ints | None
     """Each word's lower-cased form, as a number."""
     metric: Metric
+    cii_metric: Metric
     alpha: float
+    nearby: dict[int, Nearby] | None = None
+    """If there is one, the kernel puts the lists of each of the `layers` into it."""
 
     @property
     def ends(self) -> tuple[int, ...]:
@@ -39,19 +42,27 @@ class Request:
         allowed = self.words - np.bincount(self.form)[self.form]
         return np.where(allowed > 0, allowed / 2, np.nan)
 
+    @property
+    def half_of_all(self) -> Floats:
+        """N/2, or NaN if all words have one form."""
+        return np.where(np.isnan(self.half), np.nan, self.words / 2)
+
 
 def make_request(
     states: Any,
     *,
     forms: Any = None,
     metric: Metric = "euclidean",
+    cii_metric: Metric | None = None,
     alpha: float = 0.01,
     first_state: int = 0,
     layers: Iterable[int] | None = None,
 ) -> Request:
     count, words, width = _shape(states)
-    if metric not in get_args(Metric):
-        raise InputError(f"Unknown metric {metric!r}. {suggest(str(metric), get_args(Metric))}")
+    cii_metric = metric if cii_metric is None else cii_metric
+    for name in (metric, cii_metric):
+        if name not in get_args(Metric):
+            raise InputError(f"Unknown metric {name!r}. {suggest(str(name), get_args(Metric))}")
     if not (isinstance(alpha, Real) and 0 < alpha < 1):
         raise InputError(f"alpha is {alpha!r}. Give a significance level between 0 and 1.")
     return Request(
@@ -63,6 +74,7 @@ def make_request(
         layers=tuple(range(count)) if layers is None else _layers(layers, count),
         form=None if forms is None else _form_codes(forms, words),
         metric=metric,
+        cii_metric=cii_metric,
         alpha=float(alpha),
     )
 
@@ -125,11 +137,30 @@ SAFE_EXPONENT = 200
 """Coordinates beyond 2^200 or 2^-200 are rescaled, as float64 could not square them all."""
 
 
-def read_state(request: Request, layer: int) -> tuple[Floats, float]:
-    """A state's vectors (unit vectors for cosine), and a bound on their coordinates.
+@dataclass(frozen=True)
+class State:
+    layer: int
+    x: Floats
+    """C-contiguous, float32 or float64, with every digit that was given."""
+    peak: float
+    """No coordinate is larger in size."""
 
-    The array is C-contiguous, float32 or float64, and keeps every digit that was given.
-    """
+    @property
+    def norm(self) -> Floats:
+        if 1e-9 < self.peak < 1e9:  # so that float32 can square them
+            return np.sqrt(np.einsum("ij,ij->i", self.x, self.x))
+        return np.hypot.reduce(np.abs(self.x), axis=1, dtype=np.float64)
+
+    def under(self, metric: Metric) -> tuple[Floats, float, float]:
+        """The vectors to measure, a bound on their coordinates, and the length of their unit."""
+        if metric == "cosine":
+            return _unit_vectors(self.x, self.layer), 1.0, 1.0
+        if abs(exponent := int(np.frexp(self.peak)[1])) > SAFE_EXPONENT:
+            return np.ldexp(self.x, 1 - exponent), 2.0, 2.0 ** (exponent - 1)
+        return self.x, self.peak, 1.0
+
+
+def read_state(request: Request, layer: int) -> State:
     x = _as_floats(request.states[layer], request, layer)
     peak = max(x.max(), -x.min())
     if not np.isfinite(peak):
@@ -139,10 +170,7 @@ def read_state(request: Request, layer: int) -> tuple[Floats, float]:
             f"states hold {cause} at layer {layer}, word {word}. Every value must be finite; "
             "if the model ran in float16, run it in float32 or bfloat16."
         )
-    if request.metric == "cosine":
-        return _unit_vectors(x, layer), 1.0
-    exponent = np.frexp(peak)[1]
-    return (np.ldexp(x, -exponent), 1.0) if abs(exponent) > SAFE_EXPONENT else (x, float(peak))
+    return State(layer, x, float(peak))
 
 
 def _as_floats(state: Any, request: Request, layer: int) -> Floats:
@@ -167,12 +195,12 @@ def _as_floats(state: Any, request: Request, layer: int) -> Floats:
 
 
 def _unit_vectors(x: Floats, layer: int) -> Floats:
-    peak = np.abs(x).max(axis=1, keepdims=True)
+    peak = np.maximum(x.max(axis=1, keepdims=True), -x.min(axis=1, keepdims=True))
     if not peak.all():
         raise InputError(
             f"The vector at layer {layer}, word {np.argmin(peak)} is zero, so it has no cosine "
             "with any other. Leave that word out, or use the Euclidean metric."
         )
     x = x * np.ldexp(1.0, -np.frexp(peak)[1].clip(min=-1000))  # exact, and safe to square
-    x /= np.linalg.norm(x, axis=1, keepdims=True)
+    x /= np.sqrt(np.einsum("ij,ij->i", x, x))[:, None]
     return x

@@ -1,6 +1,7 @@
 """The geometry of one document's words, and the group-bys that give cID and cII."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,9 @@ from grammetry.errors import InputError, suggest
 MIN_GROUP = 10
 """A group with fewer words (cII) or points (cID) has no estimate."""
 
+OUTLIER = 5
+"""An outlier's norm is, at some state, over this many times that state's median."""
+
 DIRECTIONS = ("to_first", "to_last", "from_first", "from_last")
 
 Ints = NDArray[np.integer[Any]]
@@ -22,8 +26,8 @@ Floats = NDArray[np.floating[Any]]
 class Geometry:
     """What `measure` found. Arrays are (layers, words), but for `layers` and `tau`.
 
-    A missing integer is -1 and a missing float is NaN. The barred arrays leave out words of the
-    same lower-cased form; they are None unless `measure` was given the forms.
+    A missing integer is -1 and a missing float is NaN. The barred and other-form arrays are None
+    unless `measure` was given the forms. Version 1 of a study stored no norms or other-form ranks.
     """
 
     layers: Ints
@@ -43,9 +47,17 @@ class Geometry:
     """The rank, in this layer, of the first state's nearest neighbour."""
     rank_from_last: Ints
     barred_neighbour: Ints | None = None
+    """The nearest word of another lower-cased form."""
     barred_to_first: Floats | None = None
-    """The rank among words not barred, over half their number."""
+    """Its rank among the words of other forms, over half their number."""
     barred_to_last: Floats | None = None
+    other_form_to_first: Floats | None = None
+    """Its rank among all words, over N/2."""
+    other_form_to_last: Floats | None = None
+    norm: Floats | None = None
+    """The Euclidean length of the word's vector."""
+    values: Mapping[str, Floats] = field(default_factory=dict)
+    """Each of the further `measures` that were asked for, by name."""
 
     def __repr__(self) -> str:
         return f"Geometry({len(self.layers)} layers, {self.n_words} words)"
@@ -82,6 +94,22 @@ class Geometry:
             columns |= {"n": found.n.ravel(), direction: found.value.ravel()}
         return pd.DataFrame(columns).infer_objects()
 
+    def by_group(self, name: str, labels: Any) -> pd.DataFrame:
+        """One of the further `measures`, for each group: layer, group, n, value, se."""
+        from grammetry.geometry.measures import measure_named  # which imports this file
+
+        if name not in self.values:
+            raise InputError(f"{name!r} was not measured. Give it to `measure` in `measures`.")
+        group, names = number_groups(labels, self.n_words)
+        found = measure_named(name).of_groups(self, group, len(names))
+        columns = {"n": found.n.ravel(), "value": found.value.ravel(), "se": found.se.ravel()}
+        return pd.DataFrame(_keys(self, names) | columns).infer_objects()
+
+
+def huge(norm: Floats) -> NDArray[np.bool_]:
+    """From (states, words) norms, where a word's is that of an outlier."""
+    return norm > OUTLIER * np.median(norm, axis=1, keepdims=True)
+
 
 @dataclass(frozen=True)
 class Measured:
@@ -97,6 +125,9 @@ class Measured:
     document: int
     words: pd.DataFrame
     geometry: Geometry
+    without_outliers: "Measured | None" = None
+    """The other words measured again, if the study did so: only what cID, and cII to the first
+    and the last state, need."""
 
 
 @dataclass(frozen=True)
@@ -117,11 +148,7 @@ def group_cid(geometry: Geometry, group: Ints, n_groups: int) -> GroupValues:
     group's points (Vallisa, Ravenda et al., appendix A.1).
     """
     shape = len(geometry.layers), n_groups
-    layer, word = np.nonzero(np.broadcast_to(group >= 0, geometry.point.shape))
-    cell = layer * n_groups + group[word]
-    _, once = np.unique(cell * geometry.n_words + geometry.point[layer, word], return_index=True)
-    layer, word, cell = layer[once], word[once], cell[once]
-
+    layer, word, cell = group_points(geometry, group, n_groups)
     n, sum_a, sum_b = (
         np.bincount(cell, weights, shape[0] * shape[1]).reshape(shape)
         for weights in (None, geometry.k_a[layer, word], geometry.k_b[layer, word])
@@ -137,6 +164,14 @@ def group_cid(geometry: Geometry, group: Ints, n_groups: int) -> GroupValues:
         cid = np.log(share) / log_tau
         se = np.sqrt((1 / share - 1) / (sum_b * log_tau**2))
     return GroupValues(cid, n, se, missing)
+
+
+def group_points(geometry: Geometry, group: Ints, n_groups: int) -> tuple[Ints, Ints, Ints]:
+    """For each layer, group and point of its words: the row, a word, and the flat cell."""
+    layer, word = np.nonzero(np.broadcast_to(group >= 0, geometry.point.shape))
+    cell = layer * n_groups + group[word]
+    _, once = np.unique(cell * geometry.n_words + geometry.point[layer, word], return_index=True)
+    return layer[once], word[once], cell[once]
 
 
 def group_means(values: Floats, group: Ints, n_groups: int) -> GroupValues:

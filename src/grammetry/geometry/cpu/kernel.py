@@ -9,8 +9,10 @@ import numpy as np
 from grammetry.geometry.cpu.cloud import Cloud
 from grammetry.geometry.cpu.copies import distinct_cloud
 from grammetry.geometry.cpu.dimension import dimensions
+from grammetry.geometry.cpu.lists import nearest_points, nearest_words
 from grammetry.geometry.cpu.matrix import one_blas_thread
 from grammetry.geometry.cpu.ranks import nearest, ranks
+from grammetry.geometry.plain import Nearby
 from grammetry.geometry.request import Request, read_state
 from grammetry.geometry.result import Geometry, Ints
 
@@ -24,7 +26,7 @@ Row = dict[str, Any]
 class _End:
     """The first or the last state. Its cloud is made again later if there is no room to keep it."""
 
-    neighbours: Row
+    row: Row
     cloud: Cloud | None
 
 
@@ -38,9 +40,10 @@ def measure_on_cpu(request: Request, threads: int) -> Geometry:
             ends = {state: pool.submit(_open_end, request, state, keep) for state in request.ends}
             inner = [state for state in dict.fromkeys(request.layers) if state not in ends]
             measured = pool.map(lambda state: _inner_row(request, state, ends), inner)
-            rows = {state: dict(end.result().neighbours) for state, end in ends.items()}
+            rows = {state: dict(end.result().row) for state, end in ends.items()}
             rows |= dict(zip(inner, measured, strict=True))
-            found = {name: _stack(request, rows, name) for name in rows[request.first]}
+            names = rows[request.first].keys() & {"neighbour", "barred_neighbour"}
+            found = {name: _stack(request, rows, name) for name in names}
             closed = pool.map(lambda state: _close_end(request, state, ends, found), ends)
             outcome = dict(zip(ends, closed, strict=True))
         finally:
@@ -59,40 +62,63 @@ def _cloud_bytes(request: Request) -> int:
 
 
 def _open_end(request: Request, state: int, keep: bool) -> _End:
-    cloud = distinct_cloud(*read_state(request, state))
-    return _End(_neighbours(request, cloud), cloud if keep else None)
+    row, cloud = _alone(request, state)
+    return _End(row, cloud if keep else None)
 
 
 def _inner_row(request: Request, state: int, ends: dict[int, Future[_End]]) -> Row:
-    cloud = distinct_cloud(*read_state(request, state))
-    return _neighbours(request, cloud) | _row(request, cloud, ends)
+    row, cloud = _alone(request, state)
+    return row | _from_ends(request, cloud, ends)
 
 
 def _close_end(
     request: Request, state: int, ends: dict[int, Future[_End]], found: dict[str, Ints]
 ) -> tuple[Row, Row]:
-    """An end's own row, if it is asked for, and the ranks in it of every layer's neighbours."""
-    cloud = ends[state].result().cloud or distinct_cloud(*read_state(request, state))
-    ranked: Row = {"rank_to": ranks(cloud, np.arange(request.words), found["neighbour"])}
+    """The rest of an end's own row, and the ranks in it of every layer's neighbours."""
+    cloud, every = ends[state].result().cloud, np.arange(request.words)
+    cloud = cloud or distinct_cloud(*read_state(request, state).under(request.cii_metric)[:2])
+    ranked: Row = {"rank_to": ranks(cloud, every, found["neighbour"])}
     if request.form is not None:
-        ranked["barred_to"] = ranks(cloud, request.form, found["barred_neighbour"]) / request.half
-    return _row(request, cloud, ends) if state in request.layers else {}, ranked
+        other = found["barred_neighbour"]
+        ranked["barred_to"] = ranks(cloud, request.form, other) / request.half
+        ranked["other_form_to"] = ranks(cloud, every, other) / request.half_of_all
+    return _from_ends(request, cloud, ends) if state in request.layers else {}, ranked
 
 
-def _neighbours(request: Request, cloud: Cloud) -> Row:
-    row = {"neighbour": nearest(cloud, np.arange(request.words))}
+def _alone(request: Request, state: int) -> tuple[Row, Cloud]:
+    """All that needs no other state, and the cloud in which neighbours are ranked.
+
+    Two metrics take two matrices: in float32, cosines made from the Euclidean one would be too
+    rough beside a few huge vectors.
+    """
+    given, asked = read_state(request, state), state in request.layers
+    row: Row = {}
+    if asked:
+        x, peak, unit = given.under(request.metric)
+        cloud = distinct_cloud(x, peak)
+        point = cloud.first_word[cloud.point_of].astype(np.int32)
+        row = dimensions(cloud, request.alpha) | {"point": point, "norm": given.norm}
+        if request.nearby is not None:
+            to_points = unit * nearest_points(cloud)[1][cloud.point_of, 1:]
+        if request.metric != request.cii_metric:
+            del cloud
+    if not asked or request.metric != request.cii_metric:
+        x, peak, unit = given.under(request.cii_metric)
+        cloud = distinct_cloud(x, peak)
+    row["neighbour"] = nearest(cloud, np.arange(request.words))
     if request.form is not None:
         row["barred_neighbour"] = nearest(cloud, request.form)
-    return row
+    if asked and request.nearby is not None:
+        neighbours, distances = nearest_words(cloud)
+        request.nearby[state] = Nearby(neighbours, unit * distances, to_points)
+    return row, cloud
 
 
-def _row(request: Request, cloud: Cloud, ends: dict[int, Future[_End]]) -> Row:
+def _from_ends(request: Request, cloud: Cloud, ends: dict[int, Future[_End]]) -> Row:
     """The ends were queued first, so a thread that waits for them waits for running work."""
-    row = dimensions(cloud, request.alpha)
-    targets = [ends[end].result().neighbours["neighbour"] for end in (request.first, request.last)]
+    targets = [ends[end].result().row["neighbour"] for end in (request.first, request.last)]
     from_first, from_last = ranks(cloud, np.arange(request.words), np.stack(targets))
-    point = cloud.first_word[cloud.point_of].astype(np.int32)
-    return row | {"point": point, "rank_from_first": from_first, "rank_from_last": from_last}
+    return {"rank_from_first": from_first, "rank_from_last": from_last}
 
 
 def _stack(request: Request, rows: dict[int, Row], name: str) -> Any:

@@ -27,7 +27,7 @@ def dimensions(point: Tensor, distance: Tensor, alpha: float) -> dict[str, Tenso
         return {"tau": nan[:, 0], "k_a": none, "k_b": none, "local_id": nan}
     counted = point == torch.arange(words, device=point.device)
     enough = counted.sum(dim=1) >= MIN_POINTS
-    r, order = _neighbours(distance, counted)
+    r, order = neighbours(distance, counted)
     total = (r[..., LOCAL_NEIGHBOURS, None] / r[..., 1 : LOCAL_NEIGHBOURS + 1]).log().sum(dim=2)
     tau, k_a, k_b = _abide(r, order, counted, alpha)
     found = enough & ~tau.isnan()
@@ -41,7 +41,7 @@ def dimensions(point: Tensor, distance: Tensor, alpha: float) -> dict[str, Tenso
     }
 
 
-def _neighbours(distance: Tensor, counted: Tensor) -> tuple[Tensor, Tensor]:
+def neighbours(distance: Tensor, counted: Tensor) -> tuple[Tensor, Tensor]:
     """Each word's own point and the nearest others, ties by index."""
     among, places = distance.where(counted[:, None], torch.inf), MAX_NEIGHBOURS + 1
     order = among.topk(min(places + 1, among.shape[2]), largest=False, sorted=False).indices

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from grammetry.geometry.plain import COPY_RADIUS
+from grammetry.geometry.plain import COPY_RADIUS, Metric
 
 CLOSE = 1e-4
 """A pair closer than this share of its squared norms has lost four digits in the Gram matrix."""
@@ -14,13 +14,45 @@ _CHUNK = 1 << 24
 """The most coordinates that are differenced at one time."""
 
 
-def word_distances(x: Tensor) -> tuple[Tensor, Tensor]:
-    """Each word's point and the distances between words, from float64 (layers, words, width)."""
+Distances = tuple[Tensor, Tensor]
+"""Each word's point, and the squared distances between words."""
+
+
+def word_distances(x: Tensor) -> Distances:
+    """From float64 (layers, words, width)."""
+    distance, norm = _squared(x)
+    return _on_points(x, distance, norm)
+
+
+def both_distances(x: Tensor) -> dict[Metric, Distances]:
+    """Under both metrics, from one Gram matrix.
+
+    For lengths a and b, the unit vectors' squared distance is (|x - y|^2 - (a - b)^2) / ab.
+    """
+    distance, norm = _squared(x)
+    length = x.norm(dim=2)
+    a, b, unit = length[:, :, None], length[:, None, :], x / length[..., None]
+    cosine = distance - (a - b).square()
+    cancelled = (norm[:, :, None] + norm[:, None, :]).add_((a * a - b * b).abs_())
+    close = cosine <= cancelled.mul_(CLOSE)
+    del cancelled
+    _recompute(unit, cosine.div_(a).div_(b), close)
+    return {
+        "euclidean": _on_points(x, distance, norm),
+        "cosine": _on_points(unit, cosine, torch.ones_like(norm)),
+    }
+
+
+def _squared(x: Tensor) -> tuple[Tensor, Tensor]:
+    """The distances between words, and those from a centre."""
     # A centre made of given coordinates keeps a lattice's arithmetic exact, and so its ties.
     centre = _middle(x[:, :: -(-x.shape[1] // _CENTRE_SAMPLE)])[0]
     distance, close, norm = _through_gram(x - centre[:, None])
     _recompute(x, distance, close)
+    return distance, norm
 
+
+def _on_points(x: Tensor, distance: Tensor, norm: Tensor) -> Distances:
     # The spread takes a sort of every coordinate, and matters only if a pair is within its
     # ceiling, which geometry/cpu/copies.py derives.
     copies = distance == 0

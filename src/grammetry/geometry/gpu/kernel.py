@@ -1,14 +1,16 @@
 """A document through the torch kernel: as many layers at a time as a fixed memory allows."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from grammetry.errors import InputError
-from grammetry.geometry.gpu.dimension import dimensions
-from grammetry.geometry.gpu.distances import word_distances
+from grammetry.geometry.gpu.dimension import dimensions, neighbours
+from grammetry.geometry.gpu.distances import Distances, both_distances, word_distances
+from grammetry.geometry.plain import NEARBY, Metric, Nearby
 from grammetry.geometry.request import SAFE_EXPONENT, Request, read_state
 from grammetry.geometry.result import Geometry
 
@@ -20,7 +22,8 @@ MEMORY = 4_000_000_000
 def measure_with_torch(request: Request, device: str) -> Geometry:
     """Float64 throughout; the Gram matrix leaves some 12 digits to tell near-ties apart."""
     place = _usable(device)
-    ends = {state: word_distances(_read(request, [state], place))[1] for state in request.ends}
+    ranked_by, metrics = request.cii_metric, {request.metric, request.cii_metric}
+    ends = {s: _read(request, [s], {ranked_by}, place).under[ranked_by][1] for s in request.ends}
     first, last = ends[request.first], ends[request.last]
     others = ~torch.eye(request.words, dtype=torch.bool, device=place)
     from_first, from_last = _nearest(first, others), _nearest(last, others)
@@ -28,16 +31,19 @@ def measure_with_torch(request: Request, device: str) -> Geometry:
         form = torch.as_tensor(request.form, device=place)
         allowed = form[:, None] != form
         half = torch.as_tensor(request.half, device=place)
+        half_of_all = torch.as_tensor(request.half_of_all, device=place)
 
-    size = max(1, MEMORY // (request.words * (32 * request.words + 48 * request.width + 8_000)))
+    per_word = len(metrics) * (32 * request.words + 48 * request.width) + 8_000
+    size = max(1, MEMORY // (request.words * per_word))
     batches = []
     for start in range(0, len(request.layers), size):
-        point, distance = word_distances(
-            _read(request, request.layers[start : start + size], place)
-        )
+        layers = request.layers[start : start + size]
+        read = _read(request, layers, metrics, place)
+        distance = read.under[ranked_by][1]
         neighbour = _nearest(distance, others)
-        batch = dimensions(point, distance, request.alpha) | {
-            "point": point,
+        batch = dimensions(*read.under[request.metric], request.alpha) | {
+            "norm": read.norm,
+            "point": read.under[request.metric][0],
             "neighbour": neighbour,
             "rank_to_first": _rank(first, neighbour, others),
             "rank_to_last": _rank(last, neighbour, others),
@@ -48,8 +54,12 @@ def measure_with_torch(request: Request, device: str) -> Geometry:
             batch["barred_neighbour"] = neighbour = _nearest(distance, allowed)
             batch["barred_to_first"] = _rank(first, neighbour, allowed) / half
             batch["barred_to_last"] = _rank(last, neighbour, allowed) / half
+            batch["other_form_to_first"] = _rank(first, neighbour, others) / half_of_all
+            batch["other_form_to_last"] = _rank(last, neighbour, others) / half_of_all
+        if request.nearby is not None:
+            request.nearby.update(zip(layers, _nearby(request, read), strict=True))
         batches.append(batch)
-        del distance
+        del distance, read
     joined = {name: torch.cat([batch[name] for batch in batches]) for name in batches[0]}
     arrays = {
         name: (value if value.is_floating_point() else value.int()).cpu().numpy()
@@ -68,16 +78,48 @@ def _usable(device: str) -> torch.device:
         ) from error
 
 
-def _read(request: Request, layers: Sequence[int], place: torch.device) -> Tensor:
+class _Batch(NamedTuple):
+    norm: Tensor
+    under: dict[Metric, Distances]
+    unit: dict[Metric, Sequence[float]]
+    """The length of the distances' unit in each layer."""
+
+
+def _read(
+    request: Request, layers: Sequence[int], metrics: set[Metric], place: torch.device
+) -> _Batch:
     """A tensor makes no trip to the host, unless its values need the checks of `read_state`."""
     if isinstance(request.states, Tensor) and request.states.is_floating_point():
         x = torch.stack([request.states[layer] for layer in layers]).to(place).double().contiguous()
-        cosine = request.metric == "cosine"
-        peak = x.abs().amax(dim=2 if cosine else (1, 2))
+        peak = x.abs().amax(dim=2 if "cosine" in metrics else (1, 2))
         if (peak.log2().abs() < SAFE_EXPONENT).all():  # false for NaN, infinity and zero too
-            return x / x.norm(dim=2, keepdim=True) if cosine else x
-    states = [torch.tensor(read_state(request, layer)[0]).to(place).double() for layer in layers]
-    return torch.stack(states)
+            norm, unit = x.norm(dim=2), dict.fromkeys(metrics, (1.0,) * len(layers))
+            if len(metrics) == 2:
+                return _Batch(norm, both_distances(x), dict(unit))
+            found = word_distances(x / norm[..., None] if "cosine" in metrics else x)
+            return _Batch(norm, dict.fromkeys(metrics, found), dict(unit))
+    states = [read_state(request, layer) for layer in layers]
+    batch = _Batch(torch.tensor(np.array([state.norm for state in states])), {}, {})
+    for metric in metrics:
+        vectors, _, batch.unit[metric] = zip(*(s.under(metric) for s in states), strict=True)
+        batch.under[metric] = word_distances(torch.tensor(np.array(vectors)).to(place).double())
+    return batch._replace(norm=batch.norm.to(place).double())
+
+
+def _nearby(request: Request, read: _Batch) -> list[Nearby]:
+    point, distance = read.under[request.metric]
+    word = torch.arange(request.words, device=point.device)
+    to_points = neighbours(distance, point == word)[0][..., 1 : NEARBY + 1]
+    own_first = read.under[request.cii_metric][1].masked_fill(word[:, None] == word, -1)
+    r, order = (
+        each[..., 1 : NEARBY + 1] for each in neighbours(own_first, torch.ones_like(point).bool())
+    )
+    units = read.unit[request.cii_metric], read.unit[request.metric]
+    found = (each.cpu().numpy() for each in (order, r, to_points))
+    return [
+        Nearby(words, apart * unit, points[:, np.isfinite(points[0])] * point_unit)
+        for words, apart, points, unit, point_unit in zip(*found, *units, strict=True)
+    ]
 
 
 def _nearest(distance: Tensor, allowed: Tensor) -> Tensor:
