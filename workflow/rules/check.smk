@@ -47,7 +47,11 @@ rule check_study:
     log:
         f"{OUT}/logs/check_study.log",
     params:
-        **job("pipeline.check.study", check_settings(FILES), key=lambda w: "check"),
+        **job(
+            "pipeline.check.study",
+            check_settings(FILES) | {"measures": INPUTS.measures},
+            key=lambda w: "check",
+        ),
     threads: 1
     resources:
         **small_job(),

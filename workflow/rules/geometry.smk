@@ -14,6 +14,8 @@ size_of = lambda w: block_demands(FILES, run_of(w), w.block)
 place_of = lambda model: {
     "place": {"study": OUT, "device": STUDY.extraction.device, "gpus": STUDY.define.models[model].gpus}
 }
+# What of these decides a value is in the job's key.
+measuring = lambda w: {"estimator": INPUTS.estimator(run_of(w)), "limit": PLAN.limit(run_of(w))}
 turn_of = lambda w: TURNS.file(run_of(w), w.block)
 
 
@@ -37,7 +39,7 @@ rule extract_activations:
             untracked=lambda w: place_of(w.model)
             | {
                 "keep": STUDY.activations.mode != "delete",
-                "estimators": [PLAN.methods[r.variant].estimator for r in PLAN.extractions[run_of(w)]],
+                "estimators": [INPUTS.estimator(run) for run in PLAN.extractions[run_of(w)]],
             },
             key=lambda w: INPUTS.states(run_of(w)),
             threaded=True,
@@ -64,12 +66,8 @@ if STUDY.activations.mode == "stream":
         params:
             **job(
                 "pipeline.extract.stream",
-                lambda w: {
-                    "block": w.block,
-                    "settings": INPUTS.settings(run_of(w)),
-                    "estimator": PLAN.methods[w.variant].estimator,
-                },
-                untracked=lambda w: place_of(w.model),
+                lambda w: {"block": w.block, "settings": INPUTS.settings(run_of(w))},
+                untracked=lambda w: place_of(w.model) | measuring(w),
                 key=lambda w: INPUTS.geometry(run_of(w)),
                 threaded=True,
             ),
@@ -94,8 +92,8 @@ else:
         params:
             **job(
                 "pipeline.measure.block",
-                lambda w: {"layers": w.layers, "estimator": PLAN.methods[w.variant].estimator},
-                untracked={"study": OUT},
+                lambda w: {"layers": w.layers},
+                untracked=lambda w: {"study": OUT} | measuring(w),
                 key=lambda w: INPUTS.geometry(run_of(w)),
                 threaded=True,
             ),

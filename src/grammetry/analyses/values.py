@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 
 from grammetry.atomic import atomic
 from grammetry.corpus.groupings import Grouping
-from grammetry.geometry.measures import MEASURES, Measure
+from grammetry.geometry.measures import Measure, measures_with
 from grammetry.geometry.result import Measured, number_groups
 from grammetry.tables import concat
 
@@ -41,10 +41,11 @@ BATCH_ROWS = 50_000
 def document_values(
     measured: Measured,
     groupings: Mapping[str, Grouping],
-    measures: Mapping[str, Measure] = MEASURES,
+    measures: Mapping[str, Measure] | None = None,
 ) -> pd.DataFrame:
     """One document's rows, with all `COLUMNS` but model and corpus."""
     geometry, columns = measured.geometry, defaultdict(list)
+    measures = measures or measures_with(geometry.values)
     for grouping, label in groupings.items():
         group, names = number_groups(label(measured.words), geometry.n_words)
         for name, measure in measures.items():

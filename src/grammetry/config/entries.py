@@ -62,6 +62,8 @@ class Model(ModelSource):
     """Start from this other entry."""
     control: Control | None = None
     """Make it a null model of the entry that it is `like`."""
+    max_documents: PositiveInt | None = None
+    """A null model reads only the first this many documents of the curves and the classifiers."""
     tokenizer: str | None = None
     """Take the tokenizer of this other entry, or from this folder. Checkpoints often lack one."""
     title: str | None = None
@@ -79,6 +81,8 @@ class Model(ModelSource):
     def _control_has_a_base(self) -> Self:
         if self.control and not self.like:
             raise ValueError("a control needs `like`, the entry that it is a null model of")
+        if self.max_documents and not self.control:
+            raise ValueError("only a null model takes max_documents; set it under `curves`")
         return self
 
     @property

@@ -36,7 +36,7 @@ def load_study(config: Mapping[str, Any], origin: str = "the config") -> Study:
     try:
         check_loaded_nesting(config)
         study = Study.model_validate(_completed(config))
-        problems = list(_broken_references(study))
+        problems = list(dict.fromkeys(_broken_references(study)))
     except ValidationError as error:
         problems = list(dict.fromkeys(map(_explain, _causes(error.errors()))))
     except InputError as error:
@@ -143,6 +143,12 @@ def _broken_references(study: Study) -> Iterator[str]:
         by_folder = entry.path and Path(entry.path).expanduser().is_dir()
         if not (entry.label_column or entry.labels_file or entry.labeller or by_folder):
             yield f"topics.corpora: give '{name}' a label_column, a labels_file or a labeller."
+    names = [measure.rpartition(":")[2] for measure in study.measures]
+    for measure, name in zip(study.measures, names, strict=True):
+        if not name.isidentifier():
+            yield f"measures: '{measure}' is neither a name nor of the form FILE.py:FUNCTION."
+        elif names.count(name) > 1:
+            yield f"measures: two are called '{name}'. Leave one out, or rename yours."
     for tag in sorted(set(study.classes.tags) - set(UPOS)):
         yield f"classes: '{tag}' is not a Universal Dependencies tag. {suggest(tag.upper(), UPOS)}"
     titles = {name: models[name].title or name for name in study.models if name in models}

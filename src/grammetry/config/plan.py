@@ -143,8 +143,15 @@ class Plan:
         in_one = max(_LONG_DOCUMENT // self.study.compare.words, 1) if excerpts else 1
         return self.study.jobs.documents * in_one
 
-    def document_blocks(self, sample: str) -> list[str]:
-        return _blocks(self.samples[sample].selection.max_documents, self.block_length(sample))
+    def limit(self, run: Run) -> int | None:
+        """The documents that a null model stops at, if it does not read all of the sample."""
+        sample, most = self.samples[run.sample], self.models[run.model].max_documents
+        fewer = most and sample.purpose != "compare" and most < sample.selection.max_documents
+        return most if fewer else None
+
+    def document_blocks(self, run: Run) -> list[str]:
+        most = self.limit(run) or self.samples[run.sample].selection.max_documents
+        return _blocks(most, self.block_length(run.sample))
 
     def layer_blocks(self, model: str) -> list[str]:
         size, depth = self.study.jobs.layers, self.models[model].layers

@@ -1,6 +1,6 @@
 """How much disk, memory and time a study's jobs need, estimated before anything runs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,12 +8,12 @@ from tabulate import tabulate
 
 from grammetry.config.entries import Model
 from grammetry.config.limits import MAX_WORDS
-from grammetry.config.plan import Plan, span
+from grammetry.config.plan import Plan, Run, span
 
 WORDS_PER_LENGTH = 1.5
 """A generous number of tagger words to a whitespace word. Prose has 1.2."""
 
-_ROW_BYTES = 30
+_ROW_BYTES = 50
 """A generous size for a word's geometry at one layer, compressed."""
 
 _BASE_MB = 1500
@@ -102,7 +102,7 @@ def slots(plan: Plan) -> int | None:
         return None
     largest = max(
         block_size(
-            plan, run.sample, plan.document_blocks(run.sample)[0], Shape.of(plan.models[run.model])
+            plan, run.sample, plan.document_blocks(run)[0], Shape.of(plan.models[run.model])
         ).store_bytes
         for run in plan.extractions
     )
@@ -118,7 +118,7 @@ def estimate(plan: Plan, shapes: Mapping[str, Shape]) -> str:
     stores = [
         job.store_bytes / 1e9
         for run in plan.extractions
-        for job in _jobs(plan, run.sample, shapes[run.model])
+        for job in _jobs(plan, run, shapes[run.model])
     ]
     lines = [
         f"The study {plan.study.study}, if every selection fills with its longest documents:\n",
@@ -137,14 +137,13 @@ def estimate(plan: Plan, shapes: Mapping[str, Shape]) -> str:
 
 
 def _row(plan: Plan, model: str, shape: Shape) -> dict[str, Any]:
-    def jobs(samples: list[str]) -> list[BlockSize]:
-        return [job for sample in samples for job in _jobs(plan, sample, shape)]
+    def jobs(runs: Iterable[Run]) -> list[BlockSize]:
+        return [job for run in runs if run.model == model for job in _jobs(plan, run, shape)]
 
     streaming = plan.study.activations.mode == "stream"
-    measured = jobs([run.sample for run in plan.runs if run.model == model])
-    stored = [] if streaming else jobs([r.sample for r in plan.extractions if r.model == model])
-    topics = [sample.name for sample in plan.samples.values() if sample.purpose == "topics"]
-    averaged = jobs(topics if model in plan.trained else [])
+    measured = jobs(plan.runs)
+    stored = [] if streaming else jobs(plan.extractions)
+    averaged = jobs(plan.topic_runs)
     groups = 3 + len(plan.study.classes.tags)
     kept = sum(job.geometry_bytes for job in measured)
     kept += sum(shape.bytes(groups * job.documents) for job in averaged)
@@ -162,8 +161,8 @@ def _row(plan: Plan, model: str, shape: Shape) -> dict[str, Any]:
     }
 
 
-def _jobs(plan: Plan, sample: str, shape: Shape) -> list[BlockSize]:
-    return [block_size(plan, sample, block, shape) for block in plan.document_blocks(sample)]
+def _jobs(plan: Plan, run: Run, shape: Shape) -> list[BlockSize]:
+    return [block_size(plan, run.sample, block, shape) for block in plan.document_blocks(run)]
 
 
 def _activations(plan: Plan, stores: list[float]) -> str:

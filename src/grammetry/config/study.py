@@ -1,6 +1,6 @@
 """Every key of a study's config, with its default."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, FiniteFloat, NonNegativeInt, PositiveInt, model_validator
 
@@ -161,30 +161,43 @@ class Series(Section):
         return sorted(self.models, key=self.models.__getitem__)
 
 
-class Estimator(Section):
+class _Choices(Section):
     """The choices that change geometry and leave activations as they are."""
 
     punctuation: bool = True
     """Whether punctuation marks are measured too, and so can be neighbours."""
     metric: Literal["euclidean", "cosine"] = "euclidean"
-    """The distance, for both cID and cII."""
+    """The distance, for cID and, unless `cii_metric` is set, for cII."""
+    cii_metric: Literal["euclidean", "cosine"] | None = None
+    """The distance for neighbours and their ranks alone. The paper's authors use `cosine`."""
     alpha: float = Field(default=0.01, gt=0, lt=1)
     """The level of ABIDE's test of constant density."""
     first_state: int = Field(default=0, ge=0, le=1)
     """The state that cII calls first: 0, the embedding output, or 1."""
 
 
-class Method(Estimator):
+class Estimator(_Choices):
+    """All that decides a document's geometry, given its states."""
+
+    measures: dict[str, str] = {}
+    """The further measures by name, each of a user's own with the SHA-256 of its file."""
+    files: dict[str, str] = {}
+    """Where those files lie, which decides nothing."""
+    without_outliers: bool = False
+    """Whether a document that has outliers is measured again without them."""
+
+    @property
+    def deciding(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"files"}) | {"cii_metric": self.cii_metric or self.metric}
+
+
+class Method(_Choices):
     """The choices that the paper leaves open."""
 
     length: Length = "whitespace"
     """Count a document's length between spaces, or in the tagger's words."""
     pooling: Pooling = "mean"
     """How a word's pieces become one vector."""
-
-    @property
-    def estimator(self) -> Estimator:
-        return Estimator(**self.model_dump(include=set(Estimator.model_fields)))
 
 
 class Extraction(Section):
@@ -247,6 +260,8 @@ class Study(Section):
     compare: Compare = Compare()
     series: Series = Series()
     classes: Classes = Classes()
+    measures: tuple[str, ...] = ()
+    """Measures besides cID and cII: two_nn, overlap, mean_cosine, or your own as FILE.py:FUNCTION."""
     controls: bool = True
     """Whether to run the controls that need no further forward pass."""
     method: Method = Method()

@@ -5,8 +5,11 @@ from pathlib import Path
 
 from grammetry.config.limits import MAX_WORDS
 from grammetry.config.sizes import BlockSize, Shape
+from grammetry.config.study import Estimator
 from grammetry.corpus.excerpts import unequal_lengths
 from grammetry.errors import InputError
+from grammetry.geometry.measures import word_functions
+from grammetry.pipeline.own_measures import load_measures
 from grammetry.pipeline.worker import importing
 from grammetry.progress import log
 from grammetry.store.formats import DocumentReader
@@ -43,9 +46,14 @@ class Budget:
 
 
 def study(
-    uses: list[Use], windows: bool, budget: Budget | None, side_by_side: list[dict[str, Path]]
+    uses: list[Use],
+    windows: bool,
+    budget: Budget | None,
+    side_by_side: list[dict[str, Path]],
+    measures: Estimator,
 ) -> None:
     """`side_by_side` has, for each part of the study, the documents of each of its corpora."""
+    word_functions(load_measures(measures))
     for corpora in side_by_side:
         if warning := unequal_lengths({name: _mean_words(path) for name, path in corpora.items()}):
             log.warning("Warning: %s", warning)

@@ -134,6 +134,7 @@ def stream(
     estimator: Estimator,
     place: Place,
     threads: int,
+    limit: int | None = None,
 ) -> None:
     """Measure each document right after its forward pass, and write no states."""
     texts = DocumentReader(documents, "documents")
@@ -142,7 +143,7 @@ def stream(
         def read(number: int, key: str, rows: pd.DataFrame) -> tuple[Callable[[], Vectors], str]:
             return network.prepare(texts.read(number)["text"].item(), rows), network.device
 
-        source = Source([n for n in span(block) if n in texts], network.provenance, read)
+        source = Source([n for n in span(block) if n in texts], network.provenance, read, limit)
         measure_block(geometry, source, words, "all", estimator, place.study, threads)
 
 

@@ -5,14 +5,15 @@ files' times say. Everything here is light enough for a Snakefile to import.
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, get_args
 
 from grammetry.config.corpus_files import corpus_files, list_corpus
+from grammetry.config.load import MAIN
 from grammetry.config.plan import Plan, Purpose, Run
-from grammetry.config.study import Selection
+from grammetry.config.study import Estimator, Selection
 from grammetry.corpus.fetch_tagger import own_tagger
 from grammetry.digests import digest_files, sha256
 from grammetry.errors import InputError
@@ -36,10 +37,20 @@ class Inputs:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.study, self.paths = plan, plan.study, Paths(plan)
         self._local = Path(self.study.local_folder) if self.study.local_folder else None
-        for name in ("model", "tagger", "sample", "settings", "states", "geometry", "means"):
+        for name in (
+            "model",
+            "tagger",
+            "sample",
+            "settings",
+            "states",
+            "estimator",
+            "geometry",
+            "means",
+        ):
             setattr(self, name, cache(getattr(self, name)))
         self.corpora = {name: self._corpus(name) for name in plan.corpora}
         """The digest of each corpus's files, or None for one that is downloaded."""
+        self.measures = _measures(self.study.measures)
 
     def model(self, name: str) -> str:
         entries = self.study.define
@@ -107,9 +118,18 @@ class Inputs:
     def states(self, run: Run) -> str:
         return key(self.sample(run.sample), self.model(run.model), self.settings(run))
 
+    def estimator(self, run: Run) -> Estimator:
+        """Variants and the classifiers' documents go without what only curves are made of."""
+        purpose = self.plan.samples[run.sample].purpose if run.variant == MAIN else None
+        return Estimator(
+            **self.plan.methods[run.variant].model_dump(include=set(Estimator.model_fields)),
+            **self.measures if purpose in ("curves", "compare") else {},
+            without_outliers=purpose == "curves" and run.model in self.plan.trained,
+        )
+
     def geometry(self, run: Run) -> str:
-        estimator = self.plan.methods[run.variant].estimator
-        return key(STAGE_VERSIONS["geometry"], self.states(run), estimator)
+        deciding = self.estimator(run).deciding, self.plan.limit(run)
+        return key(STAGE_VERSIONS["geometry"], self.states(run), *deciding)
 
     def means(self, run: Run) -> str:
         return key(STAGE_VERSIONS["means"], self.states(run), self.study.classes)
@@ -126,13 +146,13 @@ class Inputs:
         for sample in plan.samples:
             work[f"words/{sample}"] = {"key": self.sample(sample), "names": []}
         for run in plan.extractions:
-            blocks = plan.document_blocks(run.sample)
+            blocks = plan.document_blocks(run)
             work[f"activations/{run.folder}"] = {"key": self.states(run), "names": blocks}
         for run in plan.runs:
             names = [Path(path).name for path in self.paths.geometry(run)]
             work[f"geometry/{run.folder}"] = {"key": self.geometry(run), "names": names}
         for run in plan.topic_runs:
-            blocks = plan.document_blocks(run.sample)
+            blocks = plan.document_blocks(run)
             work[f"means/{run.folder}"] = {"key": self.means(run), "names": blocks}
         return work
 
@@ -172,6 +192,15 @@ class Inputs:
             return corpus_digest(Path(path).expanduser(), self.plan.corpora[name].metadata)
         except (InputError, OSError) as error:
             raise InputError(f"define.corpora.{name}.path: {error}") from None
+
+
+def _measures(listed: Iterable[str]) -> dict[str, Any]:
+    """The `measures` and `files` of an `Estimator`."""
+    files = {name: file for file, _, name in (each.rpartition(":") for each in listed)}
+    digests = {name: _file_digest(file) if file else "" for name, file in files.items()}
+    for name in (name for name, digest in digests.items() if digest is None):
+        raise InputError(f"measures: there is no file {files[name]}. Correct its path.")
+    return {"measures": digests, "files": {name: file for name, file in files.items() if file}}
 
 
 def _own(find: Callable[[], Path | None], files: Callable[[Path], list[Path]]) -> object:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
@@ -15,11 +16,14 @@ from grammetry.config.limits import MIN_WORDS
 from grammetry.config.plan import span
 from grammetry.config.study import Estimator
 from grammetry.geometry.measure import measure
+from grammetry.geometry.request import make_request, read_state
+from grammetry.geometry.result import huge
 from grammetry.models.vectors import Vectors
+from grammetry.pipeline.own_measures import load_measures
 from grammetry.progress import progress
 from grammetry.store import keys
 from grammetry.store.formats import DocumentReader
-from grammetry.store.geometry import COLUMNS, to_rows, words_crc, write_geometry
+from grammetry.store.geometry import columns, to_rows, words_crc, write_geometry
 from grammetry.store.kept import Entry, Kept
 from grammetry.store.paths import kept_folder
 from grammetry.store.states import Store
@@ -36,6 +40,8 @@ class Source:
     provenance: dict[str, Any]
     read: Callable[[int, str, pd.DataFrame], tuple[Callable[[], Vectors], str]]
     """From a document's number, `states_key` and words: what gives its states, and their device."""
+    limit: int | None = None
+    """How many of the sample's documents the model reads, if not all."""
 
 
 def block(
@@ -46,6 +52,7 @@ def block(
     estimator: Estimator,
     study: Path,
     threads: int,
+    limit: int | None = None,
 ) -> None:
     """The job that measures stored states."""
     store = Store(folder)
@@ -57,13 +64,13 @@ def block(
             vectors = replace(vectors, states=vectors.array)
         return lambda: vectors, "cpu"
 
-    source = Source(numbers, provenance, read)
+    source = Source(numbers, provenance, read, limit)
     measure_block(geometry, source, words, layers, estimator, study, threads)
 
 
 def kept_geometry(study: Path, states_method: str, estimator: Estimator, layers: range) -> Kept:
     method = keys.geometry_method(states_method, estimator)
-    return Kept(kept_folder(study, "geometry", method), COLUMNS, layers)
+    return Kept(kept_folder(study, "geometry", method), columns(estimator), layers)
 
 
 def measure_block(
@@ -103,7 +110,8 @@ def measure_block(
             yield number, measured, notes | named
 
     with kept_geometry(study, method, estimator, chosen) as kept, ThreadPoolExecutor(1) as second:
-        write_geometry(geometry, documents(), source.provenance | estimator.model_dump())
+        provenance = source.provenance | estimator.deciding | {"max_documents": source.limit}
+        write_geometry(geometry, documents(), provenance, columns(estimator))
 
 
 def measure_document(
@@ -123,20 +131,33 @@ def measure_document(
     if not estimator.punctuation:
         rows = np.flatnonzero(words["upos"].iloc[kept["word"]] != "PUNCT")
         notes["punctuation"] = len(kept) - len(rows)
-        states, kept = _Subset(states, rows), kept.iloc[rows]
+        states, kept = _subset(states, rows), kept.iloc[rows]
     if len(kept) < MIN_WORDS:
         return pa.table({}), notes | {"too_few_words": len(kept)}
-    geometry = measure(
-        states,
-        forms=[forms[word] for word in kept["word"]],
-        metric=estimator.metric,
-        alpha=estimator.alpha,
-        first_state=estimator.first_state,
-        layers=layers,
-        threads=threads,
-        device=device,
+    settings = estimator.model_dump(include={"metric", "cii_metric", "alpha", "first_state"})
+    measured = partial(measure, layers=layers, threads=threads, device=device, **settings)
+    geometry = measured(
+        states, forms=[forms[word] for word in kept["word"]], measures=load_measures(estimator)
     )
-    return to_rows(geometry, kept), notes
+    rest = None
+    if estimator.without_outliers:
+        whole = len(geometry.layers) == states.shape[0]
+        norm = geometry.norm if whole and geometry.norm is not None else _norms(states)
+        rows = np.flatnonzero(~huge(norm).any(axis=0))
+        notes["outliers"] = len(kept) - len(rows)
+        if MIN_WORDS <= len(rows) < len(kept):
+            rest = rows, measured(_subset(states, rows))
+    return to_rows(geometry, kept, columns(estimator), rest), notes
+
+
+def _norms(states: Any) -> np.ndarray:
+    request = make_request(states)
+    return np.array([read_state(request, layer).norm for layer in request.layers])
+
+
+def _subset(states: Any, rows: np.ndarray) -> Any:
+    """A tensor stays on its device."""
+    return states[:, rows] if hasattr(states, "detach") else _Subset(states, rows)
 
 
 class _Subset:

@@ -88,7 +88,7 @@ class Turns:
     def _unmeasured(self) -> dict[Block, None]:
         """The blocks whose geometry is not all made, in the order of the plan."""
         plan = self._plan
-        blocks = ((run, b) for run in plan.extractions for b in plan.document_blocks(run.sample))
+        blocks = ((run, b) for run in plan.extractions for b in plan.document_blocks(run))
         return dict.fromkeys(b for b in blocks if not all(map(self._is_made, self._readers(b))))
 
     @cached_property

@@ -6,6 +6,7 @@ It is read back a document at a time, beside its words and with no gap.
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from grammetry.config.study import Estimator
 from grammetry.corpus.document import keep_words, new_rows
 from grammetry.errors import InputError
 from grammetry.geometry.result import Geometry, Measured
 from grammetry.store.formats import DocumentReader, write_documents
 
 _MEASURES = {
+    "tau": "float64",
     "point": "int32",
     "k_a": "int16",
     "k_b": "int16",
@@ -31,36 +34,80 @@ _MEASURES = {
     "barred_neighbour": "int32",
     "barred_to_first": "float32",
     "barred_to_last": "float32",
+    "other_form_to_first": "float32",
+    "other_form_to_last": "float32",
+    "norm": "float32",
 }
-_KEYS = {"layer": "int16", "word": "int32", "pieces": "int32", "shared": "bool", "tau": "float64"}
-COLUMNS = _KEYS | _MEASURES
-_KEPT = ("word", "pieces", "shared")
+_KEPT = {"word": "int32", "pieces": "int32", "shared": "bool"}
 _POINTERS = ("point", "neighbour", "barred_neighbour")
 """Stored as values of `word`, so that they join to the words table."""
 
+_FURTHER, _REST = "measure_", "without_outliers_"
+_OF_REST = ("tau", "point", "k_a", "k_b", "rank_to_first", "rank_to_last")
 
-def to_rows(geometry: Geometry, kept: pd.DataFrame) -> pa.Table:
-    """One document's rows. `kept` gives `word`, `pieces` and `shared` for each measured word."""
-    columns = {name: getattr(geometry, name).ravel() for name in _MEASURES}
-    word = np.append(kept["word"].to_numpy(), -1)
-    columns |= {name: word[columns[name]] for name in _POINTERS}
-    columns |= {name: np.tile(kept[name].to_numpy(), len(geometry.layers)) for name in _KEPT}
-    per_layer = {"layer": geometry.layers, "tau": geometry.tau}
-    columns |= {name: np.repeat(values, len(kept)) for name, values in per_layer.items()}
-    return pa.table(
-        {n: pa.array(columns[n].astype(kind), from_pandas=True) for n, kind in COLUMNS.items()}
-    )
+
+def columns(estimator: Estimator) -> dict[str, str]:
+    further = {_FURTHER + name: "float32" for name in sorted(estimator.measures)}
+    rest = {_REST + name: _MEASURES[name] for name in _OF_REST if estimator.without_outliers}
+    return {"layer": "int16"} | _KEPT | _MEASURES | further | rest
+
+
+def to_rows(
+    geometry: Geometry,
+    kept: pd.DataFrame,
+    types: dict[str, str],
+    rest: tuple[np.ndarray, Geometry] | None = None,
+) -> pa.Table:
+    """One document's rows. `kept` gives `word`, `pieces` and `shared` for each measured word.
+
+    `rest` has the rows of `kept` that are no outliers, and their own geometry. Its columns are
+    missing for an outlier, and throughout a document that has none.
+    """
+    arrays = {"layer": geometry.layers[:, None]} | {name: kept[name].to_numpy() for name in _KEPT}
+    arrays |= _pointing_at(arrays["word"], geometry, _MEASURES)
+    arrays |= {_FURTHER + name: values for name, values in geometry.values.items()}
+    shape = geometry.point.shape
+    if rest:
+        for name, values in _pointing_at(arrays["word"][rest[0]], rest[1], _OF_REST).items():
+            arrays[_REST + name] = np.full(shape, np.nan)
+            arrays[_REST + name][:, rest[0]] = values
+
+    def column(name: str, kind: str) -> pa.Array:
+        if name not in arrays:
+            return pa.nulls(geometry.point.size, pa.type_for_alias(kind))
+        values = np.broadcast_to(arrays[name], shape).ravel()
+        return pa.array(values, from_pandas=True).cast(kind)
+
+    return pa.table({name: column(name, kind) for name, kind in types.items()})
+
+
+def _pointing_at(word: np.ndarray, geometry: Geometry, names: Iterable[str]) -> dict[str, Any]:
+    arrays, word = {name: getattr(geometry, name) for name in names}, np.append(word, -1)
+    pointers = {name: word[arrays[name]] for name in _POINTERS if name in arrays}
+    return arrays | pointers | {"tau": geometry.tau[:, None]}
 
 
 def from_rows(rows: pa.Table) -> tuple[Geometry, dict[str, np.ndarray]]:
     """The inverse of `to_rows`, for rows in the order of layer and word."""
     shape = (len(rows["layer"].unique()), -1)
-    arrays = {name: rows[name].to_numpy().reshape(shape) for name in COLUMNS}
+    names = [name for name in rows.column_names if not name.startswith(_REST)]
+    arrays: dict[str, Any] = {name: rows[name].to_numpy().reshape(shape) for name in names}
     kept = {name: arrays.pop(name)[0] for name in _KEPT}
+    values = {n.removeprefix(_FURTHER): arrays.pop(n) for n in names if n.startswith(_FURTHER)}
     row_of = new_rows(kept["word"], int(kept["word"].max()) + 1)
-    arrays |= {name: row_of[arrays[name]] for name in _POINTERS}
+    arrays |= {name: row_of[arrays[name]] for name in _POINTERS if name in arrays}
     layers, tau = arrays.pop("layer")[:, 0].astype(int), arrays.pop("tau")[:, 0]
-    return Geometry(layers=layers, tau=tau, **arrays), kept
+    absent: dict[str, Any] = dict.fromkeys(_MEASURES.keys() - {"tau"})
+    return Geometry(layers=layers, tau=tau, values=values, **absent | arrays), kept
+
+
+def _without_outliers(document: int, rows: pa.Table, words: pa.Table) -> Measured | None:
+    rest = rows.filter(rows[_REST + "point"].is_valid())
+    names = {name: name for name in ("layer", *_KEPT)} | {_REST + n: n for n in _OF_REST}
+    if not len(rest):
+        return None
+    geometry, kept = from_rows(rest.select(list(names)).rename_columns(names))
+    return Measured(document, keep_words(words, kept), geometry)
 
 
 def words_crc(forms: list[str]) -> int:
@@ -72,9 +119,10 @@ def write_geometry(
     path: Path,
     documents: Iterable[tuple[int, pa.Table, dict[str, Any]]],
     provenance: dict[str, Any],
+    types: dict[str, str],
 ) -> None:
     """Write each document's rows, and keep its notes, even if it has no rows, in the metadata."""
-    with write_documents(path, "geometry", COLUMNS) as file:
+    with write_documents(path, "geometry", types) as file:
         notes: dict[int, dict[str, Any]] = {}
         for document, rows, note in documents:
             file.write(document, rows)
@@ -86,7 +134,9 @@ def write_geometry(
 class MeasuredSample:
     """Joins the words table to the geometry files that cover it."""
 
-    def __init__(self, words: Path, geometry: Sequence[Path]) -> None:
+    def __init__(self, words: Path, geometry: Sequence[Path], *, outliers: bool = False) -> None:
+        """With `outliers`, each document also comes as it was measured without its own."""
+        self._outliers = outliers
         self._words = DocumentReader(words, "words")
         self._paths: dict[int, list[Path]] = defaultdict(list)
         self.notes: dict[int, dict[str, Any]] = {}
@@ -100,7 +150,8 @@ class MeasuredSample:
             self.notes |= {int(document): note for document, note in metadata["notes"].items()}
             for document in metadata["documents"]:
                 self._paths[document].append(path)
-        if absent := sorted(set(self._words.documents) - set(self.notes)):
+        limit = first and first.notes["provenance"].get("max_documents")
+        if absent := sorted(set(self._words.documents[:limit]) - set(self.notes)):
             raise _gap(geometry[0].parent, f"document {absent[0]}")
 
     def __len__(self) -> int:
@@ -113,7 +164,7 @@ class MeasuredSample:
         paths = self._paths[document]
         if [file.path for file in self._open] != paths:
             self._open = [DocumentReader(path, "geometry") for path in paths]
-        return _read(document, self._words, self._open)
+        return _read(document, self._words, self._open, self._outliers)
 
 
 def read_measured(document: int, words: DocumentReader, geometry: Sequence[Path]) -> Measured:
@@ -121,7 +172,9 @@ def read_measured(document: int, words: DocumentReader, geometry: Sequence[Path]
     return _read(document, words, [DocumentReader(path, "geometry") for path in geometry])
 
 
-def _read(document: int, words: DocumentReader, files: Sequence[DocumentReader]) -> Measured:
+def _read(
+    document: int, words: DocumentReader, files: Sequence[DocumentReader], outliers: bool = False
+) -> Measured:
     tagged, provenance = words.table(document), files[0].notes["provenance"]
     for file in files:
         note = file.notes["notes"][str(document)]
@@ -137,8 +190,12 @@ def _read(document: int, words: DocumentReader, files: Sequence[DocumentReader])
     rows = pa.concat_tables(sorted(parts, key=lambda part: part["layer"][0].as_py()))
     if rows["layer"].unique().to_pylist() != list(range(provenance["layers"] + 1)):
         raise _gap(files[0].path.parent, f"a layer of document {document}")
-    measured, kept = from_rows(rows)
-    return Measured(document, keep_words(tagged, kept), measured)
+    geometry, kept = from_rows(rows)
+    measured = Measured(document, keep_words(tagged, kept), geometry)
+    if not outliers:
+        return measured
+    rest = _without_outliers(document, rows, tagged) if note["outliers"] else measured
+    return replace(measured, without_outliers=rest)
 
 
 def made_alike(provenance: dict[str, Any], other: dict[str, Any]) -> bool:

@@ -15,7 +15,7 @@ from grammetry.models.vectors import Settings
 if TYPE_CHECKING:
     import pandas as pd
 
-STAGE_VERSIONS = {"words": 1, "states": 1, "geometry": 1, "means": 1, "labels": 1}
+STAGE_VERSIONS = {"words": 1, "states": 1, "geometry": 2, "means": 1, "labels": 1}
 """Raise one by hand when a change to the code changes that stage's values, and all stored work
 of the stage is then redone. tests/package/test_stages.py holds each stage to its stored values."""
 
@@ -50,7 +50,7 @@ def states_key(method: str, text: str) -> str:
 
 
 def geometry_method(states: str, estimator: Estimator) -> str:
-    return key(STAGE_VERSIONS["geometry"], states, estimator)
+    return key(STAGE_VERSIONS["geometry"], states, estimator.deciding)
 
 
 def geometry_key(states: str, words: "pd.DataFrame", estimator: Estimator) -> str:

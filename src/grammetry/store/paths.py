@@ -53,12 +53,12 @@ class Paths:
         """All of a run's geometry files, or those of one block of documents."""
         return [
             f"{self.root}/geometry/{run.folder}/{documents}.{layers}.parquet"
-            for documents in ([block] if block else self.plan.document_blocks(run.sample))
+            for documents in ([block] if block else self.plan.document_blocks(run))
             for layers in self.plan.layer_blocks(run.model)
         ]
 
     def means(self, run: Run) -> list[str]:
-        blocks = self.plan.document_blocks(run.sample)
+        blocks = self.plan.document_blocks(run)
         return [f"{self.root}/means/{run.folder}/{block}" for block in blocks]
 
     def labels(self, corpus: str) -> str:

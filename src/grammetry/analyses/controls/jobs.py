@@ -33,7 +33,7 @@ def run(
     seed: int,
 ) -> None:
     """Write the tables that users read as CSV, and those that the scorecard reads as Parquet."""
-    sample = MeasuredSample(words, geometry)
+    sample = MeasuredSample(words, geometry, outliers=True)
     direction = DIRECTION_OF[ModelRecord.read(record).family]
     permutations, neighbours = Permutations(classes, seed), Neighbours(classes.tags)
     counts = np.zeros((2, len(classes.tags) + 2), int)

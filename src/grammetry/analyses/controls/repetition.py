@@ -1,15 +1,18 @@
-"""The curves again, with the repetition of words held fixed or set aside.
+"""The curves again, with the repetition of words held fixed or set aside, and without outliers.
 
 Words are put into bands by how often their form occurs in the document: once, 2-3 times, 4-7, and
-so on. A band is mixed if it holds both a function word and a content word. The three controls are
+so on. A band is mixed if it holds both a function word and a content word. The controls are
 
 - `by_band`: the plain estimators within each band;
 - `count_matched`: each word set against the words of its band;
-- `barred`: cII with a word's own repeats barred from being its neighbour.
+- `barred`: cII with a word's own repeats barred from being its neighbour;
+- `other_form`: cII with that same neighbour, but the repeats still counting as its rivals;
+- `without_outliers`: the plain estimators, on the document as measured without its outliers.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -33,7 +36,7 @@ VALUE_COLUMNS = {"control": "string", "band": "int8"} | {
 CURVE_COLUMNS = ["control", "band", "measure", "layer", "group", "mean", "se", "n_documents"]
 
 _ALL_BANDS = -1
-_CONTROLS = pd.Index(["by_band", "count_matched", "barred"])
+_CONTROLS = pd.Index(["by_band", "count_matched", "barred", "other_form", "without_outliers"])
 
 
 def controlled_values(document: Measured, classes: Classes) -> pd.DataFrame:
@@ -43,14 +46,18 @@ def controlled_values(document: Measured, classes: Classes) -> pd.DataFrame:
     pair, n_bands = np.where(tag >= 0, band * n_tags + tag, -1), band.max() + 1
     by_band = [MEASURES[m].of_groups(geometry, pair, n_bands * n_tags).value for m in CONTROLLED]
 
-    # The axes are measure, layer, part and tag. A part is a band, count_matched or barred.
-    values = np.full((len(CONTROLLED), len(geometry.layers), n_bands + 2, n_tags), np.nan)
-    values[:, :, :-2] = np.reshape(by_band, values[:, :, :-2].shape)
+    # The axes are measure, layer, part and tag. A part is a band, or another control.
+    values = np.full((len(CONTROLLED), len(geometry.layers), n_bands + 4, n_tags), np.nan)
+    values[:, :, :-4] = np.reshape(by_band, values[:, :, :-4].shape)
     kept = np.isfinite(values)
-    values[:, :, -2], kept[:, :, -2] = _count_matched(geometry, tag, band, classes), True
-    for n, ranks in enumerate((geometry.barred_to_first, geometry.barred_to_last), start=1):
-        if ranks is not None:
-            values[n, :, -1], kept[n, :, -1] = group_means(ranks, tag, n_tags).value, True
+    values[:, :, -4], kept[:, :, -4] = _count_matched(geometry, tag, band, classes), True
+    for (place, control), n in product([(-3, "barred"), (-2, "other_form")], (1, 2)):
+        if (ranks := getattr(geometry, f"{control}_{CONTROLLED[n]}")) is not None:
+            values[n, :, place], kept[n, :, place] = group_means(ranks, tag, n_tags).value, True
+    if rest := document.without_outliers:
+        of_rest = rest.geometry, tag_numbers(rest.words, classes.tags), n_tags
+        values[:, :, -1] = [MEASURES[m].of_groups(*of_rest).value for m in CONTROLLED]
+        kept[:, :, -1] = True
     kept[0, geometry.layers == 0] = False  # as from the curves of cID
     measure, layer, part, group = np.nonzero(kept)
     columns = (
