@@ -44,6 +44,8 @@ classes:                         # the tags that are reported
   content: [NOUN, VERB, ADJ, ADV]
   other: [PROPN]                 # in neither class
 
+measures: []                     # besides cID and cII: two_nn, overlap, mean_cosine, FILE.py:FUNCTION
+
 controls: true                   # the controls that need no further forward pass
 
 method:                          # the choices that the paper leaves open; see docs/method.md
@@ -51,6 +53,7 @@ method:                          # the choices that the paper leaves open; see d
   pooling: mean                  # or first, last: how a word's pieces become one vector
   punctuation: true              # whether punctuation marks are measured, and can be neighbours
   metric: euclidean              # or cosine
+  cii_metric: null               # for neighbours and ranks alone; the paper's authors use cosine
   alpha: 0.01                    # the level of ABIDE's test of constant density
   first_state: 0                 # the state that cII calls first; 0 is the embedding output
 

@@ -102,12 +102,16 @@ def some_forms(rng, words):
 
 
 def assert_same(found, expected, *, local_id=1e-4, tau=1e-9):
-    """Equal in every array, but for relative tolerances on the two that are not counts."""
+    """Equal in every array, but for relative tolerances on those that are not counts."""
     for field in fields(Geometry):
         left, right = getattr(found, field.name), getattr(expected, field.name)
-        if left is None or right is None:
+        if field.name == "values":
+            assert left.keys() == right.keys()
+            for name in left:
+                np.testing.assert_allclose(left[name], right[name], rtol=tau, err_msg=name)
+        elif left is None or right is None:
             assert left is right, field.name
         else:
             assert left.shape == right.shape, field.name
-            tolerance = {"local_id": local_id, "tau": tau}.get(field.name, 0)
+            tolerance = {"local_id": local_id, "tau": tau, "norm": 1e-5}.get(field.name, 0)
             np.testing.assert_allclose(left, right, rtol=tolerance, err_msg=field.name)

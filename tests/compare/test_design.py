@@ -185,7 +185,7 @@ def test_a_document_is_the_mean_of_its_excerpts_however_they_are_batched():
 def test_a_study_that_only_compares_plans_nothing_else():
     config = {"study": "s", "compare": {"corpora": ["pile"], "by": "group"}}
     plan = Plan(load_study(config))
-    assert list(plan.corpora) == ["pile"] and len(plan.document_blocks("pile.compare")) == 9
+    assert list(plan.corpora) == ["pile"] and len(plan.document_blocks(plan.runs[0])) == 9
     assert list(Plan(load_study(config | {"curves": {}})).corpora) == ["news", "pile"]
     for extra, message in [
         ({"classifiers": {"corpora": ["news"]}}, "needs `curves"),

@@ -99,7 +99,7 @@ def test_variants_start_from_the_studys_method_and_share_what_they_can():
 
 def test_blocks_cover_the_grid_once():
     plan = Plan(study("{curves: {max_documents: 5}, jobs: {documents: 2, layers: 10}}"))
-    assert plan.document_blocks("news.curves") == ["0-1", "2-3", "4-4"]
+    assert plan.document_blocks(plan.runs[0]) == ["0-1", "2-3", "4-4"]
     assert plan.layer_blocks("modernbert") == ["0-9", "10-19", "20-22"]
 
 

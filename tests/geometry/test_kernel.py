@@ -33,6 +33,7 @@ def test_random_shapes_and_settings_give_the_plain_result(seed):
         "metric": rng.choice(["euclidean", "cosine"]),
         "alpha": rng.choice([0.05, 0.01, 1e-6]),
         "first_state": rng.integers(count),
+        "cii_metric": rng.choice([None, "euclidean", "cosine"]),
     }
     assert_same(measure(states, **settings), measure_plainly(states, **settings))
 
@@ -66,18 +67,20 @@ def test_threads_change_no_bit(threads):
 def test_a_row_is_the_same_whichever_others_are_asked_for(layers):
     rng = np.random.default_rng(2)
     states, forms = drifting(rng, states=5), some_forms(rng, 150)
-    whole = measure(states, forms=forms, first_state=1)
-    part = measure(states, forms=forms, first_state=1, layers=layers)
-    for name, array in vars(whole).items():
-        np.testing.assert_array_equal(getattr(part, name), array[layers], err_msg=name)
+    whole = measure(states, forms=forms, first_state=1, measures=["overlap"])
+    part = measure(states, forms=forms, first_state=1, layers=layers, measures=["overlap"])
+    for name, array in (vars(whole) | {"values": whole.values["overlap"]}).items():
+        found = part.values["overlap"] if name == "values" else getattr(part, name)
+        np.testing.assert_array_equal(found, array[layers], err_msg=name)
 
 
-def test_short_memory_changes_no_bit(monkeypatch):
+@pytest.mark.parametrize("cii_metric", [None, "cosine"])
+def test_short_memory_changes_no_bit(monkeypatch, cii_metric):
     rng = np.random.default_rng(3)
     states, forms = repeated(rng), some_forms(rng, 200)
-    roomy = measure(states, forms=forms)
+    roomy = measure(states, forms=forms, cii_metric=cii_metric)
     monkeypatch.setattr(kernel, "MEMORY", 1)
-    assert_same(measure(states, forms=forms), roomy, local_id=0, tau=0)
+    assert_same(measure(states, forms=forms, cii_metric=cii_metric), roomy, local_id=0, tau=0)
 
 
 def test_many_threads_and_states_stay_within_the_memory(monkeypatch):

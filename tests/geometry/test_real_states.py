@@ -56,7 +56,7 @@ def test_banded_attention_gives_modernberts_own_states(article):
     ids = torch.tensor([[*pieces.prefix, *pieces.ids, *pieces.suffix]])
     ours, stock = (
         torch.cat(network(ids, output_hidden_states=True).hidden_states)
-        for network in (Network(folder).module, transformers.AutoModel.from_pretrained(folder))
+        for network in (Network.load(folder).module, transformers.AutoModel.from_pretrained(folder))
     )
     error = (ours - stock).norm(dim=2) / stock.norm(dim=2)
     assert error.median() < 1e-5 and error.max() < 1e-3

@@ -36,6 +36,8 @@ def test_hard_clouds_give_the_plain_result(name, device):
     "settings",
     [
         {"metric": "cosine"},
+        {"cii_metric": "cosine", "forms": list("abcde") * 40},
+        {"cii_metric": "euclidean", "metric": "cosine"},
         {"alpha": 1e-6},
         {"first_state": 1, "layers": [2, 0]},
         {"forms": ["same"] * 200},
@@ -46,6 +48,16 @@ def test_settings_give_the_plain_result(settings, as_tensor, device):
     states = repeated(np.random.default_rng(1))
     given = torch.tensor(states, device=device) if as_tensor else states
     assert_same(on(device, given, **settings), measure_plainly(states, **settings))
+
+
+@pytest.mark.parametrize("name", ["outliers", "two far clusters", "moved 1e4", "one step apart"])
+def test_cosines_from_the_euclidean_matrix_give_the_plain_result(name, device):
+    rng = np.random.default_rng(0)
+    states = CLOUDS[name](rng)
+    states[:, :10] = 4 * states[:, 10:20]  # copies by cosine alone
+    settings = {"forms": some_forms(rng, states.shape[1]), "cii_metric": "cosine"}
+    found = on(device, torch.tensor(states, device=device), **settings)
+    assert_same(found, measure_plainly(states, **settings), local_id=1e-6)
 
 
 def test_the_size_of_batches_and_chunks_changes_nothing(device, monkeypatch):

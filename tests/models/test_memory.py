@@ -68,10 +68,10 @@ def test_an_8_gb_card_keeps_room_for_the_pass(
 def test_weights_that_wait_elsewhere_give_the_same_states(tiny_model, tmp_path, monkeypatch):
     """The disk stands in for the place of weights that found no room: both show as "meta"."""
     folder, load = tiny_model("llama"), transformers.AutoModel.from_pretrained
-    expected = network.Network(folder).states([3, 50, 60], "layers")
+    expected = network.Network.load(folder).states([3, 50, 60], "layers")
     places = {"embed_tokens": "disk", "layers": "disk", "norm": "cpu", "rotary_emb": "cpu"}
     waiting = partial(load, device_map=places, offload_folder=tmp_path)
     monkeypatch.setattr(transformers.AutoModel, "from_pretrained", waiting)
-    spread = network.Network(folder)
+    spread = network.Network.load(folder)
     assert spread.module.device.type == "meta"
     torch.testing.assert_close(spread.states([3, 50, 60], "layers"), expected)

@@ -9,11 +9,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import prose
 import pytest
 import yaml
 from prose_tagger import save_tagger
+from scipy.spatial.distance import pdist, squareform
 
 import grammetry
 from grammetry.cli.main import main
@@ -21,7 +23,7 @@ from grammetry.config.load import load_study
 from grammetry.config.study import Selection
 from grammetry.corpus.groupings import grouping
 from grammetry.corpus.selection import select_documents
-from studies import ROOT
+from studies import ROOT, offline_study
 
 FIRST_STUDY = "own-corpus", "A first study"
 
@@ -142,6 +144,36 @@ def test_compare(desk):
     assert "person-07" not in Path("results/mine/report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.long
+def test_own_measure(tmp_path, tiny_model):
+    (_, code), (_, config) = blocks("own-measure")
+    assert len((code + config).splitlines()) < 10
+    study = offline_study(tmp_path, tiny_model(), **yaml.safe_load(config))
+    other = prose.write_treebank(tmp_path / "other.conllu", 5)
+    study.config["define"]["corpora"]["other"] = {"path": str(other)}
+    study.config["compare"] = {"corpora": ["prose", "other"], "words": 60}
+    assert "there is no file mine.py" in study.run(fails=True)
+    (tmp_path / "mine.py").write_text(code.replace("apart.mean()", "apart.maen()"))
+    assert "mine.py, line 4: AttributeError" in study.run(fails=True).splitlines()[-1]
+
+    (tmp_path / "mine.py").write_text(code)
+    study.run()
+    stored, expected = grammetry.open_study(study.results), []
+    for document in map(stored.document, range(4)):
+        apart = np.sort(squareform(pdist(document.states[3])), axis=1)[:, 1:11].mean(axis=1)
+        expected.append(apart[document.words["upos"] == "NOUN"].mean() / apart.mean())
+    curves = study.table("measures").query("group == 'NOUN' and layer == 3").set_index("measure")
+    assert curves.loc["isolation", "mean"] == pytest.approx(np.mean(expected), rel=1e-5)
+    for name in ("measures", "documents", "comparison"):
+        assert {"isolation", "overlap"} <= set(study.table(name)["measure"])
+    assert "<td>isolation</td>" in (study.results / "report.html").read_text(encoding="utf-8")
+
+    (tmp_path / "mine.py").write_text(code.replace("return apart", "return 2 * apart"))
+    study.run()
+    doubled = study.table("measures").query("group == 'NOUN' and layer == 3").set_index("measure")
+    assert doubled.loc["isolation", "mean"] == pytest.approx(2 * np.mean(expected), rel=1e-5)
+
+
 def test_own_corpus_s_further_entries_and_groups(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("articles.csv").write_text("url,section,body\nu1,sport,A text.\n")
@@ -175,6 +207,9 @@ def test_python(desk):
         exec(code, names)
     assert names["cid"].query("group == 'NOUN' and layer > 0")["cid"].notna().all()
     assert set(names["by_length"]["group"]) == {False, True}
+    assert names["two_nn"].query("group == 'NOUN' and layer > 0")["value"].notna().all()
+    moved = abs(names["ablated"].states - names["doc"].states).max(axis=(1, 2))
+    assert moved[:4].max() < 1e-5 and moved[4:].min() > 1e-4
     assert names["ten"]["cid"].between(8.5, 9.7).all()
     assert "det" in set(names["by_relation"]["group"])
     last = names["stored"].states[-1]

@@ -15,7 +15,7 @@ import grammetry
 from grammetry.config.study import Estimator
 from grammetry.pipeline.measure import block, measure_document
 from grammetry.store.formats import DocumentReader
-from grammetry.store.geometry import write_geometry
+from grammetry.store.geometry import columns, write_geometry
 from grammetry.store.means import Means
 from grammetry.store.states import Store
 
@@ -34,7 +34,9 @@ def remeasure(folder, name, layers=None, **method):
     words = DocumentReader(folder / "words/prose.curves/words.parquet", "words")
     rows = ((n, *measure_document(v, words.read(n), estimator, layers=layers)) for n, v in store)
     path = folder / "geometry" / RUN / name
-    write_geometry(path, rows, store.attributes["provenance"] | estimator.model_dump())
+    write_geometry(
+        path, rows, store.attributes["provenance"] | estimator.deciding, columns(estimator)
+    )
     return path
 
 
@@ -46,8 +48,13 @@ def list_geometry(folder, **files):
 
 
 def assert_same_geometry(actual, expected):
-    for name, values in vars(expected).items():
-        np.testing.assert_allclose(getattr(actual, name), values, rtol=1e-5, err_msg=name)
+    """In all that the stored one has."""
+    newer = {"norm", "other_form_to_first", "other_form_to_last"} if actual.norm is None else set()
+    for name in vars(expected).keys() - newer - {"values"}:
+        found, wanted = getattr(actual, name), getattr(expected, name)
+        np.testing.assert_allclose(found, wanted, rtol=1e-5, err_msg=name)
+    for name, values in expected.values.items():
+        np.testing.assert_allclose(actual.values[name], values, rtol=1e-5, err_msg=name)
 
 
 @pytest.mark.parametrize("number", [0, 1])
@@ -65,7 +72,10 @@ def test_every_format_opens_whole(sample, number):
     assert [document.text[w.start : w.end] for w in words.itertuples()] == words["form"].tolist()
     assert set(words["upos"][words["head"][words["deprel"] == "det"]]) == {"NOUN"}
     assert (document.states.shape, document.states.dtype) == ((3, len(truth), 8), np.float32)
-    assert_same_geometry(document.geometry, grammetry.measure(document.states, forms=words["form"]))
+    further = [] if sample == "format1" else ["overlap"]
+    measured = grammetry.measure(document.states, forms=words["form"], measures=further)
+    assert_same_geometry(document.geometry, measured)
+    assert (document.geometry.norm is None) == (sample == "format1")
 
     means = Means(list(study.folder.glob("means/main/*/tiny/0-1")))
     for group, tags in [("all", list(prose.WORDS)), ("function", ["DET", "PRON", "ADP"])]:
@@ -166,5 +176,6 @@ def test_the_work_kept_in_format_2_is_found_by_its_keys(tmp_path):
         shutil.rmtree(store / "states.zarr" / number)
     path, words = folder / "geometry" / RUN / "0-1.all.parquet", folder / "words/prose.curves"
     path.unlink()
-    block(path, store, words / "words.parquet", "all", Estimator(), folder, threads=1)
+    estimator = Estimator(measures={"overlap": ""}, without_outliers=True)
+    block(path, store, words / "words.parquet", "all", estimator, folder, threads=1)
     assert_same_geometry(grammetry.open_study(folder).document(1).geometry, whole.geometry)

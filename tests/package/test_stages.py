@@ -19,6 +19,7 @@ from safetensors.torch import load_file, save_file
 from grammetry.config.study import Classes, Estimator
 from grammetry.corpus.read import read_documents
 from grammetry.corpus.tagger import Tagger
+from grammetry.geometry.measures import FURTHER
 from grammetry.models.extractor import Extractor
 from grammetry.models.labeller import sentence_vector
 from grammetry.models.vectors import Settings, Vectors
@@ -85,7 +86,13 @@ def geometry(tagger, model, folder):
     tags = rng.choice(["NOUN", "PUNCT"], 200, p=[0.9, 0.1])
     tagged = pd.DataFrame({"form": some_forms(rng, 200), "upos": tags})
     vectors, found = Vectors(repeated(rng), kept, {}), {}
-    for settings in [{}, {"metric": "cosine", "punctuation": False, "first_state": 1}]:
+    vectors.states[1, :5] *= 8
+    further = {
+        "cii_metric": "cosine",
+        "measures": dict.fromkeys(FURTHER, ""),
+        "without_outliers": True,
+    }
+    for settings in [{}, {"metric": "cosine", "punctuation": False, "first_state": 1}, further]:
         rows, _ = measure_document(vectors, tagged, Estimator(**settings))
         found |= {
             f"{name} {settings}": summary(column) for name, column in rows.to_pandas().items()

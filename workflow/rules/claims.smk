@@ -46,6 +46,18 @@ use rule claims as score_variant with:
         **job("analyses.claims.jobs.score", lambda w: SCORING | {"cases": CASES.of(w.variant)}),
 
 
+use rule claims as score_other_form with:
+    input:
+        claims=rules.claims.output.claims,
+        also=[case.files for case in CASES.of(MAIN)],
+    output:
+        table=table_file("controls/other_form"),
+    log:
+        f"{OUT}/logs/score_other_form.log",
+    params:
+        **job("analyses.claims.jobs.score_other_form", SCORING | {"cases": CASES.of(MAIN)}),
+
+
 rule sensitivity:
     input:
         claims=[

@@ -73,3 +73,15 @@ use rule average_curves as correlate_curves with:
     params:
         **job("analyses.curves.jobs.correlate", {"models": STUDY.models}),
     localrule: True
+
+
+use rule average_curves as list_measures with:
+    input:
+        curves=rules.average_curves.output.curves,
+    output:
+        table=table_file("measures"),
+    log:
+        f"{OUT}/logs/list_measures.log",
+    params:
+        **job("analyses.curves.jobs.further"),
+    localrule: True

@@ -2,6 +2,15 @@
 
 from grammetry.analyses.role import TABLE_NUMBERS, table_models
 
+PAPER_SCORES = ROOT / "resources/paper/classification.csv"
+DRAW = {
+    "classes": STUDY.classes,
+    "size": STUDY.classifiers.words,
+    "repetitions": STUDY.classifiers.repetitions,
+    "seed": STUDY.seed,
+}
+classified = lambda w: PLAN.run("classifiers", w.corpus, w.model, w.variant)
+
 
 rule draw_words:
     """Draw the words to classify, from those that every model measured."""
@@ -17,16 +26,7 @@ rule draw_words:
     log:
         f"{OUT}/logs/draw_words/{{variant}}/{{corpus}}.log",
     params:
-        **job(
-            "analyses.role.jobs.draw",
-            {
-                "n_models": len(PLAN.trained),
-                "classes": STUDY.classes,
-                "size": STUDY.classifiers.words,
-                "repetitions": STUDY.classifiers.repetitions,
-                "seed": STUDY.seed,
-            },
-        ),
+        **job("analyses.role.jobs.draw", DRAW | {"n_models": len(PLAN.trained)}),
     threads: 1
     resources:
         **small_job(mem_mb=4000),
@@ -36,12 +36,30 @@ rule draw_words:
         RUN
 
 
+use rule draw_words as draw_words_of_null with:
+    # A null model that reads fewer documents has a draw of its own.
+    input:
+        words=lambda w: FILES.words(classified(w).sample),
+        geometry=lambda w: FILES.geometry(classified(w)),
+    output:
+        drawn=f"{OUT}/classifiers/{{variant}}/{{corpus}}/{{model}}/drawn.parquet",
+    log:
+        f"{OUT}/logs/draw_words_of_null/{{variant}}/{{corpus}}/{{model}}.log",
+    params:
+        **job("analyses.role.jobs.draw", DRAW | {"n_models": 1}),
+
+
+def drawn_for(w):
+    own = w.model != "all" and PLAN.limit(classified(w))
+    return (rules.draw_words_of_null if own else rules.draw_words).output.drawn.format(**w)
+
+
 rule gather_features:
     """Look up one model's local ID and ranks for the drawn words."""
     input:
-        words=lambda w: FILES.words(PLAN.sample("classifiers", w.corpus, w.variant).name),
-        geometry=lambda w: FILES.geometry(PLAN.run("classifiers", w.corpus, w.model, w.variant)),
-        drawn=rules.draw_words.output.drawn,
+        words=lambda w: FILES.words(classified(w).sample),
+        geometry=lambda w: FILES.geometry(classified(w)),
+        drawn=drawn_for,
     output:
         features=f"{OUT}/classifiers/{{variant}}/{{corpus}}/{{model}}/features.parquet",
     log:
@@ -60,7 +78,7 @@ rule gather_features:
 rule classify_words:
     """Fit and score the classifiers. The model `all` has every model's features side by side."""
     input:
-        drawn=rules.draw_words.output.drawn,
+        drawn=drawn_for,
         features=lambda w: expand(
             rules.gather_features.output,
             variant=w.variant,
@@ -125,6 +143,29 @@ use rule classification as count_confusions with:
     localrule: True
 
 
+PAPER_NAMES = table_models(STUDY)["paper_names"]
+SCORES_BY_VARIANT = {
+    variant: expand(
+        rules.classify_words.output.scores,
+        **CLASSIFIED | {"variant": variant, "model": list(PAPER_NAMES), "design": "paper"},
+    )
+    for variant in PLAN.methods
+}
+
+
+use rule classification as compare_with_paper with:
+    input:
+        paper=PAPER_SCORES,
+        also=SCORES_BY_VARIANT.values(),
+    output:
+        table=table_file("against_paper"),
+    log:
+        f"{OUT}/logs/compare_with_paper.log",
+    params:
+        **job("analyses.role.jobs.compare", {"scores": SCORES_BY_VARIANT, "paper_names": PAPER_NAMES}),
+    localrule: True
+
+
 for number in TABLE_NUMBERS:
 
     rule:
@@ -132,7 +173,7 @@ for number in TABLE_NUMBERS:
             f"table{number}"
         input:
             scores=rules.classification.output.table,
-            paper=ROOT / "resources/paper/classification.csv",
+            paper=PAPER_SCORES,
         output:
             files=table_files(f"table{number}"),
         log:

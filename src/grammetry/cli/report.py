@@ -52,7 +52,9 @@ def recorded(folder: Path) -> Results:
     # The two tables that lie outside tables/ follow from those inside.
     if "cid" in tables:
         cii = tables["cii"].rename(columns={"direction": "measure"})
-        tables["curves"] = concat([tables["cid"].assign(measure="cid"), cii])
+        tables["curves"] = concat(
+            [tables["cid"].assign(measure="cid"), cii, tables.get("measures", cii[:0])]
+        )
     if (labels := tables.get("table2")) is not None:
         sources = pd.Series({name: label_source(study, name) for name in study.topics.corpora})
         counted = labels.loc[labels["n_documents"] > 0, ["corpus", "label", "n_documents"]]

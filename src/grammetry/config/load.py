@@ -143,7 +143,7 @@ def _broken_references(study: Study) -> Iterator[str]:
         by_folder = entry.path and Path(entry.path).expanduser().is_dir()
         if not (entry.label_column or entry.labels_file or entry.labeller or by_folder):
             yield f"topics.corpora: give '{name}' a label_column, a labels_file or a labeller."
-    names = [measure.rpartition(":")[2] for measure in study.measures]
+    names = study.measure_names
     for measure, name in zip(study.measures, names, strict=True):
         if not name.isidentifier():
             yield f"measures: '{measure}' is neither a name nor of the form FILE.py:FUNCTION."

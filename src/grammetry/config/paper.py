@@ -18,7 +18,7 @@ MODELS = {
     "llama": PaperModel("meta-llama/Llama-3.2-3B", "Llama", 28),
 }
 
-COUNTS = {"documents": 539, "words_per_document": 1218, "share_in_reported_tags": 0.83}
+COUNTS = {"documents": 539, "words_between_spaces": 1218, "share_in_reported_tags": 0.83}
 """Of its long documents. The share leaves punctuation out."""
 
 

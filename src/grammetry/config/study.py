@@ -261,7 +261,7 @@ class Study(Section):
     series: Series = Series()
     classes: Classes = Classes()
     measures: tuple[str, ...] = ()
-    """Measures besides cID and cII: two_nn, overlap, mean_cosine, or your own as FILE.py:FUNCTION."""
+    """Besides cID and cII: two_nn, overlap, mean_cosine, or your own as FILE.py:FUNCTION."""
     controls: bool = True
     """Whether to run the controls that need no further forward pass."""
     method: Method = Method()
@@ -277,3 +277,7 @@ class Study(Section):
     local_folder: str | None = None
     """A folder in which to look for corpora, taggers and models before any download."""
     define: Entries = Entries()
+
+    @property
+    def measure_names(self) -> list[str]:
+        return [measure.rpartition(":")[2] for measure in self.measures]

@@ -1,12 +1,14 @@
 """From a text to its tagged words and their vectors, in one call."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
+import torch
 from numpy.typing import NDArray
 
 from grammetry.config.entries import ModelSource
@@ -18,6 +20,7 @@ from grammetry.errors import InputError, suggest
 from grammetry.models.extractor import Extractor
 from grammetry.models.fetch import fetch_model
 from grammetry.models.gpus import usable_gpus
+from grammetry.models.network import Network
 from grammetry.models.vectors import Settings
 
 
@@ -39,8 +42,9 @@ class Embedded:
 
 def embed(
     text: str,
-    model: str | Path = "answerdotai/ModernBERT-base",
+    model: Any = "answerdotai/ModernBERT-base",
     *,
+    tokenizer: Any = None,
     revision: str = "main",
     tagger: str | Path = "en_core_web_sm",
     pooling: Literal["mean", "first", "last"] = "mean",
@@ -56,6 +60,10 @@ def embed(
     is refused, unless `windows` lets the model read it in overlapping windows. `device` is
     `auto`, `cpu`, `cuda` or `cuda:N`. `allow_pickle` accepts weights that are published only as a
     pickle, as BigBird's are, through torch's restricted loader.
+
+    `model` may also be a transformers model that is already loaded, with its `tokenizer`. It runs
+    where and as it is, without dropout or gradients, and is left as it was. Its hooks apply, and
+    also see a few short trial passes.
     """
     _check_text(text)
     for name, value, options in [("pooling", pooling, Pooling), ("dtype", dtype, Dtype)]:
@@ -64,9 +72,22 @@ def embed(
                 f"{name} cannot be {value!r}. {suggest(str(value), get_args(options))}"
             )
     settings = Settings(pooling=pooling, dtype=dtype, windows=windows, allow_pickle=allow_pickle)
-    extractor = _extractor(_absolute(model), revision, settings, usable_gpus(str(device)))
-    words = _tagger(fetch_tagger(str(tagger))).tag(text)
-    vectors = extractor(text, words)
+    loaded = isinstance(model, torch.nn.Module)
+    if loaded == (tokenizer is None) or (loaded and not hasattr(model, "base_model")):
+        raise InputError(
+            "Give either a model's id or folder alone, or a loaded transformers model with its "
+            "tokenizer, as in embed(text, model=network, tokenizer=tokenizer)."
+        )
+    if loaded and (revision, device, dtype) != ("main", "auto", "float32"):
+        raise InputError("A loaded model runs as it is. Leave out revision, device and dtype.")
+    with ExitStack() as stack:
+        if loaded:
+            network = stack.enter_context(Network.borrowed(model))
+            extractor = Extractor(network, settings, tokenizer=tokenizer)
+        else:
+            extractor = _extractor(_absolute(model), revision, settings, usable_gpus(str(device)))
+        words = _tagger(fetch_tagger(str(tagger))).tag(text)
+        vectors = extractor(text, words)
     dropped = words.drop(index=vectors.words["word"]).drop(columns="head")
     return Embedded(text, keep_words(words, vectors.words), vectors.states.cpu().numpy(), dropped)
 

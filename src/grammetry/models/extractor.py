@@ -13,7 +13,7 @@ import torch
 
 from grammetry.errors import InputError
 from grammetry.models.alignment import Alignment, align, pool, shuffled_order
-from grammetry.models.inspection import inspect_model
+from grammetry.models.inspection import inspect_model, inspect_network
 from grammetry.models.network import Network
 from grammetry.models.pieces import Pieces, Splitter
 from grammetry.models.vectors import Card, Settings, Vectors
@@ -27,21 +27,25 @@ class Extractor:
 
     def __init__(
         self,
-        folder: Path,
+        model: Path | Network,
         settings: Settings,
         gpus: Sequence[int] = (),
         *,
         card: Card | None = None,
-        tokenizer: Path | None = None,
+        tokenizer: Any = None,
     ) -> None:
-        """`card` is what `inspect_model` gave for these files; without it they are inspected."""
-        self.folder, self.settings = folder, settings
+        """`card` is what `inspect_model` gave for a folder; without it the model is inspected."""
+        self.settings = settings
+        if isinstance(model, Network):
+            self.network, self.split = model, Splitter(tokenizer)
+            self.card = inspect_network(self.network, self.split)
+            return
         self.card = card or inspect_model(
-            folder, tokenizer=tokenizer, allow_pickle=settings.allow_pickle
+            model, tokenizer=tokenizer, allow_pickle=settings.allow_pickle
         )
-        self.split = Splitter(tokenizer or folder)
-        self.network = Network(
-            folder,
+        self.split = Splitter(tokenizer or model)
+        self.network = Network.load(
+            model,
             gpus=gpus,
             reserve=_bytes_for_a_pass(self.card),
             dtype=settings.dtype,
@@ -60,7 +64,7 @@ class Extractor:
             pieces.check_fits(self.card.context, "The text", "Cut it, or pass windows=True.")
         return partial(self.forward, text, pieces, align(pieces, words["start"], words["end"]))
 
-    @torch.inference_mode()
+    @torch.no_grad()  # not inference mode, whose tensors a caller's model could cache and train on
     def forward(self, text: str, pieces: Pieces, alignment: Alignment) -> Vectors:
         kept = pd.DataFrame(
             {"word": alignment.kept, "pieces": alignment.counts, "shared": alignment.shared}
@@ -77,7 +81,7 @@ class Extractor:
         pooled = pool(states, alignment, self.settings.pooling)
         if not torch.isfinite(pooled.sum()):
             raise InputError(
-                f"The model in {self.folder} gave NaN or infinity in {self.settings.dtype}. "
+                f"The model {self.network.name} gave NaN or infinity in {self.network.dtype}. "
                 "Run it in float32."
             )
         return Vectors(pooled, kept, notes | counts)

@@ -30,20 +30,32 @@ def inspect_model(
     folder: Path, *, tokenizer: Path | None = None, allow_pickle: bool = False
 ) -> Card:
     """Run the model on the CPU with its weights as stored, so that they stay mapped from disk."""
-    network = Network(folder, dtype="auto", allow_pickle=allow_pickle)
+    network = Network.load(folder, dtype="auto", allow_pickle=allow_pickle)
     split = Splitter(tokenizer or folder)
+    _, ids = _trial(network, split)
+    if network.dtype == torch.float16 and not _finite(network.reported_states(ids)):
+        network = Network.load(
+            folder, dtype="bfloat16", allow_pickle=allow_pickle
+        )  # cannot overflow
+    return inspect_network(network, split)
+
+
+def _trial(network: Network, split: Splitter) -> tuple[Pieces, list[int]]:
+    """Pieces of the vocabulary, since a sentence of ours could be all unknown to it."""
     vocabulary = split.vocabulary()
     network.check_pieces(vocabulary)
-    # Taken from the vocabulary, since a sentence of ours could be all unknown pieces to it.
     trial = replace(split("a"), ids=np.random.default_rng(0).choice(vocabulary, 3 * _HALF))
-    ids = trial.framed(trial.ids[: 2 * _HALF].tolist())
-    if network.dtype == torch.float16 and not _finite(network.reported_states(ids)):
-        network = Network(folder, dtype="bfloat16", allow_pickle=allow_pickle)  # cannot overflow
+    return trial, trial.framed(trial.ids[: 2 * _HALF].tolist())
+
+
+@quietly()
+def inspect_network(network: Network, split: Splitter) -> Card:
+    trial, ids = _trial(network, split)
     stack = _find_stack(network, ids)
     states = network.states(ids, stack)
     if not _finite(states):
         raise InputError(
-            f"The model in {folder} gives NaN or infinity on a few ordinary pieces. "
+            f"The model {network.name} gives NaN or infinity on a few ordinary pieces. "
             "Its weights may be damaged: choose another checkpoint."
         )
     _check_weights(network, stack, ids, states)
@@ -102,7 +114,7 @@ def _check_weights(
             needed = list(missing)
     if needed:
         raise InputError(
-            f"The weights in {network.folder} lack {needed[0]} and {len(needed) - 1} more tensors, "
+            f"The weights {network.name} lack {needed[0]} and {len(needed) - 1} more tensors, "
             "which would be random. Fetch a complete checkpoint. If the model was saved while "
             "compiled or wrapped, its tensors' names have a prefix: save it again unwrapped."
         )
@@ -146,6 +158,6 @@ def _same(one: torch.Tensor, other: torch.Tensor) -> bool:
 
 def _not_a_stack(network: Network, reason: str) -> InputError:
     return InputError(
-        f"The model in {network.folder} is not a plain stack of layers over text: {reason}. "
+        f"The model {network.name} is not a plain stack of layers over text: {reason}. "
         "A word cannot be followed through it, so choose another model."
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from inspect import signature
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import torch
 import transformers
@@ -23,15 +23,23 @@ _Room = dict[int | str, int]
 
 
 class Network:
-    """The layers of a model that read text: of an encoder-decoder, the encoder.
+    """The layers of a model that read text: of an encoder-decoder, the encoder."""
 
-    It lies on the CPU, or is spread over `gpus`; what does not fit stays off them. The `dtype`
-    "auto" keeps the weights as they are stored. With `untrained_seed` they are drawn as for the
-    start of training. `reserve` bytes of each GPU are kept free of weights.
-    """
+    def __init__(self, model: Any, name: str, missing: Iterable[str] = ()) -> None:
+        """`name` follows "the model" in messages."""
+        self.name, self.module = name, _text_reader(model)
+        self.config = getattr(self.module, "config", model.config).get_text_config()
+        tensors = model.state_dict(keep_vars=True)
+        self.missing = {name: tensors[name] for name in sorted(missing)}
+        """The tensors that the files lack, and that transformers has filled in."""
+        self.dtype = next(self.module.parameters()).dtype
+        # Weights that found no room on a GPU show as "meta" until their layer is run.
+        self._device = next((p.device for p in self.module.parameters() if not p.is_meta), "cpu")
+        self._attention = self.attention
 
-    def __init__(
-        self,
+    @classmethod
+    def load(
+        cls,
         folder: Path,
         *,
         gpus: Sequence[int] = (),
@@ -39,8 +47,13 @@ class Network:
         dtype: str = "float32",
         allow_pickle: bool = False,
         untrained_seed: int | None = None,
-    ) -> None:
-        self.folder, config = folder, _read_config(folder)
+    ) -> Self:
+        """Onto the CPU, or spread over `gpus`; what does not fit stays off them.
+
+        The `dtype` "auto" keeps the weights as they are stored. With `untrained_seed` they are
+        drawn as for the start of training. `reserve` bytes of each GPU are kept free of weights.
+        """
+        config = _read_config(folder)
         options = {
             "dtype": dtype,
             "attn_implementation": choose_attention(config, on_cpu=not gpus),
@@ -51,15 +64,25 @@ class Network:
             model, missing = _pretrained(folder, room, allow_pickle, **options)
         else:
             model, missing = _untrained(config, room, untrained_seed, **options), []
-        self.module = _text_reader(model).eval()
-        self.config = getattr(self.module, "config", config).get_text_config()
-        tensors = model.state_dict(keep_vars=True)
-        self.missing = {name: tensors[name] for name in sorted(missing)}
-        """The tensors that the files lack, and that transformers has filled in."""
-        self.dtype = next(self.module.parameters()).dtype
-        # Weights that found no room on a GPU show as "meta" until their layer is run.
-        self._device = next((p.device for p in self.module.parameters() if not p.is_meta), "cpu")
-        self._attention = self.attention
+        return cls(model.eval(), f"in {folder}", missing)
+
+    @classmethod
+    @contextmanager
+    def borrowed(cls, model: Any) -> Iterator[Self]:
+        """A caller's model, without its task head. Its dropout is off until it is given back."""
+        modes = {module: module.training for module in model.modules()}
+        network = cls(model.eval().base_model, "that was given")
+        try:
+            yield network
+        finally:
+            network.restore_attention()
+            for module, training in modes.items():
+                module.training = training
+
+    def restore_attention(self) -> None:
+        """A short input leaves BigBird in full attention."""
+        if self._attention != self.attention:
+            self.module.set_attention_type(self._attention)
 
     @property
     def attention(self) -> str | None:
@@ -77,8 +100,7 @@ class Network:
     def reported_states(self, ids: list[int]) -> list[torch.Tensor]:
         """What transformers calls the hidden states, which is not the same for all models."""
         self.check_pieces(ids)
-        if self._attention != self.attention:  # a short input leaves BigBird in full attention
-            self.module.set_attention_type(self._attention)
+        self.restore_attention()
         options = {"output_hidden_states": True, "return_dict": True}
         if "use_cache" in signature(self.module.forward).parameters:
             options["use_cache"] = False
@@ -87,12 +109,12 @@ class Network:
             return [rows(state, len(ids)) for state in output.hidden_states]
         except torch.OutOfMemoryError:
             raise InputError(
-                f"The GPU has too little memory for the model in {self.folder} on {len(ids):,} "
+                f"The GPU has too little memory for the model {self.name} on {len(ids):,} "
                 "pieces. Use shorter texts, bfloat16 or more GPUs."
             ) from None
         except Exception as error:  # each architecture fails in a way of its own
             raise InputError(
-                f"The model in {self.folder} cannot be run on {len(ids):,} pieces of text alone: "
+                f"The model {self.name} cannot be run on {len(ids):,} pieces of text alone: "
                 f"{first_line(error)} Choose a text encoder or decoder that takes so many."
             ) from None
 
@@ -100,7 +122,7 @@ class Network:
         known, highest = getattr(self.config, "vocab_size", None), max(ids)
         if known and highest >= known:
             raise InputError(
-                f"The tokenizer has a piece number {highest:,}, but the model in {self.folder} "
+                f"The tokenizer has a piece number {highest:,}, but the model {self.name} "
                 f"has vectors for only {known:,} pieces. Use the model's own tokenizer."
             )
 

@@ -53,15 +53,20 @@ class Pieces:
 class Splitter:
     """A model's tokenizer, held to true offsets and never truncating."""
 
-    def __init__(self, folder: Path) -> None:
-        self._name = f"The tokenizer in {folder}"
-        refuse_own_code(folder / "tokenizer_config.json")
-        try:
-            tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        except Exception as error:  # the tokenizers library raises plain Exception
-            raise InputError(
-                f"{self._name} cannot be loaded: {first_line(error)} {_BORROW}"
-            ) from None
+    def __init__(self, tokenizer: Any) -> None:
+        """From one that is loaded, or from its folder."""
+        self._name = "The tokenizer that was given"
+        if isinstance(tokenizer, Path):
+            self._name = f"The tokenizer in {tokenizer}"
+            refuse_own_code(tokenizer / "tokenizer_config.json")
+            try:
+                tokenizer = transformers.AutoTokenizer.from_pretrained(
+                    tokenizer, trust_remote_code=False
+                )
+            except Exception as error:  # the tokenizers library raises plain Exception
+                raise InputError(
+                    f"{self._name} cannot be loaded: {first_line(error)} {_BORROW}"
+                ) from None
         if not getattr(tokenizer, "is_fast", False):
             raise InputError(
                 f"{self._name} ({type(tokenizer).__name__}) gives no character offsets, so pieces "

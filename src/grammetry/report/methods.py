@@ -112,8 +112,10 @@ def _models(results: Results) -> Iterator[str]:
         f"{_POOLING[study.method.pooling]}."
     )
     for name, title in results.titles.items():
-        if control := study.define.models[name].control:
-            yield f"“{title}” is a null model, with {_NULLS[control]}."
+        if (entry := study.define.models[name]).control:
+            most = entry.max_documents
+            read = f"; it read the first {most:,} documents of each selection" if most else ""
+            yield f"“{title}” is a null model, with {_NULLS[entry.control]}{read}."
     windowed = results.tables["accounting"].query("reason == 'read_in_windows' and count > 0")
     counts = [
         f"{counted(row['count'], 'document')} of {row['corpus']} for the {row['selection']} in "

@@ -14,6 +14,7 @@ import pandas as pd
 from grammetry.analyses.reporting import Results, section_code
 from grammetry.config.entries import Corpus, Model
 from grammetry.config.paper import paper_model
+from grammetry.config.study import Study
 from grammetry.report.methods import published
 
 WITHHELD = "[withheld]"
@@ -60,7 +61,8 @@ def _provenance(provenance: Mapping[str, Any]) -> dict[str, Any]:
         "models": {name: record | ids[name] for name, record in records.items()},
         "taggers": [tagger | {"name": _tagger(tagger["name"])} for tagger in provenance["taggers"]],
         "config": config
-        | {"curves": config["curves"] | {"groupings": groupings}, "define": define},
+        | {"curves": config["curves"] | {"groupings": groupings}, "define": define}
+        | {"measures": Study.model_validate(config).measure_names},
     }
 
 

@@ -101,13 +101,11 @@ def from_rows(rows: pa.Table) -> tuple[Geometry, dict[str, np.ndarray]]:
     return Geometry(layers=layers, tau=tau, values=values, **absent | arrays), kept
 
 
-def _without_outliers(document: int, rows: pa.Table, words: pa.Table) -> Measured | None:
-    rest = rows.filter(rows[_REST + "point"].is_valid())
+def rest_from_rows(rows: pa.Table) -> tuple[Geometry, dict[str, np.ndarray]]:
+    """The same for the words that were measured again without the outliers."""
     names = {name: name for name in ("layer", *_KEPT)} | {_REST + n: n for n in _OF_REST}
-    if not len(rest):
-        return None
-    geometry, kept = from_rows(rest.select(list(names)).rename_columns(names))
-    return Measured(document, keep_words(words, kept), geometry)
+    rest = rows.select(list(names)).rename_columns(names)
+    return from_rows(rest.filter(rest["point"].is_valid()))
 
 
 def words_crc(forms: list[str]) -> int:
@@ -194,7 +192,12 @@ def _read(
     measured = Measured(document, keep_words(tagged, kept), geometry)
     if not outliers:
         return measured
-    rest = _without_outliers(document, rows, tagged) if note["outliers"] else measured
+    if not note["outliers"]:
+        return replace(measured, without_outliers=measured)
+    if rows[_REST + "point"].null_count == len(rows):  # too few words were left
+        return measured
+    geometry, kept = rest_from_rows(rows)
+    rest = Measured(document, keep_words(tagged, kept), geometry)
     return replace(measured, without_outliers=rest)
 
 

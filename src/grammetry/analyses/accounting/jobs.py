@@ -28,7 +28,9 @@ def count(
 
 
 def _counts(documents: Path, words: Path, classes: Classes) -> dict[str, float]:
-    sample = DocumentReader(documents, "documents").read_all(["packed", "n_words"])
+    texts = DocumentReader(documents, "documents")
+    sample = texts.read_all(["packed", "n_words"])
+    spaced = sum(len(texts.table(n)["text"][0].as_py().split()) for n in texts.documents)
     tagged, tags = DocumentReader(words, "words"), Counter[str]()
     for document in tagged.documents:
         tags.update(tagged.table(document)["upos"].to_pylist())
@@ -36,6 +38,7 @@ def _counts(documents: Path, words: Path, classes: Classes) -> dict[str, float]:
     return {
         "documents": len(sample),
         "words_per_document": sample["n_words"].mean(),
+        "words_between_spaces": spaced / max(len(sample), 1),
         "share_in_reported_tags": sum(tags[tag] for tag in classes.tags) / max(tags.total(), 1),
         "packed_documents": sample["packed"].sum(),
     }

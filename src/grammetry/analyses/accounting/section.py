@@ -8,7 +8,8 @@ from grammetry.typeset import Table
 
 _QUANTITIES = {
     "documents": ("Documents", ",.0f"),
-    "words_per_document": ("Words in a document, on average", ",.0f"),
+    "words_between_spaces": ("Words in a document, counted between spaces", ",.0f"),
+    "words_per_document": ("Words in a document, as the tagger counts them", ",.0f"),
     "share_in_reported_tags": ("Share of words in the reported tags, without punctuation", ".0%"),
     "packed_documents": ("Documents packed from loose sentences", ",.0f"),
 }

@@ -18,6 +18,12 @@ def declare(study: Study) -> Analysis:
             ),
             Table("controls/survival", "What each control made of each claim."),
             Table(
+                "controls/other_form",
+                "The verdicts on cII when a word's neighbour must have another form, while its "
+                "repeats still count as rivals.",
+                asked=study.controls,
+            ),
+            Table(
                 "controls/sensitivity",
                 "The verdicts under each variant of the method, and whether they changed.",
                 asked=bool(study.variants),

@@ -11,8 +11,8 @@ from grammetry.analyses.statistics import METHODS, correlation, ratio
 from grammetry.config.study import Classes
 from grammetry.geometry.result import Floats, Ints
 
-_CID_CONTROLS = ("count_matched", "permuted_tags", *NULL_MODELS)
-_CII_CONTROLS = ("count_matched", "permuted_tags", "barred", *NULL_MODELS)
+_CID_CONTROLS = ("count_matched", "permuted_tags", "without_outliers", *NULL_MODELS)
+_CII_CONTROLS = ("count_matched", "permuted_tags", "barred", "without_outliers", *NULL_MODELS)
 _THIRDS = (("0", "1/3"), ("1/3", "2/3"), ("2/3", "1"))
 
 
@@ -46,7 +46,7 @@ def _coupling(
         parts=[Part(meaning, size, Threshold("at least", 0.4))],
         correlates=pair,
         methods=METHODS,
-        controls=("barred", "layer_order", *without_last, *NULL_MODELS),
+        controls=("barred", "layer_order", *without_last, "without_outliers", *NULL_MODELS),
     )
 
 
@@ -78,7 +78,7 @@ def _saturation(models: tuple[str, ...], threshold: Threshold) -> Claim:
         models=models,
         reads=("to_first",),
         parts=[Part(meaning, _early_share, threshold)],
-        controls=("barred",),
+        controls=("barred", "without_outliers"),
     )
 
 

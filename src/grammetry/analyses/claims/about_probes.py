@@ -156,7 +156,7 @@ _COINCIDES = Claim(
         )
     ],
     correlates=_gap_and_det,
-    controls=("standardised", "barred", "layer_order", *NULL_MODELS),
+    controls=("standardised", "barred", "layer_order", "without_outliers", *NULL_MODELS),
 )
 
 
@@ -179,7 +179,14 @@ CLAIMS = [
             )
         ],
         correlates=_gap_and_function,
-        controls=("standardised", "barred", "layer_order", "without_last", *NULL_MODELS),
+        controls=(
+            "standardised",
+            "barred",
+            "layer_order",
+            "without_last",
+            "without_outliers",
+            *NULL_MODELS,
+        ),
     ),
     Claim(
         id="compression-informative",
@@ -200,6 +207,6 @@ CLAIMS = [
             ),
         ],
         correlates=_accuracy_and_cid,
-        controls=("standardised", "layer_order", *NULL_MODELS),
+        controls=("standardised", "layer_order", "without_outliers", *NULL_MODELS),
     ),
 ]

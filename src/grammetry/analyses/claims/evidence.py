@@ -32,7 +32,8 @@ class Evidence:
     topic: pd.DataFrame = field(default_factory=pd.DataFrame)
     """probe, layer, group, document, correct"""
     controls: Mapping[str, pd.DataFrame] = field(default_factory=dict)
-    """`count_matched` and `barred`, which are like `values`, and `permuted_tags`."""
+    """`permuted_tags`, and those that are like `values`: `count_matched`, `barred` and
+    `without_outliers`."""
     testable: Collection[str] = ()
     """The tags and classes with enough words that repeat as often as some of the other class."""
     nulls: Mapping[str, "Evidence"] = field(default_factory=dict)
@@ -85,6 +86,9 @@ def under_control(
         case "barred" if len(table):
             _, first, last = _curves(table, evidence, seed)
             return replace(plain, to_first=first, to_last=last)
+        case "without_outliers" if len(table):
+            cid, first, last = _curves(table, evidence, seed)
+            return replace(plain, cid=cid, to_first=first, to_last=last)
         case "count_matched" if len(table):
             curves = _curves(table, evidence, seed)
         case "permuted_tags" if len(table):

@@ -1,5 +1,6 @@
 """Jobs that judge the paper's claims."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -7,7 +8,7 @@ import pandas as pd
 from grammetry.analyses.claims.cases import Case
 from grammetry.analyses.claims.evidence import Evidence
 from grammetry.analyses.claims.page import scorecard_page
-from grammetry.analyses.claims.scorecard import scorecard, sensitivity
+from grammetry.analyses.claims.scorecard import OF_RANKS, scorecard, sensitivity
 from grammetry.analyses.controls.repetition import CONTROLLED
 from grammetry.analyses.values import read_values
 from grammetry.atomic import atomic
@@ -32,11 +33,27 @@ def compare(table: Path, claims: list[Path], variants: list[str]) -> None:
     write_csv(sensitivity(tables, baseline=MAIN), table)
 
 
+def score_other_form(
+    table: Path, claims: Path, cases: list[Case], classes: Classes, seed: int
+) -> None:
+    """The claims about cII again, with a neighbour that must have another form."""
+
+    def evidence(case: Case) -> Evidence:
+        assert case.controls
+        plain = _evidence(replace(case, controls=None, nulls={}), classes)
+        ranks = read_values(case.controls / "values.parquet", control=["other_form"])
+        return replace(plain, values=concat([plain.values.query("measure == 'cid'"), ranks]))
+
+    found = scorecard(map(evidence, cases), seed=seed).claims
+    tables = {MAIN: read_csv(claims), "other_form": found[found["claim"].isin(OF_RANKS)]}
+    write_csv(sensitivity(tables, baseline=MAIN), table)
+
+
 def _evidence(case: Case, classes: Classes) -> Evidence:
     controls, testable = {}, []
     if folder := case.controls:
         controls["permuted_tags"] = pd.read_parquet(folder / "permuted.parquet")
-        for name in ("count_matched", "barred"):
+        for name in ("count_matched", "barred", "without_outliers"):
             controls[name] = read_values(folder / "values.parquet", control=[name])
         shares = read_csv(folder / "band_shares.csv")
         testable = list(shares["group"][shares["testable"].astype(bool)])

@@ -17,6 +17,8 @@ CLAIMS = [*about_curves.CLAIMS, *about_layers.CLAIMS, *about_probes.CLAIMS]
 
 WORDING = {claim.id: claim.wording for claim in CLAIMS}
 
+OF_RANKS = {claim.id for claim in CLAIMS if {"to_first", "to_last"} & set(claim.reads)}
+
 KEY = ["claim", "corpus", "model"]
 _FIGURES = ["statistic", "low", "high"]
 _BASIS = ["threshold", "meaning", "n_documents"]

@@ -218,12 +218,25 @@ def variant_table(results: Results) -> Table:
 
 def change_table(results: Results) -> Table:
     changed = results.tables["controls/sensitivity"].query("changed == True")
+    return _beside_baseline(changed, results, "The verdicts that change.")
+
+
+def other_form_table(results: Results) -> Table:
+    table = results.tables["controls/other_form"].assign(variant="another form")
+    caption = (
+        "The claims about cII when a word's neighbour must have another form, while its repeats "
+        "still count as rivals. This is an option of the authors' code, and no control."
+    )
+    return _beside_baseline(table[table["verdict"] != "not run"], results, caption)
+
+
+def _beside_baseline(table: pd.DataFrame, results: Results, caption: str) -> Table:
     rows = [
         [
             *(row.variant, WORDING[row.claim], results.titles[row.model], row.corpus),
             *(row.baseline_verdict, row.verdict, interval(row.statistic, row.low, row.high, ".3g")),
         ]
-        for row in changed.itertuples()
+        for row in table.itertuples()
     ]
     header = [
         "Variant",
@@ -234,7 +247,7 @@ def change_table(results: Results) -> Table:
         "Verdict",
         "Statistic (95% interval)",
     ]
-    return laid_out(changed, header, rows, "The verdicts that change.")
+    return laid_out(table, header, rows, caption)
 
 
 def absent(results: Results) -> dict[str, str]:

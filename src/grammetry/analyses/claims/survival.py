@@ -53,6 +53,11 @@ CONTROLS = {
         "setting a word's own repeats aside as its neighbours",
         "a word's neighbour being another copy of itself",
     ),
+    "without_outliers": Control(
+        "without the words that have huge vectors",
+        "leaving out the few words that have huge vectors, and measuring the rest again",
+        "a few words with huge vectors",
+    ),
     "surface": Control(
         "beside a word's count, pieces and position",
         "allowing for a word's count, pieces and position",

@@ -8,7 +8,7 @@ import pandas as pd
 from grammetry.analyses.compare import MEAN, WORDS
 from grammetry.analyses.curves.section import methods as curve_methods
 from grammetry.analyses.reporting import Results, counted, interval, laid_out, listed, number
-from grammetry.geometry.measures import MEASURES
+from grammetry.geometry.measures import measures_with
 from grammetry.typeset import Table
 
 
@@ -83,7 +83,7 @@ def mean_tables(results: Results) -> Iterator[Table]:
                     *_cells(row, "_at_same_ttr"),
                     row["n_units"],
                 ]
-                for name, measure in MEASURES.items()
+                for name, measure in measures_with(results.study.measure_names).items()
                 for group, words in WORDS.items()
                 if (row := found.get((name, group))) is not None
             ]

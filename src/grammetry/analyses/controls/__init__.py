@@ -4,8 +4,8 @@ from grammetry.analyses.declaration import Analysis, Figure, Section, Table
 from grammetry.config.study import Study
 
 TABLES = {
-    "curves": "The curves among words that repeat equally often, and with a word's own repeats "
-    "set aside.",
+    "curves": "The curves among words that repeat equally often, with a word's own repeats "
+    "set aside, with a neighbour of another form, and without outliers.",
     "band_shares": "The share of each tag's words that repeat as often as some words of the other "
     "class do.",
     "null_band": "Each curve beside the central 95% of what shuffled tags give.",
@@ -27,6 +27,17 @@ def declare(study: Study) -> Analysis:
         tables=[Table(f"controls/{name}", caption) for name, caption in TABLES.items()],
         figures=[
             Figure(
+                "controlled_{corpus}",
+                "The curves beside the same curves under the controls. From left to right: all "
+                "words, as in Figure 1; words compared with those that repeat about equally often "
+                "(a tag with too few such words is left out); a word's own repeats set aside; and "
+                "without the words that have huge vectors. The panels of a row share their scale.",
+                draw="figures.controlled",
+                reads=["cid", "cii", "controls/curves", "controls/band_shares"],
+                rule="draw_controlled",
+                each={corpus: corpus for corpus in study.curves.corpora},
+            ),
+            Figure(
                 "neighbours_{corpus}",
                 "Who the nearest neighbour is. From left to right: how one tag's words are related "
                 "to their nearest neighbour through the layers, with chance dotted; the same for "
@@ -39,7 +50,7 @@ def declare(study: Study) -> Analysis:
                 reads=[f"controls/neighbour_{name}" for name in ("relations", "tags", "heads")],
                 rule="draw_neighbours",
                 each={corpus: corpus for corpus in study.curves.corpora},
-            )
+            ),
         ],
         sections=[Section("controls", "Controls")],
     )

@@ -1,4 +1,4 @@
-"""Where one tag's nearest neighbours lie, beside the other tags and chance."""
+"""The curves under the controls, and where one tag's nearest neighbours lie."""
 
 from collections.abc import Sequence
 
@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from grammetry.analyses.style import Layout, colours, draw_curves, grid, legend, same_scale, wrapped
 from grammetry.config.study import Classes
+from grammetry.tables import concat
 
 RELATIONS = {
     "same_form": ("same form", "#222222", "o"),
@@ -21,6 +22,42 @@ RELATIONS = {
 """Each relation's label, colour and marker."""
 
 GREY = "#BBBBBB"
+
+
+_ROWS = {"cid": "cID", "to_first": "cII to first", "to_last": "cII to last"}
+_COLUMNS = {
+    "none": "All words",
+    "count_matched": "Matched on count",
+    "barred": "Repeats set aside",
+    "without_outliers": "Without outliers",
+}
+
+
+def controlled(
+    cid: pd.DataFrame, cii: pd.DataFrame, curves: pd.DataFrame, shares: pd.DataFrame, layout: Layout
+) -> Figure:
+    """For each model, a row for each measure and a column for each control."""
+    plain = concat([cid.assign(measure="cid"), cii.rename(columns={"direction": "measure"})])
+    curves = curves.merge(shares).query("control != 'count_matched' or testable == True")
+    table = concat([plain.query("grouping == 'upos'").assign(control="none"), curves])
+    table, tags = table[table["corpus"] == layout.subject], layout.classes.tags
+    figure, blocks = grid(len(layout.trained), (11, 6), (len(_ROWS), len(_COLUMNS)))
+    for block, (model, title) in zip(blocks, layout.trained.items(), strict=True):
+        own = table[table["model"] == model]
+        for row, (measure, label) in zip(block.reshape(len(_ROWS), -1), _ROWS.items(), strict=True):
+            for axes, control in zip(row, _COLUMNS, strict=True):
+                rows = own[(own["measure"] == measure) & (own["control"] == control)]
+                draw_curves(axes, rows, tags, layout.classes)
+                axes.set_xlim(row[0].get_xlim())
+            row[0].set_ylabel(label)
+            same_scale(row, from_zero=measure != "cid")
+        for top, bottom, name in zip(block, block[-4:], _COLUMNS.values(), strict=False):
+            top.set_title(f"{wrapped(title, 28)}\n{name}")
+            bottom.set_xlabel("Layer")
+        block[2].set_axis_off()
+        block[2].text(0.5, 0.5, "cID is unchanged", ha="center", transform=block[2].transAxes)
+    legend(figure, blocks[0, 0].lines, "outside upper center")
+    return figure
 
 
 def neighbours(

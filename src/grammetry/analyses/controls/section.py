@@ -42,9 +42,11 @@ def curves(results: Results) -> Iterator[pd.DataFrame]:
     ]
     doubts = thin[["corpus", "model", "group"]].assign(control="count_matched", note=notes)
     table = results.tables["controls/curves"].merge(doubts, how="left")
+    when = {name: control.when for name, control in CONTROLS.items()}
+    when["other_form"] = "with a neighbour of another form"
     for (control, measure), rows in table.groupby(["control", "measure"], sort=False):
-        if control in CONTROLS:
-            title = f"{MEASURES[measure].title} ({CONTROLS[control].when})"
+        if control in when:
+            title = f"{MEASURES[measure].title} ({when[control]})"
             yield rows.assign(grouping="upos", measure=f"{measure}.{control}", title=title)
 
 

@@ -44,6 +44,11 @@ def declare(study: Study) -> Analysis:
         tables=[
             Table("cid", "Each group's cID by layer: its mean over documents, and standard error."),
             Table("cii", "Each group's cII by layer: its mean over documents, and standard error."),
+            Table(
+                "measures",
+                "The curves of the further measures: each group's mean over documents.",
+                asked=bool(study.measures),
+            ),
             Table("curves", "The curves of every measure, in one table.", folder="groups"),
             Table(
                 "correlations",

@@ -21,6 +21,7 @@ from grammetry.analyses.values import (
 )
 from grammetry.config.study import Classes
 from grammetry.corpus.groupings import grouping
+from grammetry.geometry.measures import MEASURES
 from grammetry.geometry.result import DIRECTIONS
 from grammetry.progress import log, progress
 from grammetry.store.geometry import MeasuredSample
@@ -81,6 +82,11 @@ def average(curves: Path, cid: Path, cii: Path, tables: list[Path]) -> None:
     write_csv(concat(means), curves)
     write_csv(concat(map(cid_curves, means)), cid)
     write_csv(concat(map(cii_curves, means)), cii)
+
+
+def further(table: Path, curves: Path) -> None:
+    every = read_csv(curves)
+    write_csv(every[~every["measure"].isin(list(MEASURES))], table)
 
 
 def correlate(table: Path, cid: Path, cii: Path, records: list[Path], models: list[str]) -> None:

@@ -9,24 +9,33 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grammetry.analyses.reporting import Example, Results, from_sections, grouping_title, pack
+from grammetry.analyses.reporting import (
+    Example,
+    Results,
+    from_sections,
+    grouping_title,
+    listed,
+    pack,
+)
 from grammetry.analyses.style import colours, line_style
 from grammetry.config.study import Classes
 from grammetry.corpus.excerpts import unequal_lengths
-from grammetry.geometry.measures import MEASURES
-from grammetry.geometry.result import Measured
+from grammetry.geometry.measures import measure_named, measures_with
+from grammetry.geometry.result import Measured, huge
 from grammetry.tables import concat
 
 _MOST_GROUPS = (16, 8, 4, 2, 0)
 """Of a grouping other than `upos`: the first of these that fits."""
 
+_METRICS = {"euclidean": "Euclidean", "cosine": "cosine"}
 _DASHES = {"-": "solid", "--": "dash", ":": "dot"}
 _PANEL = ["corpus", "model", "grouping", "measure", "title", "spread"]
 
 
 def methods(results: Results) -> Iterator[str]:
     method = results.study.method
-    metric = "Euclidean" if method.metric == "euclidean" else method.metric
+    metric, of_cii = (_METRICS[each or method.metric] for each in (None, method.cii_metric))
+    other = f", by {of_cii} distance" if of_cii != metric else ""
     first = "the first layer's output" if method.first_state else "the embedding output"
     yield (
         f"Within each document and layer, by {metric} distance and with punctuation "
@@ -34,8 +43,11 @@ def methods(results: Results) -> Iterator[str]:
         f"each tag's conditional intrinsic dimension (cID) with ABIDE at level {method.alpha:g} "
         "(Di Noia et al. 2024), and "
         f"its conditional information imbalance (cII; Glielmo et al. 2022) to {first} and to "
-        "the last layer."
+        f"the last layer{other}."
     )
+    if names := results.study.measure_names:
+        titles = (f"“{measure_named(name).title}”" for name in names)
+        yield f"We also took the measures {listed(titles)}."
     yield "Curves are unweighted means over documents, with standard errors across documents."
 
 
@@ -50,7 +62,7 @@ def curves(results: Results) -> Iterator[pd.DataFrame]:
     A `note` warns of a curve. Where `se` holds a standard deviation, `spread` is "sd".
     """
     table = results.tables["curves"]
-    for name, measure in MEASURES.items():
+    for name, measure in measures_with(results.study.measure_names).items():
         yield table[table["measure"] == name].assign(title=measure.title, spread="se", note="")
 
 
@@ -132,8 +144,13 @@ def _words(example: Example) -> dict[str, Any]:
         **{name: words[name].tolist() for name in ("word", "form", "upos", "head", "deprel")},
         "any": _nearest(*nearest),
         "other_form": _nearest(*_other_form(example.measured)),
+        "outlier": [] if geometry.norm is None else _layers_where(huge(geometry.norm)),
         "local_id": [list(map(_as_shown, layers)) for layers in geometry.local_id.T.tolist()],
     }
+
+
+def _layers_where(marked: np.ndarray) -> list[list[int]]:
+    return [np.flatnonzero(word).tolist() for word in marked.T]
 
 
 def _nearest(row: Any, first: Any, last: Any) -> dict[str, list[list[int]]]:

@@ -20,6 +20,12 @@ def declare(study: Study) -> Analysis:
         tables=[
             Table("classification", "Every score of the classifiers and their baselines."),
             Table("confusion", "How often each class was taken for each other."),
+            Table(
+                "against_paper",
+                "Each cell of Tables 3 to 6 beside the paper's, under each variant of the method, "
+                "with a word's repeats kept and with a neighbour of another form.",
+                asked=bool(table_models(study)["paper_names"]),
+            ),
             *(
                 Table(f"table{number}", _PAPER_TABLE, formats=("csv", "md", "tex"))
                 for number in TABLE_NUMBERS

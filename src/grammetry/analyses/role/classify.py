@@ -31,6 +31,7 @@ GAINS = {
     "gain": ("surface+id+ii", "surface"),
     "gain_over_shuffled": ("id+ii", "shuffled"),
     "gain_over_majority": ("id+ii", "majority"),
+    "gain_over_count": ("count+ii_other_form", "count"),
 }
 """Rows that hold one feature set's score minus another's, on the same held-out words."""
 
@@ -46,14 +47,18 @@ _SCORES = [
     "n_unconverged",
 ]
 _WITHOUT_GEOMETRY = ("majority", "count", "surface")
+_BEYOND_COUNT = ("count+ii_other_form", "gain_over_count")
 _ON_UNSEEN = ("id+ii", *_WITHOUT_GEOMETRY, "surface+id+ii", "gain", "gain_over_majority")
 
 ROWS: dict[Design, dict[Split, tuple[str, ...]]] = {
     "paper": {
-        "random": ("id+ii", "ii", "id", "shuffled", "gain_over_shuffled", "gain_over_majority")
+        "random": (
+            *("id+ii", "ii", "id", "shuffled", "gain_over_shuffled", "gain_over_majority"),
+            *("id+ii_other_form", "ii_other_form", "shuffled_other_form"),
+        )
     },
     "controls": {
-        "random": (*_WITHOUT_GEOMETRY, "surface+id+ii", "log(id+ii)", "gain"),
+        "random": (*_WITHOUT_GEOMETRY, "surface+id+ii", "log(id+ii)", "gain", *_BEYOND_COUNT),
         "document": _ON_UNSEEN,
         "word_type": _ON_UNSEEN,
     },

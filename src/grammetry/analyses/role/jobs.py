@@ -9,7 +9,7 @@ from typing import get_args
 import pandas as pd
 
 from grammetry.analyses.role.classify import Design, Propn, Task, classify
-from grammetry.analyses.role.tables import classification_tables
+from grammetry.analyses.role.tables import against_paper, classification_tables
 from grammetry.analyses.role.words import WORD, draw_words, gather_features
 from grammetry.atomic import atomic
 from grammetry.config.study import Classes
@@ -89,6 +89,14 @@ def fit(
     ]
     write_csv(keyed(concat(r.scores for r in results), corpus=corpus, model=model), scores)
     write_csv(keyed(concat(r.confusion for r in results), corpus=corpus, model=model), confusion)
+
+
+def compare(
+    table: Path, scores: dict[str, list[Path]], paper: Path, paper_names: dict[str, str]
+) -> None:
+    """`scores` has each variant's files."""
+    ours = {variant: concat(map(read_csv, paths)) for variant, paths in scores.items()}
+    write_csv(against_paper(ours, read_csv(paper), paper_names), table)
 
 
 def typeset(

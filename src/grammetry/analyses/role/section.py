@@ -21,6 +21,9 @@ _FEATURES = {
     "surface": "Count, pieces and position",
     "surface+id+ii": "Those and geometry",
     "gain": "Gain from geometry",
+    "ii_other_form": "Ranks of the neighbour of another form",
+    "count+ii_other_form": "Those ranks and the count",
+    "gain_over_count": "Their gain over the count",
 }
 
 
@@ -59,6 +62,26 @@ def numbered_table(results: Results, number: int) -> dict[str, Table]:
     return classification_tables(number, scores, paper, **table_models(results.study))
 
 
+def agreement_table(results: Results) -> Table:
+    table, study = results.tables["against_paper"], results.study
+    repeats = {"kept": "any other word", "other_form": "a word of another form"}
+    rows = []
+    for _, cells in table.groupby(["corpus", "model", "variant", "repeats"], sort=False):
+        first, apart = cells.iloc[0], cells["difference"].abs()
+        method = study.variants.get(first["variant"], study.method)
+        rows.append(
+            [
+                *(results.titles[first["model"]], first["corpus"], first["variant"]),
+                *(method.cii_metric or method.metric, repeats[first["repeats"]]),
+                f"{(apart <= 0.03).sum()} of {len(cells)}",
+                f"{apart[cells['features'] == 'ii'].max():.3f}",
+            ]
+        )
+    header = ["Model", "Corpus", "Variant", "Distance in II", "Neighbour", "Within 0.03"]
+    caption = "How many cells of Tables 3 to 6 are near the paper's, under each reading of II."
+    return laid_out(table, [*header, "Largest difference in II"], rows, caption)
+
+
 def baseline_tables(results: Results, corpus: str) -> Iterator[Table]:
     """One for each task. A score is comparable only with those of the same test words."""
     scores = results.tables["classification"].query(
@@ -76,6 +99,7 @@ def baseline_tables(results: Results, corpus: str) -> Iterator[Table]:
             [tested, name, *(cells.get((split, features, model), "") for model in models)]
             for split, tested in _SPLITS.items()
             for features, name in _FEATURES.items()
+            if (split, features, models[0]) in cells
         ]
         caption = (
             f"{title}, beside baselines that know no geometry. Accuracy without PROPN, with its "

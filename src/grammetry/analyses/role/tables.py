@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from grammetry.tables import concat
 from grammetry.typeset import Table
 
 _TASKS = {"binary": "Function against content words", "pos": "Part of speech"}
@@ -44,6 +45,24 @@ def classification_tables(
         data = _beside_paper(number, rows, paper, list(titles), paper_names)
         tables[str(corpus)] = _laid_out(number, data, titles).of_corpus(corpus)
     return tables
+
+
+def against_paper(
+    scores: Mapping[str, pd.DataFrame], paper: pd.DataFrame, paper_names: Mapping[str, str]
+) -> pd.DataFrame:
+    """Every cell of Tables 3-6 beside the paper's, for each variant and each way with repeats."""
+    ours = concat(rows.assign(variant=variant) for variant, rows in scores.items())
+    ours = ours[ours.split == "random"].assign(paper_model=lambda t: t.model.map(dict(paper_names)))
+    other = ours[(ours.features == "id") | ours.features.str.endswith("_other_form")]
+    other = other.assign(features=other.features.str.removesuffix("_other_form"))
+    both = concat([ours.assign(repeats="kept"), other.assign(repeats="other_form")])
+    cell = ["task", "propn", "features", "metric"]
+    theirs = paper.rename(columns={"model": "paper_model", "mean": "paper_mean"})
+    table = both.astype({"paper_model": str}).merge(theirs[["paper_model", *cell, "paper_mean"]])
+    table["table"] = 3 + (table.task == "pos") + 2 * (table.propn == "yes")
+    table["difference"] = table["mean"] - table.paper_mean
+    reading = ["corpus", "model", "variant", "repeats", "table"]
+    return table[[*reading, *cell, "mean", "paper_mean", "difference"]]
 
 
 def _beside_paper(

@@ -16,7 +16,7 @@ WORD = ["document", "word"]
 """The columns that identify a word."""
 
 _TAGGED = [*WORD, "form", "upos"]
-_MEASURES = ("id", "to_first", "to_last")
+_MEASURES = ("id", "to_first", "to_last", "other_form_to_first", "other_form_to_last")
 
 
 def draw_words(
@@ -67,7 +67,8 @@ def gather_features(documents: Iterable[Measured], drawn: pd.DataFrame) -> pd.Da
     """One model's features, with a row for each distinct drawn word.
 
     The columns are document, word, count (of its lower-cased form in the document), pieces, and
-    for each layer l from 1: `id_l` (local ID), `to_first_l` and `to_last_l` (its ranks over N/2).
+    for each layer l from 1: `id_l` (local ID), `to_first_l` and `to_last_l` (its ranks over N/2),
+    and the same ranks for its neighbour of another form.
     A missing value, such as a rank of -1, is NaN.
     """
     every = drawn["word"].to_numpy()
@@ -79,7 +80,8 @@ def gather_features(documents: Iterable[Measured], drawn: pd.DataFrame) -> pd.Da
         rows = np.isin(word, wanted[measured.document])
         own = np.full(len(word), measured.document), word, np.bincount(form)[form], pieces
         keys.append(np.column_stack(own)[rows])
-        measures = [geometry.local_id, *map(geometry.imbalance, _MEASURES[1:])]
+        measures = [geometry.local_id, *map(geometry.imbalance, _MEASURES[1:3])]
+        measures += [getattr(geometry, name) for name in _MEASURES[3:]]
         values.append(np.vstack([m[geometry.layers > 0][:, rows] for m in measures], dtype="f4").T)
         layers = geometry.layers[geometry.layers > 0].tolist()
     names = [f"{measure}_{layer}" for measure in _MEASURES for layer in layers]
@@ -94,6 +96,7 @@ class Features:
 
     local_id: Floats
     ranks: Floats
+    other_form: Floats
     surface: Floats
     """ln(count in the document), position in the document, and pieces under each model."""
 
@@ -105,6 +108,10 @@ class Features:
             "ii": [self.ranks],
             "id+ii": geometry,
             "shuffled": geometry,
+            "ii_other_form": [self.other_form],
+            "id+ii_other_form": [self.local_id, self.other_form],
+            "shuffled_other_form": [self.local_id, self.other_form],
+            "count+ii_other_form": [self.surface[:, :1], self.other_form],
             "majority": [self.surface[:, :0]],
             "count": [self.surface[:, :1]],
             "surface": [self.surface],
@@ -112,7 +119,7 @@ class Features:
             "log(id+ii)": geometry,
         }
         values = np.hstack(sets[name])
-        if name == "shuffled":
+        if name.startswith("shuffled"):
             return rng.permuted(values, axis=1)  # each word keeps its own values
         return np.log(values) if name == "log(id+ii)" else values
 
@@ -125,7 +132,9 @@ def look_up(gathered: Sequence[pd.DataFrame], words: pd.DataFrame) -> Features:
         return np.hstack([table.filter(regex=pattern).to_numpy(np.float32) for table in tables])
 
     surface = np.column_stack([np.log(tables[0]["count"]), words.word, columns("^pieces$")])
-    return Features(columns("^id_"), columns("^to_"), surface.astype(np.float32))
+    return Features(
+        columns("^id_"), columns("^to_"), columns("^other_form_"), surface.astype(np.float32)
+    )
 
 
 def _rows_of(words: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:

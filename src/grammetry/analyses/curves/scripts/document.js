@@ -134,6 +134,7 @@ class Words {
       span.title = `${words.upos[other]}, local ID ${shown(id)}`;
       span.className = roles.join(" ");
       span.classList.toggle("match", matches.has(other));
+      span.classList.toggle("outlier", Boolean(words.outlier[other]?.includes(layer)));
       span.ariaSelected = String(other === row);
       if (roles.length) span.dataset.role = roles.join(", ");
       else delete span.dataset.role;
@@ -141,6 +142,7 @@ class Words {
     this.box.setAttribute("aria-activedescendant", this.spans[row].id);
     byId("key").replaceChildren(...(byTag ? this.tagKey() : this.idKey()));
     byId("hits").value = byId("search").value.trim() && `(${matches.size || "none"} found)`;
+    if (words.outlier.some((layers) => layers.length)) byId("key").append(element("span", { className: "outlier" }, "huge vector at this layer"));
     byId("next").disabled = this.occurrences(words.form[row]).length < 2;
     byId("to-neighbour").disabled = this.neighbour < 0;
     byId("rivals").textContent = RIVALS[among];

@@ -20,6 +20,8 @@ function describe(words, row, neighbour, layer) {
   else parts.push(" has no head");
   if (neighbour >= 0) parts.push(`. At layer ${layer} its nearest neighbour${view.get("neighbours") === "any" ? "" : " of another form"} is `, ...named(neighbour), ".");
   else parts.push(". Every other word has the same form.");
+  const huge = words.outlier[row] ?? [];
+  if (huge.length) parts.push(` It is an outlier: its vector is huge at layer${huge[1] ? "s" : ""} ${huge.join(", ")}.`);
   byId("word").replaceChildren(...parts);
 }
 

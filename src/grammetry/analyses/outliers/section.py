@@ -1,0 +1,57 @@
+"""Outliers in the report, and the warning of them."""
+
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+
+import pandas as pd
+
+from grammetry.analyses.reporting import Results, laid_out, listed, number
+from grammetry.geometry.result import OUTLIER
+from grammetry.typeset import Table
+
+_RUN = ["corpus", "selection", "model"]
+
+
+def warnings(table: pd.DataFrame, titles: Mapping[str, str]) -> Iterator[str]:
+    for _, rows in table.groupby(_RUN, sort=False):
+        if (total := _overall(rows, "all").iloc[0])["n_outliers"]:
+            yield (
+                f"In {titles[total['model']]}, {100 * total['share']:.2g}% of the words of "
+                f"{total['corpus']} are outliers, at {_layers(rows)}: their vectors are over "
+                f"{OUTLIER} times as long as the median. A few such words can shape a curve."
+            )
+
+
+def in_brief(results: Results) -> Iterator[str]:
+    yield from warnings(results.tables["outliers"], results.titles)
+
+
+def outlier_table(results: Results) -> Table:
+    table, cells = results.tables["outliers"], []
+    for _, rows in table.groupby(_RUN, sort=False):
+        total, tags, forms = (_overall(rows, each) for each in ("all", "upos", "form"))
+        total = total.iloc[0]
+        cells.append(
+            [
+                *(results.titles[total["model"]], total["corpus"], _layers(rows)),
+                f"{total['n_outliers']:,} ({total['share']:.2%})",
+                ", ".join(f"{t.group} ({t.share:.1%})" for t in tags.head(3).itertuples()),
+                " ".join(f"“{form}”" for form in forms["group"].head(5)),
+                number(total["largest"]),
+            ]
+        )
+    header = ["Model", "Corpus", "Where", "Outliers", "Most are (share of the tag)", "Forms"]
+    caption = "Each model's outliers. The file has them by layer, tag and form."
+    return laid_out(table, [*header, "Longest, in medians"], cells, caption)
+
+
+def _overall(rows: pd.DataFrame, grouping: str) -> pd.DataFrame:
+    return rows[(rows["layer"] == "any") & (rows["grouping"] == grouping)]
+
+
+def _layers(rows: pd.DataFrame) -> str:
+    """As in "layers 3 and 16 to 21"."""
+    layers = sorted(map(int, set(rows["layer"]) - {"any"}))
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(layers), lambda at: at[1] - at[0])]
+    spans = listed(f"{run[0]} to {run[-1]}" if run[1:] else str(run[0]) for run in runs)
+    return f"layer{'s' * (len(layers) > 1)} {spans}" if layers else "no layer"
