@@ -1,5 +1,7 @@
 """The method itself: values from other implementations, known dimensions, and its rules."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from clouds import assert_same, drifting
@@ -108,14 +110,16 @@ def test_adding_copies_changes_no_dimension(method, near):
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
 def test_scale_changes_nothing(scale, metric):
     states = drifting(default_rng(0)).astype(np.float64)
-    assert_same(measure(states * scale, metric=metric), measure(states, metric=metric))
+    found, expected = measure(states * scale, metric=metric), measure(states, metric=metric)
+    assert_same(replace(found, norm=found.norm / scale), expected)
 
 
 def test_cosine_ignores_each_words_length(method):
     rng = default_rng(0)
     states = drifting(rng)
-    geometry = method(states * rng.lognormal(0, 3, (3, 150, 1)), metric="cosine")
-    assert_same(geometry, method(states, metric="cosine"))
+    length = rng.lognormal(0, 3, (3, 150))
+    geometry = method(states * length[..., None], metric="cosine")
+    assert_same(replace(geometry, norm=geometry.norm / length), method(states, metric="cosine"))
     cosine = cdist(states[1], states[1], "cosine") + 3 * np.eye(150)
     assert (geometry.neighbour[1] == cosine.argmin(axis=1)).all()
 

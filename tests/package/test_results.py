@@ -48,8 +48,9 @@ def list_geometry(folder, **files):
 
 
 def assert_same_geometry(actual, expected):
-    """In all that the stored one has."""
-    newer = {"norm", "other_form_to_first", "other_form_to_last"} if actual.norm is None else set()
+    """Format 1 lacks three arrays."""
+    old = actual.norm is None or expected.norm is None
+    newer = {"norm", "other_form_to_first", "other_form_to_last"} if old else set()
     for name in vars(expected).keys() - newer - {"values"}:
         found, wanted = getattr(actual, name), getattr(expected, name)
         np.testing.assert_allclose(found, wanted, rtol=1e-5, err_msg=name)
