@@ -15,6 +15,7 @@ import numpy as np
 import torch
 import transformers
 
+from grammetry.atomic import remove
 from grammetry.config.entries import Model
 from grammetry.config.load import load_study
 from grammetry.corpus.fetch import fetch_corpus
@@ -51,7 +52,9 @@ def compare(name: str, model: Model, text: str, folder: Path, repeats: int) -> N
 
     def ours() -> None:
         made[:] = [extract(text, words)]
-        write_store(folder / "store", enumerate(made), {})
+        remove(folder / "store")
+        with write_store(folder / "store", {0: "key"}, {}, None) as (shelf, scratch):
+            shelf.add("key", made[0], scratch)
 
     forward, extraction = fastest([bare, ours], repeats)
     print(

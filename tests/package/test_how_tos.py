@@ -166,7 +166,7 @@ def test_own_measure(tmp_path, tiny_model):
     assert curves.loc["isolation", "mean"] == pytest.approx(np.mean(expected), rel=1e-5)
     for name in ("measures", "documents", "comparison"):
         assert {"isolation", "overlap"} <= set(study.table(name)["measure"])
-    assert "<td>isolation</td>" in (study.results / "report.html").read_text(encoding="utf-8")
+    assert ">isolation</td>" in (study.results / "report.html").read_text(encoding="utf-8")
 
     (tmp_path / "mine.py").write_text(code.replace("return apart", "return 2 * apart"))
     study.run()
