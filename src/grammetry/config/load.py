@@ -143,11 +143,10 @@ def _broken_references(study: Study) -> Iterator[str]:
         by_folder = entry.path and Path(entry.path).expanduser().is_dir()
         if not (entry.label_column or entry.labels_file or entry.labeller or by_folder):
             yield f"topics.corpora: give '{name}' a label_column, a labels_file or a labeller."
-    names = study.measure_names
-    for measure, name in zip(study.measures, names, strict=True):
+    for measure, name in zip(study.measures, study.measure_names, strict=True):
         if not name.isidentifier():
             yield f"measures: '{measure}' is neither a name nor of the form FILE.py:FUNCTION."
-        elif names.count(name) > 1:
+        elif study.measure_names.count(name) > 1:
             yield f"measures: two are called '{name}'. Leave one out, or rename yours."
     for tag in sorted(set(study.classes.tags) - set(UPOS)):
         yield f"classes: '{tag}' is not a Universal Dependencies tag. {suggest(tag.upper(), UPOS)}"

@@ -84,7 +84,8 @@ def _further(
             number, *nearby[number], before, lowered, _read=lambda: read_state(request, number).x
         )
 
-    values = {name: np.empty((len(request.layers), request.words)) for name in functions}
+    shape = len(request.layers), request.words
+    values: dict[str, Floats] = {name: np.empty(shape) for name in functions}
     for row, layer in enumerate(map(view, request.layers)):
         for name, function in functions.items():
             found = np.asarray(function(layer))

@@ -77,7 +77,7 @@ def measure_plainly(
             "rank_from_last": rank(distance, nearest(last, others), others),
         }
         rows.append(row if forms is None else row | barred(forms, distance, first, last))
-    arrays = {name: np.array([row[name] for row in rows]) for name in rows[0]}
+    arrays: dict[str, Any] = {name: np.array([row[name] for row in rows]) for name in rows[0]}
     return Geometry(layers=np.array(layers), **arrays)
 
 

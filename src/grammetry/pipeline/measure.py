@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
@@ -104,8 +103,9 @@ def measure_block(
         return number, {"key": key, "states_key": states, "text_key": text}, work
 
     def documents() -> Iterator[tuple[int, pa.Table, dict[str, Any]]]:
-        begun: Any = map(begin, progress(source.documents, len(source.documents)))
-        for (number, named, work), _ in pairwise(chain(begun, [None])):
+        begun = map(begin, progress(source.documents, len(source.documents)))
+        ahead: Iterator[Any] = chain(begun, [None])
+        for (number, named, work), _ in pairwise(ahead):
             measured, notes = kept.get(named["key"], work)
             yield number, measured, notes | named
 
@@ -135,10 +135,9 @@ def measure_document(
     if len(kept) < MIN_WORDS:
         return pa.table({}), notes | {"too_few_words": len(kept)}
     settings = estimator.model_dump(include={"metric", "cii_metric", "alpha", "first_state"})
-    measured = partial(measure, layers=layers, threads=threads, device=device, **settings)
-    geometry = measured(
-        states, forms=[forms[word] for word in kept["word"]], measures=load_measures(estimator)
-    )
+    settings |= {"layers": layers, "threads": threads, "device": device}
+    kept_forms = [forms[word] for word in kept["word"]]
+    geometry = measure(states, forms=kept_forms, measures=load_measures(estimator), **settings)
     rest = None
     if estimator.without_outliers:
         whole = len(geometry.layers) == states.shape[0]
@@ -146,7 +145,7 @@ def measure_document(
         rows = np.flatnonzero(~huge(norm).any(axis=0))
         notes["outliers"] = len(kept) - len(rows)
         if MIN_WORDS <= len(rows) < len(kept):
-            rest = rows, measured(_subset(states, rows))
+            rest = rows, measure(_subset(states, rows), **settings)
     return to_rows(geometry, kept, columns(estimator), rest), notes
 
 

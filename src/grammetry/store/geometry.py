@@ -148,7 +148,7 @@ class MeasuredSample:
             self.notes |= {int(document): note for document, note in metadata["notes"].items()}
             for document in metadata["documents"]:
                 self._paths[document].append(path)
-        limit = first and first.notes["provenance"].get("max_documents")
+        limit = first.notes["provenance"].get("max_documents") if first else None
         if absent := sorted(set(self._words.documents[:limit]) - set(self.notes)):
             raise _gap(geometry[0].parent, f"document {absent[0]}")
 

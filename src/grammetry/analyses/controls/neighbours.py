@@ -147,7 +147,7 @@ class Neighbours:
         for neighbour, (found, identity) in zip(NEIGHBOURS, kinds, strict=True):
             if found is None:
                 continue
-            member = in_group & (found >= 0).all(axis=0)[:, None]
+            member = in_group & (found.min(axis=0) >= 0)[:, None]
             member &= member.sum(axis=0) >= MIN_GROUP
             near = Neighbourhood(found, identity, member, form, tag, tags, *places)
             for shares in relation_shares, tag_shares, head_contrasts:

@@ -32,7 +32,8 @@ def minimise(
 
     `is_flat` is given some problems' gradients and numbers, and says which of them are solved.
     """
-    x, ends, live = start, start.copy(), np.arange(len(start))
+    x, ends = start, start.copy()
+    live: Ints = np.arange(len(start))
     converged, stalled, failed = np.zeros((3, len(x)), bool)
     value, gradient = loss(x, *data)
     memory: list[Sequence[Floats]] = []
@@ -42,7 +43,8 @@ def minimise(
         if not (going := ~solved & ~failed).any():
             break
         if not going.all():
-            live, x, value, gradient, *data = (a[going] for a in (live, x, value, gradient, *data))
+            live = live[going]
+            x, value, gradient, *data = (a[going] for a in (x, value, gradient, *data))
             memory = [[a[going] for a in entry] for entry in memory]
         step = _step(gradient, memory)
         new_value, new_gradient, failed = _search(loss, x, step, value, gradient, data)
@@ -120,7 +122,7 @@ def _length(
         if (length := lengths[0]) not in known:
             values, gradients = loss((x + length * step)[None], *data)
             known[length] = values[0], gradients[0]
-        return known[length][0] / unit, known[length][1] @ step / unit
+        return float(known[length][0] / unit), float(known[length][1] @ step / unit)
 
     options = {"maxiter": 1, "maxls": 50}
     found = minimize(along, np.zeros(1), jac=True, method="L-BFGS-B", options=options)
