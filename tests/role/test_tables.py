@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from grammetry.analyses.role.tables import classification_tables
+from grammetry.analyses.role.tables import against_paper, classification_tables
 from grammetry.analyses.topics.labels import label_tables
 from grammetry.typeset import write_tables
 
@@ -95,3 +95,19 @@ def test_the_latex_compiles_and_fits_the_page(options, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
     assert "Overfull" not in done.stdout and "too large" not in done.stdout
+
+
+def test_each_reading_is_set_beside_the_80_cells_of_tables_3_to_6():
+    other = SCORES[SCORES.features != "id"]
+    other = other.assign(features=other.features + "_other_form", mean=other["mean"] + 0.05)
+    ours = pd.concat([SCORES, other])
+    scores = {"main": ours, "worse": ours.assign(mean=ours["mean"] - 0.1)}
+    found = against_paper(scores, PAPER, {"our-modernbert": "modernbert"})
+    assert found.groupby(["model", "variant", "repeats"]).size().tolist() == [80] * 4
+    changed = (found.repeats == "other_form") & (found.features != "id")
+    expected = -0.02 + 0.05 * changed - 0.1 * (found.variant == "worse")
+    np.testing.assert_allclose(found.difference, expected)
+    assert (
+        len(found.merge(PAPER.query("model == 'modernbert'").drop(columns=["model", "mean"])))
+        == 320
+    )
