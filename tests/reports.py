@@ -121,6 +121,15 @@ def _counts(models, corpora, labels):
     source = "model-labelled by /private/labeller"
     return {
         "accounting": accounting.assign(unit="document", reason="kept", count=12),
+        "outliers": _product(corpus=corpora, selection=["curves"], model=models).assign(
+            layer="any",
+            grouping="all",
+            group="all",
+            n_outliers=0,
+            n_words=9,
+            largest=np.nan,
+            share=0,
+        ),
         "counts": _product(corpus=corpora, quantity=quantities).assign(value=0),
         "label_counts": _product(corpus=corpora[:1], label=labels).assign(
             n_documents=6, source=source

@@ -51,7 +51,8 @@ def test_repetition_alone_fools_the_plain_analysis_and_no_control():
 def test_a_real_effect_survives_the_controls_of_repetition():
     row, trials = on_planted_states(content_drift=1.5)
     assert set(trials.outcome[REPETITION]) == {"survives"}
-    assert (row.survives, row.controls_not_run) == ("survives", "untrained, shuffled_words")
+    not_run = "without_outliers, untrained, shuffled_words"
+    assert (row.survives, row.controls_not_run) == ("survives", not_run)
 
 
 @pytest.mark.parametrize(

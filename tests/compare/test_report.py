@@ -30,7 +30,9 @@ def compared(p_corrected, at_same_ttr=(1, 1), level="patient", contrast=None, cu
         "comparison_notes": {"corpus": ["c"], "note": "One is short.", "about": "Ann Smith"},
     }
     made = {name: pd.DataFrame(table) for name, table in tables.items()}
-    others = results.tables if curves else {"accounting": results.tables["accounting"]}
+    others = (
+        results.tables if curves else {n: results.tables[n] for n in ("accounting", "outliers")}
+    )
     return replace(results, tables=made | others)
 
 

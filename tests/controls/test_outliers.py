@@ -52,7 +52,8 @@ def planted(number, by_all):
 
 @pytest.mark.parametrize(("by_all", "outcome"), [(False, "does not survive"), (True, "survives")])
 def test_the_control_removes_only_an_event_that_a_few_huge_vectors_make(by_all, outcome):
-    documents = [planted(number, by_all)[1] for number in range(30)]
+    # Showing that nothing is left takes an interval that is narrower than the claim's 5% margin.
+    documents = [planted(number, by_all)[1] for number in range(30 if by_all else 120)]
     values = pd.concat(controlled_values(document, CLASSES) for document in documents)
     row, trials = judged(
         "decoder-function-detach",

@@ -39,8 +39,9 @@ def test_every_figure_has_its_function_and_reads_declared_tables():
 def test_the_declarations_are_light_to_import():
     program = (
         "import sys, grammetry.report, grammetry.analyses.claims.cases\n"
-        "from grammetry.analyses.declaration import Outputs, Study\n"
-        "Outputs(Study(study='s'))\n"
+        "from grammetry.analyses.declaration import Outputs\n"
+        "from grammetry.config.load import load_study\n"
+        "Outputs(load_study({'study': 's'}))\n"
         "print(*sys.modules)"
     )
     done = subprocess.run(

@@ -40,7 +40,7 @@ def test_the_scorecard_is_put_in_words():
 def test_the_scorecard_names_the_controls_that_a_claim_fails():
     results = reports.results()
     claims = results.tables["claims"].head(1).assign(verdict="holds", survives="does not survive")
-    trials = results.tables["controls/survival"].head(3)
+    trials = results.tables["controls/survival"].query("control != 'without_outliers'").head(3)
     trials = trials.assign(outcome=["does not survive", "survives", "does not survive"])
     page = report_page(
         with_tables(results, claims=claims, **{"controls/survival": trials}), text=True

@@ -34,8 +34,17 @@ def document(number, effect=0.0, permuted=False):
     local_id = 20 + rng.standard_normal((3, n))
     local_id[1] += effect * function[kind] + 2 * np.log(counts[kind])
     first, last, *unused = rng.integers(1, n, (8, 3, n))
+    other = {f"other_form_to_{end}": rng.uniform(0.01, 2, (3, n)) for end in ("first", "last")}
     geometry = Geometry(
-        np.arange(3), np.ones(3), *unused[:3], local_id, unused[3], first, last, *unused[4:]
+        np.arange(3),
+        np.ones(3),
+        *unused[:3],
+        local_id,
+        unused[3],
+        first,
+        last,
+        *unused[4:],
+        **other,
     )
     return Measured(number, words, geometry)
 
@@ -98,6 +107,7 @@ def test_gathered_features_are_those_of_the_drawn_word():
     assert row["count"] == sum(form.lower() == words.form[9].lower() for form in words.form)
     assert row["id_2"] == pytest.approx(geometry.local_id[2, 9])
     assert row["to_first_1"] == pytest.approx(geometry.rank_to_first[1, 9] * 2 / len(words))
+    assert row["other_form_to_last_2"] == pytest.approx(geometry.other_form_to_last[2, 9])
     assert np.isnan(row["to_last_1"])
     assert "id_0" not in row
 

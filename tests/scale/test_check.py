@@ -8,6 +8,7 @@ from grammetry.config.limits import MAX_WORDS
 from grammetry.config.load import load_study
 from grammetry.config.plan import Plan
 from grammetry.config.sizes import Shape, estimate
+from grammetry.config.study import Estimator
 from grammetry.errors import InputError
 from grammetry.pipeline import check
 from studies import ROOT, Study
@@ -53,7 +54,7 @@ def test_blocks_that_outgrow_the_budget_are_refused(clean):
     real = sum(path.stat().st_size for path in clean.results.glob("activations/main/**/*")) / 1e9
 
     def check_within(max_gb):
-        check.study([], False, check.Budget([sample], slots=2, max_gb=max_gb), [])
+        check.study([], False, check.Budget([sample], slots=2, max_gb=max_gb), [], Estimator())
 
     check_within(1.2 * real)
     with pytest.raises(InputError, match=r"set activations\.max_blocks to 1"):

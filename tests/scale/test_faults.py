@@ -68,7 +68,8 @@ def test_nothing_is_averaged_over_a_gap(clean, tmp_path):
     words, first, part = clean.results / WORDS, clean.results / GEOMETRY[0], tmp_path / "part"
     with pytest.raises(InputError, match="lacks document 10"):
         MeasuredSample(words, [first])
-    measure.block(part, clean.results / STORE, words, "0-3", Estimator(), tmp_path, threads=1)
+    estimator = Estimator(without_outliers=True)
+    measure.block(part, clean.results / STORE, words, "0-3", estimator, tmp_path, threads=1)
     with pytest.raises(InputError, match="lacks a layer of document 10"):
         list(MeasuredSample(words, [first, part]))
 

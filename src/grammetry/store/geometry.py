@@ -149,7 +149,10 @@ class MeasuredSample:
             for document in metadata["documents"]:
                 self._paths[document].append(path)
         limit = first.notes["provenance"].get("max_documents") if first else None
-        if absent := sorted(set(self._words.documents[:limit]) - set(self.notes)):
+        wanted = self._words.documents[:limit]
+        self.n_over_limit = len(self._words.documents) - len(wanted)
+        """The documents that come after a null model's `max_documents`."""
+        if absent := sorted(set(wanted) - set(self.notes)):
             raise _gap(geometry[0].parent, f"document {absent[0]}")
 
     def __len__(self) -> int:

@@ -66,6 +66,7 @@ def group(
     for name in sorted(unused):
         log.warning("Warning: no word of %s is in any group of '%s'.", corpus, name)
     count_notes(sample.notes, tally)
+    tally["document", "over_max_documents"] = sample.n_over_limit
     write_csv(as_table(tally), accounting)
 
 
