@@ -28,6 +28,8 @@ class Table:
     folder: str = "tables"
     in_report: bool = True
     """Whether the report's sections are given it."""
+    may_lack: bool = False
+    """Whether studies of an earlier release lack it, so that its section must do without."""
 
     @property
     def path(self) -> str:

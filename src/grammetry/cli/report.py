@@ -48,7 +48,8 @@ def recorded(folder: Path) -> Results:
             f"{path} is missing or damaged. Run the whole study, or copy the file again."
         ) from None
     declared = [t for t in Outputs(study).tables if t.in_report and t.folder == "tables"]
-    tables = {table.name: stored.table(table.name) for table in declared}
+    present = [t.name for t in declared if t.name in stored.tables or not t.may_lack]
+    tables = {name: stored.table(name) for name in present}
     # The two tables that lie outside tables/ follow from those inside.
     if "cid" in tables:
         cii = tables["cii"].rename(columns={"direction": "measure"})

@@ -22,6 +22,7 @@ def declare(study: Study) -> Analysis:
                 "The verdicts on cII when a word's neighbour must have another form, while its "
                 "repeats still count as rivals.",
                 asked=study.controls,
+                may_lack=True,
             ),
             Table(
                 "controls/sensitivity",

@@ -49,13 +49,15 @@ def controlled(
                 rows = own[(own["measure"] == measure) & (own["control"] == control)]
                 draw_curves(axes, rows, tags, layout.classes)
                 axes.set_xlim(row[0].get_xlim())
+                if rows.empty:
+                    why = "cID is unchanged" if axes is block[2] else "Not measured"
+                    axes.text(0.5, 0.5, why, ha="center", transform=axes.transAxes)
             row[0].set_ylabel(label)
             same_scale(row, from_zero=measure != "cid")
         for top, bottom, name in zip(block, block[-4:], _COLUMNS.values(), strict=False):
             top.set_title(f"{wrapped(title, 28)}\n{name}")
             bottom.set_xlabel("Layer")
         block[2].set_axis_off()
-        block[2].text(0.5, 0.5, "cID is unchanged", ha="center", transform=block[2].transAxes)
     legend(figure, blocks[0, 0].lines, "outside upper center")
     return figure
 

@@ -14,6 +14,7 @@ def declare(study: Study) -> Analysis:
                 "outliers",
                 "The words whose vector is over 5 times as long as the median in their document, "
                 "by layer, tag and form.",
+                may_lack=True,
             )
         ],
         sections=[Section("outliers", "Outliers")],

@@ -23,7 +23,8 @@ def warnings(table: pd.DataFrame, titles: Mapping[str, str]) -> Iterator[str]:
 
 
 def in_brief(results: Results) -> Iterator[str]:
-    yield from warnings(results.tables["outliers"], results.titles)
+    if "outliers" in results.tables:
+        yield from warnings(results.tables["outliers"], results.titles)
 
 
 def outlier_table(results: Results) -> Table:

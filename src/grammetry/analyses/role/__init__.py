@@ -25,6 +25,7 @@ def declare(study: Study) -> Analysis:
                 "Each cell of Tables 3 to 6 beside the paper's, under each variant of the method, "
                 "with a word's repeats kept and with a neighbour of another form.",
                 asked=bool(table_models(study)["paper_names"]),
+                may_lack=True,
             ),
             *(
                 Table(f"table{number}", _PAPER_TABLE, formats=("csv", "md", "tex"))
