@@ -1,6 +1,6 @@
-# Which verdicts depend on a choice that the paper leaves open, and which hold in a null model too.
+# Which verdicts depend on a choice that the paper leaves open.
 study: sensitivity
-models: [modernbert, untrained, shuffled]
+models: [modernbert]
 # The classifiers share the curves' documents, so that each variant needs one pass.
 curves: {corpora: [news], min_words: 1000, max_words: 1500, max_documents: 30}
 classifiers: {corpora: [news], min_words: 1000, max_words: 1500, max_documents: 30, repetitions: 5}
@@ -12,14 +12,8 @@ variants:
   first_piece: {pooling: first}
   last_piece: {pooling: last}
   cosine: {metric: cosine}  # for cID too
-  euclidean: {cii_metric: euclidean}
   alpha_strict: {alpha: 0.001}
   alpha_loose: {alpha: 0.05}
   no_punctuation: {punctuation: false}
   tagger_length: {length: tagger}
   state_1_first: {first_state: 1}
-
-define:
-  models:
-    untrained: {like: modernbert, control: untrained, title: "ModernBERT, untrained"}
-    shuffled: {like: modernbert, control: shuffled_words, title: "ModernBERT, words shuffled"}
