@@ -15,7 +15,7 @@ def watch(extractor):
 
     def noted(self, *arguments):
         with Path("passes.txt").open("a") as file:
-            print(Path(self.network.name).name, file=file)  # the name ends in its folder
+            print(Path(self.network.name.removeprefix("in ")).name, file=file)
         begun = len(Path("passes.txt").read_text().split())
         if Path("kill_at").exists() and begun >= int(Path("kill_at").read_text()):
             os.killpg(int(Path("process_group").read_text()), signal.SIGKILL)
