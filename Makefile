@@ -5,6 +5,9 @@ READY := .venv/.ready
 PINS := envs/requirements.txt
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
 
+# uv compiles nothing as it installs, so without Python's cache every import would be slow.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: study setup gpu test test-long test-slurm test-wheel lint schema reference screenshot
 
 study: $(READY)  ## run the default study
