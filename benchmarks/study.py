@@ -38,8 +38,8 @@ from tiny import save_model  # noqa: E402
 from studies import Study, offline_study  # noqa: E402
 
 LIBRARIES = (
-    "import snakemake.cli, torch, numba, zarr, pandas, pyarrow.parquet, scipy.stats, seaborn, "
-    "sklearn.linear_model; from transformers import AutoTokenizer, ModernBertModel"
+    "import snakemake.cli, torch, numba, zarr, pandas, pyarrow.parquet, scipy.stats, "
+    "matplotlib.pyplot, sklearn.linear_model; from transformers import AutoTokenizer, ModernBertModel"
 )
 
 
