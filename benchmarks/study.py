@@ -39,7 +39,8 @@ from studies import Study, offline_study  # noqa: E402
 
 LIBRARIES = (
     "import snakemake.cli, torch, numba, zarr, pandas, pyarrow.parquet, scipy.stats, "
-    "matplotlib.pyplot, sklearn.linear_model; from transformers import AutoTokenizer, ModernBertModel"
+    "matplotlib.pyplot, sklearn.linear_model; "
+    "from transformers import AutoTokenizer, ModernBertModel"
 )
 
 

@@ -11,7 +11,7 @@ from grammetry.analyses.role.section import baseline_tables
 from grammetry.cli.main import main
 from grammetry.cli.report import recorded
 from grammetry.report.methods import methods, references
-from grammetry.report.page import summary_text
+from grammetry.report.page import report_page, summary_text
 from grammetry.report.privacy import without_text
 from grammetry.report.tables import pieces
 from studies import ROOT
@@ -69,6 +69,11 @@ def test_a_claim_that_faced_no_control_is_not_counted_as_failing_one(news):
     claims = claims.assign(survives=["not run", "survives", "does not survive"])
     said = " ".join(answer(replace(news, tables=news.tables | {"claims": claims})))
     assert "1 faced no control, and of the rest 1 survives every control" in said
+
+
+def test_a_study_that_counted_no_outliers_says_so(news):
+    tables = {name: table for name, table in news.tables.items() if name != "outliers"}
+    assert "have no count of outliers" in report_page(replace(news, tables=tables), text=False)
 
 
 def test_a_series_is_answered_first_by_its_last_model_against_its_first():
