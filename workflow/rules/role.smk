@@ -49,9 +49,10 @@ use rule draw_words as draw_words_of_null with:
         **job("analyses.role.jobs.draw", DRAW | {"n_models": 1}),
 
 
-def drawn_for(w):
-    own = w.model != "all" and PLAN.limit(classified(w))
-    return (rules.draw_words_of_null if own else rules.draw_words).output.drawn.format(**w)
+drawer = lambda w: (
+    rules.draw_words_of_null if w.model != "all" and PLAN.limit(classified(w)) else rules.draw_words
+)
+drawn_for = lambda w: drawer(w).output.drawn.format(**w)
 
 
 rule gather_features:
