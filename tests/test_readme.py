@@ -1,0 +1,84 @@
+"""Each figure among the README's findings is the one in the recorded tables."""
+
+from pathlib import Path
+
+import pandas as pd
+
+ROOT = Path(__file__).parents[1]
+README = " ".join((ROOT / "README.md").read_text(encoding="utf-8").replace("−", "-").split())
+WORDS = ["No", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten"]
+
+
+def rows(study, table, **where):
+    found = pd.read_csv(ROOT / "results" / "reference" / study / "tables" / f"{table}.csv")
+    for column, value in {"model": "modernbert", **where}.items():
+        found = found[found[column] == value]
+    return found
+
+
+def says(*phrases):
+    assert [phrase for phrase in phrases if phrase not in README] == []
+
+
+def test_the_verdicts_are_the_scorecards():
+    claims = rows("", "claims")
+    held = claims[claims.verdict == "holds"]
+    survivors = held.claim[held.survives == "survives"].tolist()
+    assert survivors == ["propn-stable", "role-binary"]
+    says(
+        f"on {claims.set_index('claim').n_documents['coupling']:.0f} long news articles",
+        f"{WORDS[len(held)]} claims hold",
+        f"{WORDS[(claims.verdict == 'does not hold').sum()]} do not",
+        f"{WORDS[len(survivors)]} claims survive",
+    )
+
+
+def test_the_figures_of_the_news_study():
+    r = rows("", "correlations", method="pearson").set_index("group").r
+    scores = rows("", "classification", task="binary", propn="no", split="random")
+    accuracy = scores[scores.metric == "accuracy"].set_index("features")["mean"]
+    paper = pd.read_csv(ROOT / "resources" / "paper" / "classification.csv").query(
+        "table == 3 and model == 'modernbert' and features == 'id+ii' and metric == 'accuracy'"
+    )
+    cid = rows("", "cid", group="DET").set_index("layer")["mean"]
+    share = rows("", "controls/neighbour_relations", neighbour="plain", group="DET", layer=16)
+    share = share.set_index("relation")
+    assert share["mean"]["head"] < share["chance"]["head"]
+    says(
+        f"determiners ({r['DET']:.2f}) and nouns ({r['NOUN']:.2f})",
+        f"accuracy {accuracy['id+ii']:.3f} (the paper has {paper['mean'].item():.3f})",
+        f"accuracy {accuracy['count']:.3f}, and geometry adds {accuracy['gain']:.3f}",
+        f"falls most at layer {cid.diff().idxmin()}",
+        f"{share['mean']['same_form']:.0%} have the same word",
+        f"{share['mean']['head']:.2%} their head",
+    )
+
+
+def test_the_figures_of_the_null_models_and_variants():
+    trials = rows("sensitivity", "controls/survival")
+    also = trials[trials.outcome == "does not survive"].groupby("control").claim.agg(list)
+    assert "role-binary" in also["untrained"]
+    variants = rows("sensitivity", "controls/sensitivity").query("verdict != 'not run'")
+    assert variants.set_index(["claim", "variant"]).verdict["saturation", "cosine"] == "holds"
+    says(
+        f"of {trials.n_documents.max():.0f} of the articles",
+        f"all {WORDS[len(also['shuffled_words'])].lower()} also hold",
+        f"Of {len(variants)} verdicts under the paper's open choices, {variants.changed.sum()} ",
+    )
+
+
+def test_the_figures_of_the_pile_study():
+    outliers = rows("pile", "outliers", selection="curves", layer="any")
+    commonest = outliers[outliers.grouping == "form"].set_index("group").n_outliers.idxmax()
+    at_16 = {"group": "DET", "layer": 16}
+    plain = rows("pile", "cii", direction="to_first", **at_16)
+    rest = rows("pile", "controls/curves", control="without_outliers", measure="to_first", **at_16)
+    cells = rows("pile", "against_paper", variant="main")
+    near = (cells.difference.abs() <= 0.03).groupby(cells.repeats)
+    says(
+        f"the {outliers[outliers.grouping == 'all'].share.item():.1%} of words",
+        f'most often "{commonest}"',
+        f"is {rest['mean'].item():.3f}, not {plain['mean'].item():.3f}",
+        f"{near.sum()['other_form']} of its {near.size()['other_form']} scores",
+        f"without them {near.sum()['kept']}.",
+    )
