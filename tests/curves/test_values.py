@@ -16,6 +16,7 @@ class Sample(list):
     """Stands in for the stored documents."""
 
     notes = {}
+    n_over_limit = 0
 
 
 @pytest.fixture(scope="module")

@@ -54,12 +54,15 @@ def hard(n_labels, width, dtype):
     return (vectors + rng.standard_normal(width)).astype(dtype), target
 
 
-def beside_scikit_learn(vectors, target, kind, peer):
-    """Our unconverged fits, after checking each prediction against the peer's."""
+def beside_scikit_learn(vectors, target, kind, peer, tie=0):
+    """Our unconverged fits, after checking each prediction that the peer makes by `tie` or more."""
     found = probe(vectors[:, None, None], pd.Series(target), ["all"], kind=kind, seed=0)
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
-    expected = cross_val_predict(peer, vectors, target, cv=folds) == target
-    assert found.predictions.correct.tolist() == expected.tolist()
+    chances = cross_val_predict(peer, vectors, target, cv=folds, method="predict_proba")
+    clear = np.diff(np.sort(chances))[:, -1] >= tie
+    expected = chances.argmax(axis=1) == target
+    assert clear.mean() > 0.85
+    assert found.predictions.correct[clear].tolist() == expected[clear].tolist()
     return found.summary.n_unconverged[0]
 
 
@@ -67,7 +70,9 @@ def beside_scikit_learn(vectors, target, kind, peer):
 @pytest.mark.parametrize("n_labels", [2, 4])
 def test_where_fits_converge_both_probes_predict_as_scikit_learn_does(n_labels, width):
     vectors, target = hard(n_labels, width, np.float32)
-    assert not beside_scikit_learn(vectors, target, "default", LogisticRegression())
+    assert not beside_scikit_learn(vectors.astype(float), target, "default", LogisticRegression())
+    # In float32, rounding can move the step at which a fit stops, and so tip a near tie.
+    assert not beside_scikit_learn(vectors, target, "default", LogisticRegression(), tie=0.03)
     exact = make_pipeline(StandardScaler(), LogisticRegression(solver="newton-cg", tol=1e-7))
     assert not beside_scikit_learn(vectors.astype(float), target, "standardised", exact)
 
