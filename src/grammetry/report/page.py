@@ -33,7 +33,7 @@ from grammetry.report.tables import packed_csv, pieces
 LIMIT = 10_000_000
 """In bytes. Plotly takes 2 MB."""
 
-_ROOMS = (3_000_000, 1_800_000, 900_000, 300_000)
+_ROOMS = (3_600_000, 2_700_000, 1_800_000, 900_000, 300_000)
 """The bytes that the images may take, and as many the sample documents: the first that fits."""
 _TEMPLATES = Path(__file__).parent / "templates"
 _ANALYSES = Path(__file__).parents[1] / "analyses"
