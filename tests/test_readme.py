@@ -23,13 +23,14 @@ def says(*phrases):
 def test_the_verdicts_are_the_scorecards():
     claims = rows("", "claims")
     held = claims[claims.verdict == "holds"]
-    survivors = held.claim[held.survives == "survives"].tolist()
-    assert survivors == ["propn-stable", "role-binary"]
+    assert held.claim[held.survives == "survives"].tolist() == ["saturation"]
+    euclidean = rows("", "controls/sensitivity", variant="euclidean", claim="saturation")
+    assert euclidean.verdict.item() == "does not hold"
     says(
-        f"on {claims.set_index('claim').n_documents['coupling']:.0f} long news articles",
+        f"and SmolLM2-135M on {claims.set_index('claim').n_documents['coupling']:.0f} long news",
         f"{WORDS[len(held)]} claims hold",
         f"{WORDS[(claims.verdict == 'does not hold').sum()]} do not",
-        f"{WORDS[len(survivors)]} claims survive",
+        "One claim survives all its controls:** the early loss of neighbours",
     )
 
 
@@ -54,31 +55,37 @@ def test_the_figures_of_the_news_study():
     )
 
 
-def test_the_figures_of_the_null_models_and_variants():
-    trials = rows("sensitivity", "controls/survival")
-    also = trials[trials.outcome == "does not survive"].groupby("control").claim.agg(list)
-    assert "role-binary" in also["untrained"]
-    variants = rows("sensitivity", "controls/sensitivity").query("verdict != 'not run'")
-    assert variants.set_index(["claim", "variant"]).verdict["saturation", "cosine"] == "holds"
+def test_the_figures_of_the_null_models():
+    failed = rows("", "controls/survival", outcome="does not survive")
+    shuffled, untrained = (failed[failed.control == c] for c in ("shuffled_words", "untrained"))
+    assert {"role-binary"} <= set(untrained.claim) <= set(shuffled.claim)
+    assert {"expand-earlier", "collapse-sooner"} <= set(
+        failed.claim[failed.control == "permuted_tags"]
+    )
     says(
-        f"of {trials.n_documents.max():.0f} of the articles",
-        f"all {WORDS[len(also['shuffled_words'])].lower()} also hold",
-        f"Of {len(variants)} verdicts under the paper's open choices, {variants.changed.sum()} ",
+        f"On {shuffled.n_documents.max():.0f} of the articles",
+        f"the other {WORDS[len(shuffled)].lower()} also hold with the words shuffled",
+        f"and {WORDS[len(untrained)].lower()} of them",
     )
 
 
-def test_the_figures_of_the_pile_study():
-    outliers = rows("pile", "outliers", selection="curves", layer="any")
+def test_the_figures_of_the_outliers():
+    outliers = rows("", "outliers", selection="curves", layer="any")
     commonest = outliers[outliers.grouping == "form"].set_index("group").n_outliers.idxmax()
     at_16 = {"group": "DET", "layer": 16}
-    plain = rows("pile", "cii", direction="to_first", **at_16)
-    rest = rows("pile", "controls/curves", control="without_outliers", measure="to_first", **at_16)
-    cells = rows("pile", "against_paper", variant="main")
-    near = (cells.difference.abs() <= 0.03).groupby(cells.repeats)
+    plain = rows("", "cii", direction="to_first", **at_16)
+    rest = rows("", "controls/curves", control="without_outliers", measure="to_first", **at_16)
     says(
         f"the {outliers[outliers.grouping == 'all'].share.item():.1%} of words",
         f'most often "{commonest}"',
         f"is {rest['mean'].item():.3f}, not {plain['mean'].item():.3f}",
+    )
+
+
+def test_the_figures_of_the_pile_study():
+    cells = rows("pile", "against_paper", variant="main")
+    near = (cells.difference.abs() <= 0.03).groupby(cells.repeats)
+    says(
         f"{near.sum()['other_form']} of its {near.size()['other_form']} scores",
-        f"without them {near.sum()['kept']}.",
+        f"and otherwise {near.sum()['kept']}.",
     )
