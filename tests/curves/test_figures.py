@@ -1,5 +1,6 @@
 import io
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -60,6 +61,8 @@ def test_figure1_draws_each_tables_values_in_its_own_panel():
     left, right = np.reshape(figure1(cid, cii, r, layout).axes, (2, 4))
     assert [axes.get_ylim() for axes in left] == [axes.get_ylim() for axes in right]
     assert left[2].get_ylim()[0] < 9.5 and left[2].get_ylim()[1] > 21.5
+    apart = np.reshape(figure1(cid, cii, r, replace(layout, nulls=["b"])).axes, (2, 4))
+    assert apart[0, 2].get_ylim()[1] < 16.5 and apart[1, 2].get_ylim()[0] > 15
     first, last, dimension, bars = right
     for axes, scale in ((first, 100), (last, 1000), (dimension, 1)):
         lines = {line.get_label(): line for line in axes.lines}

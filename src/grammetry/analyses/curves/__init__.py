@@ -66,7 +66,8 @@ def declare(study: Study) -> Analysis:
                 "and to first for a decoder. Stars are the paper's test, which takes layers for "
                 "independent samples and so finds too much; a circle is filled only if a test that "
                 "respects their order agrees. Curves are means over documents, and function words "
-                "are dashed. Titles give the fewest and the most documents behind a tag's cID.",
+                "are dashed. Titles give the fewest and the most documents behind a tag's cID. "
+                "Null models, if there are any, have a scale of their own.",
                 label="Figure 1",
                 draw="figures.figure1",
                 reads=["cid", "cii", "correlations"],

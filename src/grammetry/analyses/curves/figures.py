@@ -41,10 +41,13 @@ def figure1(
             _panel(axes, _rows(curves, key), groups, layout)
         _bars(column[3], _rows(tests, key), groups)
         column[0].set_title(_title(title, _rows(cid, key), groups), fontweight="bold")
+    # An untrained model's cID can be four times a trained one's, and would flatten its curves.
+    null = np.array([key["model"] in layout.nulls for key in columns.values()], dtype=bool)
     for place, label in enumerate([*rows, "(d) correlation with cID"]):
         _label_rows(blocks[:, place], label)
-        # cII starts at zero, or one that stays at its floor would look like a course.
-        same_scale(blocks[:, place], from_zero=place < 2)
+        for alike in (~null, null):
+            # cII starts at zero, or one that stays at its floor would look like a course.
+            same_scale(blocks[alike, place], from_zero=place < 2)
     legend(figure, blocks[0, 0].lines, "outside upper center")
     marks = [
         Patch(facecolor="0.35", label="Pearson"),
