@@ -141,7 +141,7 @@ def _counts(models, corpora, labels):
 
 
 def with_models(results, count):
-    """A study of two models, as if each had been run under many names."""
+    """A study's first two models, as if each had been run under many names."""
     config = results.provenance["config"]
     names = {f"model{n}": config["models"][n % 2] for n in range(count)}
 
@@ -149,7 +149,7 @@ def with_models(results, count):
         if "model" not in table:
             return table
         copies = [table[table.model == old].assign(model=new) for new, old in names.items()]
-        return pd.concat([*copies, table[~table.model.isin(names.values())]], ignore_index=True)
+        return pd.concat([*copies, table[~table.model.isin(config["models"])]], ignore_index=True)
 
     entries = {new: config["define"]["models"][old] for new, old in names.items()}
     entries = {name: each | {"title": f"{each['title']} {name}"} for name, each in entries.items()}

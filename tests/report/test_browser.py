@@ -35,9 +35,9 @@ def table(study, name):
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    """`news` has a sample document. `languages` has four corpora and three groupings, and
-    `finetuning` a series; the command builds both. `sensitivity` has variants and null models, and
-    `many` 20 models."""
+    """`news` has a sample document and null models. `languages` has four corpora and three
+    groupings, and `finetuning` a series; the command builds both. `sensitivity` has eight variants,
+    and `many` 20 models."""
     folder = tmp_path_factory.mktemp("reports")
 
     @cache
@@ -154,13 +154,15 @@ def test_every_score_and_correlation_is_the_tables(page):
         hold(name, [x for _, rows in lines for each in shown for x in rows[each].to_numpy().flat])
 
     scores = table("news", "classification").query("propn == 'no' and metric == 'accuracy'")
-    order = product(
-        ["binary", "pos"],
-        ["random", "document", "word_type"],
-        ["id+ii", "majority", "count", "surface", "surface+id+ii", "gain"],
-        ["modernbert", "smollm2", "all"],
-    )
-    scores = scores.set_index(["task", "split", "features", "model"]).loc[list(order)]
+    every = ["id+ii", "majority", "count", "surface", "surface+id+ii", "gain"]
+    other_form = ["ii_other_form", "count+ii_other_form", "gain_over_count"]
+    splits = {"random": every + other_form, "document": every, "word_type": every}
+    order = [
+        (task, split, *rest)
+        for task, split in product(["binary", "pos"], splits)
+        for rest in product(splits[split], ["modernbert", "smollm2", "all"])
+    ]
+    scores = scores.set_index(["task", "split", "features", "model"]).loc[order]
     hold("classification", scores[["mean", "low", "high"]].to_numpy().flat)
 
     found = table("news", "controls/correlations").query("method == 'pearson' and layers == 'all'")
@@ -174,13 +176,14 @@ def test_a_verdict_opens_its_reason_statistic_controls_and_curves(page):
     page.click(f"a[href='#{STABLE}']")
     for words in (
         "Most of this effect is a word's neighbour being another copy of itself",
-        "0.166 (95% interval 0.159 to 0.174)",
-        "0.152 (shuffled tags give 0.205 to 0.224)",
+        "0.167 (95% interval 0.159 to 0.176)",
+        "0.119 (shuffled tags give 0.206 to 0.229)",
         "without DET",
+        "from 25 documents",
         "DET is not testable here: only 35% of its words",
     ):
         assert words in evidence.inner_text()
-    plain, _, barred = evidence.locator(".plot").evaluate_all(
+    plain, _, barred, rest, untrained, _ = evidence.locator(".plot").evaluate_all(
         "all => all.map(e => [e.layout.yaxis.range, e.data.find(t => t.name == 'NOUN').y])"
     )
     of_nouns = "model == 'modernbert' and group == 'NOUN'"
@@ -188,6 +191,9 @@ def test_a_verdict_opens_its_reason_statistic_controls_and_curves(page):
     controlled = table("news", "controls/curves").query(f"{of_nouns} and measure == 'to_first'")
     assert plain[1] == cii["mean"].tolist() and plain[0] == barred[0]
     assert barred[1] == controlled.query("control == 'barred'")["mean"].tolist()
+    assert rest[1] == controlled.query("control == 'without_outliers'")["mean"].tolist()
+    null = table("news", "cii").query("model == 'modernbert_untrained' and group == 'NOUN'")
+    assert untrained[1] == null.query("direction == 'to_first'")["mean"].tolist()
 
     page.click("a[href='#absorption.medical_abstracts.modernbert']")
     assert evidence.is_hidden()
