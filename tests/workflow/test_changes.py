@@ -240,6 +240,17 @@ def test_the_topic_probe_s_means_and_labels_are_made_once(study):
         assert (study.folder / name).read_bytes() == (fresh.folder / name).read_bytes()
 
 
+def test_a_null_model_s_means_are_made_once(study):
+    study.config["models"].append("null")
+    study.config["define"]["models"]["null"] = {"like": "tiny", "control": "shuffled_words"}
+    study.config["topics"] = {"corpora": ["own"], "max_documents": 2}
+    study.config["define"]["corpora"]["own"]["labels_file"] = "labels.csv"
+    (study.folder / "labels.csv").write_text("id,label\nm00,a\nm01,b\n")
+    means = "results/own/means/main/own.topics/null/0-1"
+    study.run(means)
+    assert study.pending(means) == {}
+
+
 @pytest.mark.parametrize(("mode", "lost"), [("keep", 0), ("delete", 0), ("stream", 7)])
 def test_a_kill_in_the_middle_of_a_block(tmp_path, tiny_model, mode, lost):
     """The kill comes at the worst moment, as the 32nd of 40 documents begins."""

@@ -120,8 +120,9 @@ class Plan:
     @cached_property
     def topic_runs(self) -> list[Run]:
         """Everything of which only the topic probe's means are kept."""
-        corpora = self.study.topics.corpora
-        return [self.run("topics", corpus, model) for corpus in corpora for model in self.trained]
+        # A null model is probed only for the scorecard, which needs curves.
+        models = self.models if self.study.curves.corpora else self.trained
+        return [run for run in self.runs_of("topics") if run.model in models]
 
     @cached_property
     def trained(self) -> list[str]:
