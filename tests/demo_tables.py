@@ -26,7 +26,7 @@ KEYS = {
     *("corpus", "model", "layer", "grouping", "group", "direction", "measure", "method", "layers"),
     *("control", "band", "neighbour", "matched", "relation", "tag", "claim", "label"),
     *("task", "propn", "features", "split", "metric", "actual", "predicted"),
-    *("selection", "unit", "reason", "quantity"),
+    *("selection", "unit", "reason", "quantity", "variant", "repeats", "table"),
 }
 OPEN = {"claim", "control", "features", "quantity", "reason", "unit"}
 """A row with a value here that was never recorded adds a result, and takes the place of none."""
@@ -66,6 +66,10 @@ def tolerances(name, rows):
             return each("r p low high", allowed) | each("p_ordered p_corrected", 0.05)
         case "classification" | "table1" | "table3" | "table4" | "table5" | "table6":
             return each("mean sd low high difference", 0.008)  # five words of 600 (seen: 0.003)
+        case "against_paper":
+            return each("mean difference", 0.008)
+        case "outliers":  # one word crosses the threshold
+            return {"n_outliers": 1, "share": 1 / rows.n_words, "largest": 0.01 * rows.largest}
         case "confusion":
             return {"n": 8}
         case "controls/topic_probe":  # three documents of 80 change sides
@@ -76,7 +80,7 @@ def tolerances(name, rows):
             return {"mean": 0.12, "sd": 0.15, "n_unconverged": 4}
         case "topic_correlations":
             return each("r p", 0.25)
-        case "claims" | "controls/survival":
+        case "claims" | "controls/survival" | "controls/other_form":
             probed = rows.corpus == "news_sections"
             is_p = rows.get("control", rows.claim) == "layer_order"
             kinds = [

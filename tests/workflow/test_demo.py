@@ -51,6 +51,7 @@ def test_open_study_finds_every_table(demo):
 def test_the_recorded_demo_has_every_table_of_the_recorded_study():
     tables = ROOT / "results" / "reference" / "tables"
     names = {str(path.relative_to(tables).with_suffix("")) for path in tables.rglob("*.csv")}
+    names.remove("controls/sensitivity")  # the demo has no variant
     assert names and names <= set(demo_tables.recorded_tables())
 
 
