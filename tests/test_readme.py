@@ -24,8 +24,9 @@ def test_the_verdicts_are_the_scorecards():
     claims = rows("", "claims")
     held = claims[claims.verdict == "holds"]
     assert held.claim[held.survives == "survives"].tolist() == ["saturation"]
-    euclidean = rows("", "controls/sensitivity", variant="euclidean", claim="saturation")
-    assert euclidean.verdict.item() == "does not hold"
+    variants = pd.concat(rows(study, "controls/sensitivity") for study in ("", "sensitivity"))
+    fails = variants.query("claim == 'saturation' and verdict == 'does not hold'").variant
+    assert {"euclidean", "first_piece", "last_piece"} <= set(fails)
     says(
         f"and SmolLM2-135M on {claims.set_index('claim').n_documents['coupling']:.0f} long news",
         f"{WORDS[len(held)]} claims hold",
