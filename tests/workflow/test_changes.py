@@ -244,7 +244,8 @@ def test_a_null_model_s_means_are_made_once(study):
     study.config["models"].append("null")
     study.config["define"]["models"]["null"] = {"like": "tiny", "control": "shuffled_words"}
     study.config["topics"] = {"corpora": ["own"], "max_documents": 2}
-    study.config["define"]["corpora"]["own"]["label_pattern"] = "(m0.)"
+    labeller = {"model": "tiny", "topics": {"a": "dog", "b": "we"}}
+    study.config["define"]["corpora"]["own"]["labeller"] = labeller
     means = "results/own/means/main/own.topics/null/0-1"
     study.run(means)
     assert study.pending(means) == {}
