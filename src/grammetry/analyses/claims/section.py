@@ -114,7 +114,7 @@ def _evidence(row: Any, trials: Sequence[Any]) -> Table:
     rows = []
     for name, result, test in tests:
         other = "" if test.meaning == row.meaning else f"The statistic here: {test.meaning}"
-        fewer = test.n_documents < row.n_documents
+        fewer = pd.notna(gap := row.n_documents - test.n_documents) and gap > 0
         basis = f"from {counted(int(test.n_documents), 'document')}" if fewer else ""
         note = "; ".join(filter(None, [other, plainer(test.note), basis]))
         rows.append([name, result, statistic(test), plainer(test.threshold), note])
