@@ -64,10 +64,8 @@ def tolerances(name, rows):
         case "correlations" | "controls/correlations":  # two of 22 layers swap ranks: up to 0.024
             allowed = np.where(rows.method == "spearman", 0.05, 0.01)
             return each("r p low high", allowed) | each("p_ordered p_corrected", 0.05)
-        case "classification" | "table1" | "table3" | "table4" | "table5" | "table6":
+        case _ if re.fullmatch("classification|against_paper|table[13-6]", name):
             return each("mean sd low high difference", 0.008)  # five words of 600 (seen: 0.003)
-        case "against_paper":
-            return each("mean difference", 0.008)
         case "outliers":  # one word crosses the threshold
             return {"n_outliers": 1, "share": 1 / rows.n_words, "largest": 0.01 * rows.largest}
         case "confusion":
