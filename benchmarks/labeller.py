@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from scipy.stats import binomtest
 
 from grammetry.config.load import load_study
@@ -20,7 +21,7 @@ from grammetry.corpus.selection import select_documents
 from grammetry.corpus.tagger import Tagger
 from grammetry.models.extractor import Extractor
 from grammetry.models.fetch import fetch_model
-from grammetry.models.labeller import nearest_topics
+from grammetry.models.labeller import sentence_vector
 from grammetry.models.vectors import Settings
 
 SPECIALTIES = {
@@ -47,7 +48,8 @@ def main() -> None:
         )
     weights = fetch_model(entries.models[labeller.model].source).folder
     extract = Extractor(weights, Settings(windows=True))
-    cosines = nearest_topics([d.text for d in documents], labeller.topics, extract)
+    topics = {name: sentence_vector(text, extract) for name, text in labeller.topics.items()}
+    cosines = np.stack([sentence_vector(d.text, extract) for d in documents]) @ pd.DataFrame(topics)
     human = np.array([SPECIALTIES[d.label] for d in documents])
     print(f"{len(human)} abstracts; the commonest label has {max(Counter(human).values())}")
     for choices in (list(labeller.topics), list(SPECIALTIES.values())):

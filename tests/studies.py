@@ -9,6 +9,7 @@ from pathlib import Path
 import prose
 import yaml
 
+from grammetry.store.formats import DocumentReader
 from grammetry.tables import read_csv
 
 ROOT = Path(__file__).parents[1]
@@ -47,6 +48,12 @@ class Study:
 
     def table(self, name):
         return read_csv(self.results / "tables" / f"{name}.csv")
+
+
+def read_sample(documents_path, words_path):
+    """The number, text and words of each stored document."""
+    texts, words = DocumentReader(documents_path, "documents"), DocumentReader(words_path, "words")
+    return [(n, texts.read(n)["text"].item(), words.read(n)) for n in texts.documents]
 
 
 def job_counts(output):

@@ -25,6 +25,11 @@ def atomic(path: Path) -> Iterator[Path]:
         remove(scratch)
 
 
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="\n")
+
+
 def partial(path: Path) -> Path:
     """Where `path` is while it is written. The name is fixed, so a rerun finds what a kill left."""
     return path.with_name(f".partial.{path.name}")

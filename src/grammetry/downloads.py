@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 
 from grammetry.digests import sha256
-from grammetry.errors import InputError
+from grammetry.errors import InputError, gist
 
 
 def verify_cached(path: Path) -> str:
@@ -74,10 +74,6 @@ def not_fetched(what: str, fault: str) -> InputError:
         f"Cannot fetch {what}. {fault} "
         "If you have a copy, put it in the folder that the config key local_folder names."
     )
-
-
-def gist(error: BaseException) -> str:
-    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
 
 
 def look_locally(local_folder: Path | None, pattern: str) -> list[Path]:

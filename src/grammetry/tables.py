@@ -22,6 +22,11 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
         _to_csv(table, scratch)
 
 
+def write_parquet(table: pd.DataFrame, path: Path) -> None:
+    with atomic(path) as scratch:
+        table.to_parquet(scratch, index=False)
+
+
 def _to_csv(table: pd.DataFrame, path: Path | None) -> str:
     texts = {name: _replace(table[name], _FORMULA, "'") for name in _text_columns(table)}
     safe = table.assign(**texts)

@@ -9,7 +9,7 @@ from typing import Any, Self
 import pandas as pd
 from tabulate import tabulate
 
-from grammetry.atomic import atomic
+from grammetry.atomic import write_text
 from grammetry.tables import concat, keyed, write_csv
 
 # The libraries lay a table out, but the escapes are ours. In Markdown, tabulate 0.10 escapes
@@ -58,13 +58,9 @@ def write_tables(tables: Mapping[str, Table], csv: Path, markdown: Path, latex: 
     LaTeX's labels are of the form `tab:table1-news`.
     """
     write_csv(concat(keyed(table.data, corpus=corpus) for corpus, table in tables.items()), csv)
-    texts = {
-        markdown: [table.markdown() for table in tables.values()],
-        latex: [table.latex(f"tab:{latex.stem}-{corpus}") for corpus, table in tables.items()],
-    }
-    for path, parts in texts.items():
-        with atomic(path) as scratch:
-            scratch.write_text("\n".join(parts), encoding="utf-8")
+    write_text(markdown, "\n".join(table.markdown() for table in tables.values()))
+    floats = (table.latex(f"tab:{latex.stem}-{corpus}") for corpus, table in tables.items())
+    write_text(latex, "\n".join(floats))
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:

@@ -38,7 +38,7 @@ def test_plain_zarr_reads_a_store_without_a_warning(folder, recwarn):
 
 
 def test_a_store_gives_back_its_documents(folder):
-    documents = dict(Store(folder))
+    documents = {number: Store(folder).read(number) for number in (7, 8)}
     assert documents[7].words.word.tolist() == [0, 1, 3, 4, 5]
     assert documents[8].states.shape == (4, 0, 3)
     for state in range(4):

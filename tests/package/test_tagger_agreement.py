@@ -8,9 +8,9 @@ import pytest
 import grammetry
 from grammetry.corpus.document import Document
 from grammetry.store.index import Index
-from grammetry.store.words import read_sample, write_sample
+from grammetry.store.words import write_sample
 from grammetry.tables import write_csv
-from studies import ROOT
+from studies import ROOT, read_sample
 
 STORED = Path(__file__).with_name("format1")
 
@@ -18,7 +18,7 @@ STORED = Path(__file__).with_name("format1")
 def test_planted_errors_and_shifts_are_found(tmp_path, capsys):
     """The tagger calls every adjective a noun, and puts each full stop one character off."""
     names = ("documents.parquet", "words.parquet")
-    sample = list(read_sample(*(STORED / "words/prose.curves" / name for name in names)))
+    sample = read_sample(*(STORED / "words/prose.curves" / name for name in names))
     for corpus, change in {
         "gold": lambda w: w,
         "spacy": lambda w: w.assign(

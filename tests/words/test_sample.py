@@ -12,7 +12,8 @@ from grammetry.corpus.fetch_tagger import fetch_tagger
 from grammetry.corpus.groupings import grouping
 from grammetry.corpus.selection import select_documents
 from grammetry.corpus.tagger import Tagger
-from grammetry.store.words import read_sample, write_sample
+from grammetry.store.words import write_sample
+from studies import read_sample
 
 
 @pytest.fixture(scope="module")
@@ -98,13 +99,11 @@ def test_labels_are_matched_named_and_filtered(tmp_path):
     assert [(d.id, d.label) for d in kept] == [("2", "mine")]
 
 
-def test_a_sample_reads_back_by_block(tmp_path):
+def test_a_sample_reads_back(tmp_path):
     kept, _ = take(prose.write_treebank(tmp_path / "t.conllu", 3), (1, 999, 9), tagger=None)
     tagged = [(document, document.words) for document in kept]
     write_sample(tmp_path / "d.parquet", tmp_path / "w.parquet", tagged)
-    [(number, text, words)] = read_sample(
-        tmp_path / "d.parquet", tmp_path / "w.parquet", range(2, 8)
-    )
+    [(number, text, words)] = read_sample(tmp_path / "d.parquet", tmp_path / "w.parquet")[2:]
     assert (number, text) == (2, prose.text(2))
     pd.testing.assert_frame_equal(words.drop(columns="word"), tagged[2][1], check_dtype=False)
 

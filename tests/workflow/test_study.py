@@ -15,8 +15,8 @@ from grammetry.config.load import load_study
 from grammetry.corpus.document import Document
 from grammetry.store.geometry import MeasuredSample
 from grammetry.store.index import Index
-from grammetry.store.words import read_sample, write_sample
-from studies import ROOT, Study, job_counts
+from grammetry.store.words import write_sample
+from studies import ROOT, Study, job_counts, read_sample
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 CONFIG = {
@@ -155,7 +155,7 @@ def test_labelling_a_corpus_does_not_rerun_its_curves(study):
 
 def test_geometry_is_not_joined_to_other_words(study, tmp_path):
     folder = study.results / "words/news.curves"
-    _, text, words = next(read_sample(folder / "documents.parquet", folder / "words.parquet"))
+    _, text, words = read_sample(folder / "documents.parquet", folder / "words.parquet")[0]
     other = [(Document("other", text), words.assign(form=words.form.str.upper()))]
     write_sample(tmp_path / "documents.parquet", tmp_path / "words.parquet", other)
     geometry = sorted(study.results.glob("geometry/*/*/*/*.parquet"))

@@ -6,7 +6,9 @@ from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.stats import pearsonr, rankdata, spearmanr
+from statsmodels.stats.multitest import multipletests
 
 from grammetry.geometry.result import Floats, Ints
 
@@ -68,6 +70,14 @@ def by_document(rows: pd.DataFrame, documents: pd.Index, depth: int) -> Floats:
     row, layer = documents.get_indexer(rows["document"]), rows["layer"].to_numpy(int)
     values[row[row >= 0], layer[row >= 0]] = rows["value"].to_numpy()[row >= 0]
     return values
+
+
+def holm(p: ArrayLike) -> Floats:
+    """Holm's correction, among the p-values that are not missing."""
+    corrected = np.array(p, float)
+    if (known := np.isfinite(corrected)).any():
+        corrected[known] = multipletests(corrected[known], method="holm")[1]
+    return corrected
 
 
 def correlate(curves: pd.DataFrame) -> list[tuple[CorrelationMethod, float, float, int]]:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from grammetry.config.corpus_files import listed
 from grammetry.config.entries import DEFAULT_TAGGER, ReadingOptions
 from grammetry.config.limits import MAX_WORDS, MIN_WORDS
 from grammetry.config.study import Selection
@@ -15,7 +14,7 @@ from grammetry.corpus.document import Document, gold_words
 from grammetry.corpus.selection import WITHHELD, LeftOut, sift
 from grammetry.corpus.source import Source
 from grammetry.corpus.tagger import Tagger
-from grammetry.errors import InputError
+from grammetry.errors import InputError, some_of
 from grammetry.progress import log
 
 _EVERY = Selection(min_words=1, max_words=sys.maxsize, max_documents=sys.maxsize)
@@ -36,7 +35,7 @@ def read_files(paths: Sequence[Path], reading: ReadingOptions) -> list[Document]
         if reading.where and not documents:
             raise InputError(f"Nothing in {path} matches --where: {source.offered}")
         if others := [document.id for document, chosen in every if not chosen]:
-            log.info("Left out of %s by --where: %s.", path, listed(others))
+            log.info("Left out of %s by --where: %s.", path, some_of(others))
         if not any(document.text.strip() for document in documents):
             raise InputError(f"{path} holds no text. Leave it out.")
         for document in documents:

@@ -12,7 +12,7 @@ from grammetry.analyses.declaration import Outputs, figure_layout
 from grammetry.analyses.reporting import Results
 from grammetry.analyses.style import Layout, draw
 from grammetry.analyses.topics import label_source
-from grammetry.atomic import atomic, check_writable
+from grammetry.atomic import check_writable, write_text
 from grammetry.config.study import Study
 from grammetry.errors import InputError
 from grammetry.progress import log
@@ -32,8 +32,7 @@ def report(folder: Path, out: Path | None, force: bool) -> None:
         log.info("Drawing the figures")
         figures = draw_figures(results, folder, Path(scratch))
         content = report_page(replace(results, figures=figures), text=False)
-    with atomic(page) as file:
-        file.write_text(content, encoding="utf-8", newline="\n")
+    write_text(page, content)
     print(page)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePath
 from typing import Literal
 
-from grammetry.errors import InputError
+from grammetry.errors import InputError, some_of
 
 Format = Literal["text", "conllu", "jsonl", "csv", "tsv", "parquet", "workbook", "word", "chat"]
 
@@ -66,7 +66,7 @@ def list_corpus(path: Path, metadata: str | None = None) -> tuple[list[Path], li
     rest = sorted(set(found) - set(named.values()))
     others = [_printable(entry.relative_to(path)) + "/" * entry.is_dir() for entry in rest]
     if not named:
-        cure = f", only {listed(others)}. {_EXPORT}" if others else ". Check the path."
+        cure = f", only {some_of(others)}. {_EXPORT}" if others else ". Check the path."
         raise InputError(f"{path} holds no corpus file{cure}")
     return [named[name] for name in sorted(named)], others
 
@@ -102,11 +102,6 @@ def _choose(found: list[Path], folder: Path) -> list[Path]:
         examples = " and ".join(f"{kind} files ({some[0]})" for kind, some in kinds.items())
         raise InputError(f"{folder} mixes {examples}. Name one file, or keep one kind in a folder.")
     return kinds.popitem()[1]
-
-
-def listed(names: list[str], most: int = 20) -> str:
-    """Names for a message."""
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
 
 
 def is_treebank(path: Path, metadata: str | None = None) -> bool:

@@ -75,7 +75,8 @@ def cut(
     for number, (start, end) in enumerate(pairwise([0, *cuts, len(text)]), 1):
         part = text[start:end]
         start += len(part) - len(part.lstrip())
-        words = None if document.words is None else _slice(document.words, start, end)
+        if (words := document.words) is not None:
+            words = moved(words.iloc[slice(*words["start"].searchsorted([start, end]))], start)
         yield replace(document, id=f"{document.id}#{number}", text=part.strip(), words=words)
 
 
@@ -91,13 +92,12 @@ def _cuts(sentence_ends: list[int], word_starts: list[int], max_words: int) -> I
             done = count
 
 
-def _slice(words: pd.DataFrame, start: int, end: int) -> pd.DataFrame:
-    """The words that start in a stretch of text. A head outside it becomes -1."""
-    first, last = words["start"].searchsorted([start, end])
-    part = words.iloc[first:last].reset_index(drop=True)
-    return part.assign(
-        start=part["start"] - start,
-        end=part["end"] - start,
-        sentence=part["sentence"] - part["sentence"].min(),
-        head=(part["head"] - first).where(part["head"].between(first, last - 1), -1),
-    )
+def moved(words: pd.DataFrame, start: int) -> pd.DataFrame:
+    """Consecutive words, for a text that begins at `start`. A head outside them becomes -1."""
+    head = words["head"] - words.index.min()
+    return words.assign(
+        start=words["start"] - start,
+        end=words["end"] - start,
+        sentence=words["sentence"] - words["sentence"].min(),
+        head=head.where(head.between(0, len(words) - 1), -1),
+    ).reset_index(drop=True)

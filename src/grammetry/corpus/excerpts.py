@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter
 
-from grammetry.atomic import atomic
+from grammetry.atomic import write_text
 from grammetry.config.limits import MAX_EXCERPTED_WORDS
-from grammetry.corpus.document import Document
+from grammetry.corpus.document import Document, moved
 from grammetry.errors import InputError
 
 Tagged = tuple[Document, pd.DataFrame]
@@ -95,17 +95,10 @@ def _counted(words: pd.DataFrame, how: Excerpting) -> pd.Series:
 
 
 def _excerpt(document: Document, words: pd.DataFrame, number: int) -> Tagged:
-    """Some consecutive words, and their text, as a document. A head outside them becomes -1."""
-    start, end, head = words["start"].min(), words["end"].max(), words["head"] - words.index[0]
-    moved = words.assign(
-        start=words["start"] - start,
-        end=words["end"] - start,
-        sentence=words["sentence"] - words["sentence"].min(),
-        head=head.where(head.between(0, len(words) - 1), -1),
-    )
-    text = document.text[start:end]
-    excerpt = replace(document, id=f"{document.id}#{number}", text=text, words=None)
-    return excerpt, moved.reset_index(drop=True)
+    """Some consecutive words, and their text, as a document."""
+    start, end, name = words["start"].min(), words["end"].max(), f"{document.id}#{number}"
+    excerpt = replace(document, id=name, text=document.text[start:end], words=None)
+    return excerpt, moved(words, start)
 
 
 def _ttr(excerpts: list[Tagged], how: Excerpting) -> float | None:
@@ -114,8 +107,7 @@ def _ttr(excerpts: list[Tagged], how: Excerpting) -> float | None:
 
 
 def write_excerpted(path: Path, documents: list[Excerpted]) -> None:
-    with atomic(path) as scratch:
-        scratch.write_bytes(TypeAdapter(list[Excerpted]).dump_json(documents, indent=1))
+    write_text(path, TypeAdapter(list[Excerpted]).dump_json(documents, indent=1).decode())
 
 
 def read_excerpted(path: Path) -> list[Excerpted]:

@@ -17,8 +17,8 @@ from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from grammetry.atomic import atomic
 from grammetry.config.entries import CorpusSource
 from grammetry.digests import cache_folder, sha256
-from grammetry.downloads import gist, hub_fault, look_locally, not_fetched, verify_cached
-from grammetry.errors import InputError
+from grammetry.downloads import hub_fault, look_locally, not_fetched, verify_cached
+from grammetry.errors import InputError, gist
 
 _OTHER_DATA = "Fetch it again or, if you mean to use it, put its checksum in the config."
 

@@ -4,13 +4,12 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from grammetry.config.corpus_files import listed
 from grammetry.config.entries import ReadingOptions
 from grammetry.corpus.columns import Columns, fold, loosely
 from grammetry.corpus.document import Document
 from grammetry.corpus.rows import read_rows
 from grammetry.corpus.text import warn_once
-from grammetry.errors import InputError
+from grammetry.errors import InputError, some_of
 
 _ID_NAMES = ("id", "participant_id", "participant", "file", "filename")
 
@@ -89,17 +88,17 @@ class MetadataTable:
         unused = ["/".join(key) for key in self._rows if key not in self._matched]
         if without_row and not self._matched:
             raise InputError(
-                f"No document has a row in {self.path}. Its ids are {listed(unused, 5)}, and the "
-                f"corpus's are {listed(without_row, 5)}. Spell them alike, or set `id_column`."
+                f"No document has a row in {self.path}. Its ids are {some_of(unused, 5)}, and the "
+                f"corpus's are {some_of(without_row, 5)}. Spell them alike, or set `id_column`."
             )
         if without_row:
-            warn_once(f"{self.path} has no row for these documents: {listed(without_row, 100)}.")
+            warn_once(f"{self.path} has no row for these documents: {some_of(without_row, 100)}.")
         if unused:
             warn_once(
-                f"the corpus has no text for these ids of {self.path}: {listed(unused, 100)}."
+                f"the corpus has no text for these ids of {self.path}: {some_of(unused, 100)}."
             )
         for column, ids in self._overruled.items():
-            warn_once(f"'{column}' is taken from {self.path}, and differs in {listed(list(ids))}.")
+            warn_once(f"'{column}' is taken from {self.path}, and differs in {some_of(list(ids))}.")
 
 
 def _loosely(key: Key) -> Key:

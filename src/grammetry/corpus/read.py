@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from grammetry.config.corpus_files import TABLES, file_format, list_corpus, listed, relative_name
+from grammetry.config.corpus_files import TABLES, file_format, list_corpus, relative_name
 from grammetry.config.entries import ReadingOptions
 from grammetry.corpus.chat import CHAT_COLUMNS, read_chat
 from grammetry.corpus.columns import Columns, Row, fold
@@ -14,7 +14,7 @@ from grammetry.corpus.office import read_word
 from grammetry.corpus.rows import read_rows
 from grammetry.corpus.text import read_text, warn_once
 from grammetry.corpus.treebank import read_treebank
-from grammetry.errors import InputError
+from grammetry.errors import InputError, some_of
 
 _NOT_PROSE = {
     "CoNLL-U, whose suffix is .conllu": r"(?:#.*\n)*+1(-\d+)?(\t[^\t\n]+){9}\n[12](\t[^\t\n]+){9}",
@@ -34,7 +34,7 @@ def read_documents(
     reading, marks = reading or ReadingOptions(), set[str]()
     files, not_read = list_corpus(path, reading.metadata)
     if not_read:
-        warn_once(f"in {path}, these are not read: {listed(not_read)}.")
+        warn_once(f"in {path}, these are not read: {some_of(not_read)}.")
     for file in files:
         name, kind = relative_name(file, path), file_format(file)
         if kind != "conllu" and reading.pack_words is not None:

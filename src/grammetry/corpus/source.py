@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from grammetry.config.corpus_files import TABLES, file_format, list_corpus, listed
+from grammetry.config.corpus_files import TABLES, file_format, list_corpus
 from grammetry.config.entries import ReadingOptions
 from grammetry.config.limits import MAX_CHARACTERS
 from grammetry.corpus.chat import CHAT_COLUMNS
@@ -15,7 +15,7 @@ from grammetry.corpus.document import Document
 from grammetry.corpus.metadata import MetadataTable
 from grammetry.corpus.read import read_documents
 from grammetry.corpus.text import TOO_LARGE, warn_once
-from grammetry.errors import InputError
+from grammetry.errors import InputError, some_of
 
 JOIN = (
     "Its rows look like utterances, which are too short to measure alone. Join each person's rows "
@@ -55,7 +55,7 @@ class Source:
     def offered(self) -> str:
         """A sentence on the values that `where` met, for when it matched none."""
         found = (
-            f"'{name}' holds {listed(sorted(seen), 10)}" for name, seen in self._values.items()
+            f"'{name}' holds {some_of(sorted(seen), 10)}" for name, seen in self._values.items()
         )
         return "; ".join(found) + "."
 
@@ -75,7 +75,7 @@ class Source:
                 long[column] = long.get(column, False) or len(value) > _LONGEST_VALUE
         short = [column for column in long if not long[column]]
         if surplus := short[_MOST_COLUMNS:]:
-            warn_once(f"{self.path} has too many columns. These are not kept: {listed(surplus)}.")
+            warn_once(f"{self.path} has too many columns. These are not kept: {some_of(surplus)}.")
         named = {*map(fold, self.reading.id_columns), *(self._table.columns if self._table else ())}
         return (set(long) - set(short[:_MOST_COLUMNS]) - named) | {"id", "file"}
 
@@ -131,12 +131,12 @@ class Source:
         for column in filter(unmarked.__getitem__, unmarked):
             warn_once(
                 f"in {self.path}, rows with no '{column}' are left out of "
-                f"{listed(list(unmarked[column]))}. If they belong to the text, fill it in."
+                f"{some_of(list(unmarked[column]))}. If they belong to the text, fill it in."
             )
         if any(speaks.values()) and (silent := [id_ for id_ in speaks if not speaks[id_]]):
             warn_once(
                 f"in {self.path}, these have no speaker '{speaker}' and are left out: "
-                f"{listed(silent, 100)}. If the speaker has another code there, change it."
+                f"{some_of(silent, 100)}. If the speaker has another code there, change it."
             )
 
     def _joined(self, rows: Iterator[Chosen]) -> Iterator[Chosen]:
@@ -157,7 +157,7 @@ class Source:
         n_chosen = sum(bool(each.lines) for each in joined.values())
         of_rows = {column for column, count in varying.items() if 2 * count >= n_chosen}
         for column in varying:
-            ids = listed([id_ for id_, each in joined.items() if column in each.varying])
+            ids = some_of([id_ for id_, each in joined.items() if column in each.varying])
             if column == "speaker":
                 warn_once(
                     f"in {self.path}, several speakers are read as one text: {ids}. "

@@ -1,6 +1,6 @@
 """The geometry of one document's words, and the group-bys that give cID and cII."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -80,10 +80,7 @@ class Geometry:
         `labels` has one entry a word; a word whose label is missing is in no group.
         `n` counts the distinct points that the group's words sit on.
         """
-        group, names = number_groups(labels, self.n_words)
-        found = group_cid(self, group, len(names))
-        columns = {"n": found.n.ravel(), "cid": found.value.ravel(), "se": found.se.ravel()}
-        return pd.DataFrame(_keys(self, names) | columns).infer_objects()
+        return self._grouped(group_cid, labels).rename(columns={"value": "cid"})
 
     def cii(self, labels: Any) -> pd.DataFrame:
         """Conditional information imbalance: layer, group, n and the four directions."""
@@ -100,8 +97,11 @@ class Geometry:
 
         if name not in self.values:
             raise InputError(f"{name!r} was not measured. Give it to `measure` in `measures`.")
+        return self._grouped(measure_named(name).of_groups, labels)
+
+    def _grouped(self, of_groups: Callable[..., "GroupValues"], labels: Any) -> pd.DataFrame:
         group, names = number_groups(labels, self.n_words)
-        found = measure_named(name).of_groups(self, group, len(names))
+        found = of_groups(self, group, len(names))
         columns = {"n": found.n.ravel(), "value": found.value.ravel(), "se": found.se.ravel()}
         return pd.DataFrame(_keys(self, names) | columns).infer_objects()
 

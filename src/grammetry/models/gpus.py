@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from grammetry.errors import InputError
+from grammetry.errors import InputError, gist
 from grammetry.progress import log
 
 DEVICE_FILES = Path("/dev")
@@ -81,7 +81,7 @@ def _visible(device: str) -> dict[int, str]:
         with warnings.catch_warnings(action="ignore"):  # torch's own account of an old GPU
             return {i: str(torch.cuda.get_device_properties(i).uuid) for i in choices[device]}
     except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:  # as with an old driver
-        _pass_over(device, f"torch cannot start the GPU ({_gist(error)}). {_CURE}")
+        _pass_over(device, _wrong_build("start the GPU", error))
         return {}
 
 
@@ -112,7 +112,7 @@ def _works(index: int, device: str) -> bool:
         _pass_over(device, f"GPU {index} has no free memory. End the programs that use it")
         return False
     except RuntimeError as error:
-        _pass_over(device, f"torch cannot compute on GPU {index} ({_gist(error)}). {_CURE}")
+        _pass_over(device, _wrong_build(f"compute on GPU {index}", error))
         return False
     return True
 
@@ -125,5 +125,5 @@ def _pass_over(device: str, advice: str) -> None:
     log.warning("Warning: %s, or set the device to cpu. Going on without that GPU.", advice)
 
 
-def _gist(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
+def _wrong_build(action: str, error: Exception) -> str:
+    return f"torch cannot {action} ({gist(error).partition('. ')[0]}). {_CURE}"

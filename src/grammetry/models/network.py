@@ -14,7 +14,7 @@ from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
-from grammetry.errors import InputError
+from grammetry.errors import InputError, gist
 from grammetry.models.files import refuse_adapter, refuse_own_code
 
 _BANDED = "grammetry_banded"
@@ -115,7 +115,7 @@ class Network:
         except Exception as error:  # each architecture fails in a way of its own
             raise InputError(
                 f"The model {self.name} cannot be run on {len(ids):,} pieces of text alone: "
-                f"{first_line(error)} Choose a text encoder or decoder that takes so many."
+                f"{gist(error)}. Choose a text encoder or decoder that takes so many."
             ) from None
 
     def check_pieces(self, ids: Iterable[int]) -> None:
@@ -159,10 +159,6 @@ def rows(state: torch.Tensor, n_pieces: int) -> torch.Tensor:
     return torch.atleast_1d(state.squeeze(0 if len(state) == 1 else 1))[:n_pieces]
 
 
-def first_line(error: Exception) -> str:
-    return (str(error).strip().splitlines() or [type(error).__name__])[0].rstrip(".") + "."
-
-
 def _read_config(folder: Path) -> Any:
     refuse_adapter(folder, (path.name for path in folder.glob("*")))
     refuse_own_code(folder / "config.json")
@@ -171,7 +167,7 @@ def _read_config(folder: Path) -> Any:
     except Exception as error:  # a config's checks raise kinds of their own
         raise InputError(
             f"{folder} holds no model that transformers {transformers.__version__} can load: "
-            f"{first_line(error)} Choose another model."
+            f"{gist(error)}. Choose another model."
         ) from None
 
 
@@ -189,7 +185,7 @@ def _pretrained(
         )
     except Exception as error:  # safetensors raises its own kind
         raise InputError(
-            f"The model in {folder} cannot be loaded: {first_line(error)} "
+            f"The model in {folder} cannot be loaded: {gist(error)}. "
             "If its files are damaged, delete them and fetch them again."
         ) from None
     return model, report["missing_keys"]

@@ -11,9 +11,8 @@ import numpy as np
 import transformers
 from numpy.typing import NDArray
 
-from grammetry.errors import InputError
+from grammetry.errors import InputError, gist
 from grammetry.models.files import refuse_own_code
-from grammetry.models.network import first_line
 
 _BORROW = (
     "Save a tokenizer there or, in a study, set `tokenizer` in the model's entry to another "
@@ -65,7 +64,7 @@ class Splitter:
                 )
             except Exception as error:  # the tokenizers library raises plain Exception
                 raise InputError(
-                    f"{self._name} cannot be loaded: {first_line(error)} {_BORROW}"
+                    f"{self._name} cannot be loaded: {gist(error)}. {_BORROW}"
                 ) from None
         if not getattr(tokenizer, "is_fast", False):
             raise InputError(

@@ -24,6 +24,7 @@ from grammetry.store.keys import STAGE_VERSIONS, key
 from grammetry.store.paths import Paths
 from grammetry.store.records import portable, tagger_digest
 
+_CACHED = ("model", "tagger", "sample", "settings", "states", "estimator", "geometry", "means")
 _DECIDE_NO_TABLE: dict[str, Any] = {"extraction": {"device"}} | dict.fromkeys(
     ["figures", "report", "local_folder", "define", "jobs", "activations"], True
 )
@@ -37,16 +38,7 @@ class Inputs:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.study, self.paths = plan, plan.study, Paths(plan)
         self._local = Path(self.study.local_folder) if self.study.local_folder else None
-        for name in (
-            "model",
-            "tagger",
-            "sample",
-            "settings",
-            "states",
-            "estimator",
-            "geometry",
-            "means",
-        ):
+        for name in _CACHED:
             setattr(self, name, cache(getattr(self, name)))
         self.corpora = {name: self._corpus(name) for name in plan.corpora}
         """The digest of each corpus's files, or None for one that is downloaded."""

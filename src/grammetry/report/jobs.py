@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grammetry.analyses.reporting import Example, Results
-from grammetry.atomic import atomic
+from grammetry.atomic import write_text
 from grammetry.report.page import report_page, summary_text
 from grammetry.store.formats import DocumentReader
 from grammetry.store.geometry import MeasuredSample
@@ -50,10 +50,8 @@ def write(
         examples=[example for sample in samples for example in _examples(sample)] if text else (),
         treeless=[sample.corpus for sample in samples if not _has_trees(sample)],
     )
-    with atomic(page) as scratch:
-        scratch.write_text(report_page(results, text=text), encoding="utf-8", newline="\n")
-    with atomic(summary) as scratch:
-        scratch.write_text(f"{summary_text(results)}\n\nThe report is {page}\n", encoding="utf-8")
+    write_text(page, report_page(results, text=text))
+    write_text(summary, f"{summary_text(results)}\n\nThe report is {page}\n")
 
 
 def _examples(sample: SampleFiles) -> Iterator[Example]:

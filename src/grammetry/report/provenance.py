@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from grammetry import __version__
-from grammetry.atomic import atomic
+from grammetry.atomic import write_text
 from grammetry.store.formats import DocumentReader
 from grammetry.store.records import ModelRecord, TaggerRecord
 
@@ -47,8 +47,7 @@ def record(
         "outputs": outputs,
         "config": config,
     }
-    with atomic(provenance) as scratch:
-        scratch.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+    write_text(provenance, json.dumps(content, indent=2) + "\n")
 
 
 def _processor() -> str:

@@ -165,17 +165,13 @@ class MeasuredSample:
         paths = self._paths[document]
         if [file.path for file in self._open] != paths:
             self._open = [DocumentReader(path, "geometry") for path in paths]
-        return _read(document, self._words, self._open, self._outliers)
+        return read_measured(document, self._words, self._open, self._outliers)
 
 
-def read_measured(document: int, words: DocumentReader, geometry: Sequence[Path]) -> Measured:
-    """One document, from the files that hold its layers."""
-    return _read(document, words, [DocumentReader(path, "geometry") for path in geometry])
-
-
-def _read(
+def read_measured(
     document: int, words: DocumentReader, files: Sequence[DocumentReader], outliers: bool = False
 ) -> Measured:
+    """One document, from the files that hold its layers."""
     tagged, provenance = words.table(document), files[0].notes["provenance"]
     for file in files:
         note = file.notes["notes"][str(document)]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from grammetry.atomic import atomic
+from grammetry.atomic import write_text
 from grammetry.store.formats import check_stamp, damaged, stamp
 
 
@@ -40,10 +40,9 @@ class Index(BaseModel):
     """What the receipts of the tables must say."""
 
     def write(self, path: Path) -> None:
-        content = (json.dumps(stamp("index") | self.model_dump(), indent=2) + "\n").encode()
-        if not (path.is_file() and path.read_bytes() == content):
-            with atomic(path) as scratch:
-                scratch.write_bytes(content)
+        content = json.dumps(stamp("index") | self.model_dump(), indent=2) + "\n"
+        if not (path.is_file() and path.read_bytes() == content.encode()):
+            write_text(path, content)
 
     @classmethod
     def read(cls, path: Path) -> "Index":

@@ -6,7 +6,7 @@ so it outlives that, and a kill too.
 
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -109,13 +109,8 @@ def keys_in(pack: Path) -> list[str]:
 def thin(pack: Path, wanted: Collection[str]) -> None:
     """Write a pack again with only the wanted documents."""
     reader = _open(pack)
-    _write(pack, reader.columns, dict(_entries(reader, wanted)))
-
-
-def _entries(reader: DocumentReader, wanted: Collection[str]) -> Iterator[tuple[str, Entry]]:
-    for number, key in enumerate(reader.notes["keys"]):
-        if key in wanted:
-            yield key, _entry(reader, number)
+    keys = enumerate(reader.notes["keys"])
+    _write(pack, reader.columns, {key: _entry(reader, n) for n, key in keys if key in wanted})
 
 
 def _entry(reader: DocumentReader, number: int) -> Entry:

@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, PrivateAttr
 
-from grammetry.atomic import atomic
+from grammetry.atomic import write_text
 from grammetry.digests import digest_files
 from grammetry.errors import InputError
 from grammetry.models.files import model_files, tokenizer_files
@@ -45,8 +45,7 @@ class Record(BaseModel):
     _path: Path = PrivateAttr()
 
     def write(self, path: Path) -> None:
-        with atomic(path) as scratch:
-            scratch.write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        write_text(path, self.model_dump_json(indent=2) + "\n")
 
     @classmethod
     def read(cls, path: Path) -> Self:

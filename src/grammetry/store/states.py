@@ -98,9 +98,6 @@ class Store:
             self.attributes: dict[str, Any] = dict(zarr.open_group(folder / STORE, mode="r").attrs)
         check_stamp(folder, self.attributes, "activations")
 
-    def __iter__(self) -> Iterator[tuple[int, Vectors]]:
-        return ((number, self.read(number)) for number in self.attributes["documents"])
-
     def read(self, number: int, key: str | None = None) -> Vectors:
         """One document, which must have been made under `key`, if that is given."""
         if number not in self.attributes["documents"]:

@@ -118,12 +118,13 @@ class StoredStudy:
         run = Path(MAIN, taken.sample, model)
         names = [name for name in taken.geometry[model] if number in span(_block(name))]
         paths = [self._vouched(self.folder / "geometry" / run / name) for name in names]
-        if not paths or number not in (first := DocumentReader(paths[0], "geometry")):
+        files = [DocumentReader(path, "geometry") for path in paths]
+        if not files or number not in files[0]:
             raise InputError(
                 f"Document {number} of {taken.sample} was not measured: it has too few words, or "
                 "the study is unfinished."
             )
-        measured = read_measured(number, self._reader(taken, "words"), paths)
+        measured = read_measured(number, self._reader(taken, "words"), files)
         about = documents.read(number).iloc[0]
         return StoredDocument(
             about["id"],
@@ -132,7 +133,7 @@ class StoredStudy:
             measured.geometry,
             number,
             self.folder / "activations" / run / _block(names[0]),
-            first.notes,
+            files[0].notes,
         )
 
     @property

@@ -1,7 +1,7 @@
 """The stored documents and words of a sample."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -79,14 +79,3 @@ def describe(documents: Sequence[Document]) -> pd.DataFrame:
 def beside(rows: pd.DataFrame, metadata: pd.DataFrame) -> pd.DataFrame:
     """Both side by side. A column of metadata whose name is taken ends in `_metadata`."""
     return rows.join(metadata.rename(columns={name: f"{name}_metadata" for name in rows}))
-
-
-def read_sample(
-    documents_path: Path, words_path: Path, block: range | None = None
-) -> Iterator[tuple[int, str, pd.DataFrame]]:
-    """The number, text and words of each document, or of those in a block."""
-    documents = DocumentReader(documents_path, "documents")
-    words = DocumentReader(words_path, "words")
-    for number in documents.documents:
-        if block is None or number in block:
-            yield number, documents.read(number)["text"].item(), words.read(number)

@@ -11,7 +11,7 @@ from grammetry.analyses.claims.page import scorecard_page
 from grammetry.analyses.claims.scorecard import OF_RANKS, scorecard, sensitivity
 from grammetry.analyses.controls.repetition import CONTROLLED
 from grammetry.analyses.values import read_values
-from grammetry.atomic import atomic
+from grammetry.atomic import write_text
 from grammetry.config.load import MAIN
 from grammetry.config.study import Classes
 from grammetry.store.records import ModelRecord
@@ -24,8 +24,7 @@ def score(
     card = scorecard((_evidence(case, classes) for case in cases), seed=seed)
     write_csv(card.claims, claims)
     write_csv(card.survival, survival)
-    with atomic(page) as scratch:
-        scratch.write_text(scorecard_page(card), encoding="utf-8")
+    write_text(page, scorecard_page(card))
 
 
 def compare(table: Path, claims: list[Path], variants: list[str]) -> None:

@@ -12,11 +12,10 @@ import numpy as np
 import pandas as pd
 
 from grammetry.analyses.compare.inference import MIN_UNITS, TINY, Design
-from grammetry.config.corpus_files import listed
 from grammetry.config.study import Compare
 from grammetry.corpus.columns import fold, loosely
 from grammetry.corpus.excerpts import Excerpted
-from grammetry.errors import InputError, suggest
+from grammetry.errors import InputError, some_of, suggest
 from grammetry.geometry.result import Floats
 
 TESTED_UNITS = 12
@@ -131,7 +130,7 @@ def _column(cells: pd.DataFrame, key: str, name: str) -> pd.Series:
     column = cells[fold(name)]
     if (missing := column.str.lower().isin(_MISSING)).any():
         raise InputError(
-            f"{key}: '{name}' is missing for {listed(list(cells.index[missing]))}. Fill it in, or "
+            f"{key}: '{name}' is missing for {some_of(list(cells.index[missing]))}. Fill it in, or "
             "leave those documents out. A cell such as NA or n/a counts as missing."
         )
     return column
@@ -152,7 +151,7 @@ def _numbers(cells: pd.Series, key: str) -> Floats | None:
         odd = [f"'{cell}' for {document}" for document, cell in cells[text].items()]
         groups = ", or name a compare.reference if these are groups" * (key == "compare.by")
         raise InputError(
-            f"{key}: '{cells.name}' holds numbers, but also {listed(odd)}. Write a plain number "
+            f"{key}: '{cells.name}' holds numbers, but also {some_of(odd)}. Write a plain number "
             f"in every cell{groups}."
         )
     return None if text.any() else numbers.to_numpy()
@@ -193,8 +192,8 @@ def _groups(by: pd.Series, units: pd.Series, of_all: pd.Series, settings: Compar
             raise InputError(
                 f"compare.by: a group needs at least {MIN_UNITS} units with an excerpt of "
                 f"{settings.words} words, and '{level}' has {count} (its documents: "
-                f"{listed(list(of_all.index[of_all == level]))}). The groups are "
-                f"{listed(levels)}. If one is misspelt, correct it. {_MORE_UNITS}"
+                f"{some_of(list(of_all.index[of_all == level]))}). The groups are "
+                f"{some_of(levels)}. If one is misspelt, correct it. {_MORE_UNITS}"
             )
     return [reference, *(level for level in levels if level != reference)]
 
@@ -242,7 +241,7 @@ def _far_values(cells: pd.Series) -> Iterator[tuple[str, str]]:
                 "heavily on the estimates. If it is a slip, or a code such as 999 for a missing "
                 "value, correct it or leave them out."
             )
-            yield note, listed([f"{id_} ({end:g})" for id_ in cells.index[numbers == end]], NAMED)
+            yield note, some_of([f"{id_} ({end:g})" for id_ in cells.index[numbers == end]], NAMED)
 
 
 def _about_lengths(documents: pd.DataFrame, settings: Compare) -> Iterator[tuple[str, str]]:
@@ -251,7 +250,7 @@ def _about_lengths(documents: pd.DataFrame, settings: Compare) -> Iterator[tuple
         counts = short["level"].replace("", "unknown").value_counts().sort_index()
         groups = ", ".join(f"{level}: {count}" for level, count in counts.items())
         note = f"Documents too short for an excerpt of {words} words are left out ({groups})."
-        yield note, listed(list(short.index), NAMED)
+        yield note, some_of(list(short.index), NAMED)
     for corpus, rows in documents.groupby("corpus"):
         if (possible := (rows["words"] // words).sum()) > rows["excerpts"].sum():
             note = (
@@ -268,7 +267,7 @@ def _about_units(
     rows = pd.DataFrame({"unit": units.to_numpy(), "by": design.by}).drop_duplicates()
     if (lone := ~rows["unit"].duplicated(keep=False) & design.within).any():
         note = f"Units are compared with themselves, so those with one '{settings.by}' are left out"
-        yield f"{note} ({lone.sum()}).", listed(list(rows.loc[lone, "unit"]), NAMED)
+        yield f"{note} ({lone.sum()}).", some_of(list(rows.loc[lone, "unit"]), NAMED)
     if settings.unit and units.is_unique and cells["corpus"].nunique() > 1:
         yield f"No two documents have the same '{settings.unit}', so none is paired.", ""
     for name in [] if settings.unit else cells.columns.intersection(_PEOPLE):

@@ -13,8 +13,8 @@ import numpy as np
 from scipy.linalg import orth
 from scipy.stats import t as student
 from statsmodels.regression.linear_model import OLS
-from statsmodels.stats.multitest import multipletests
 
+from grammetry.analyses.statistics import holm
 from grammetry.geometry.result import Floats, Ints
 
 MIN_UNITS = 3
@@ -176,6 +176,5 @@ def corrected(p: Floats, of_mean: np.ndarray) -> Floats:
     """
     result = np.full(len(p), np.nan)
     for family in (of_mean, ~of_mean):
-        if (tested := family & np.isfinite(p)).any():
-            result[tested] = np.minimum(2 * multipletests(p[tested], method="holm")[1], 1)
+        result[family] = np.minimum(2 * holm(p[family]), 1)
     return result

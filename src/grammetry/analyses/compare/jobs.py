@@ -11,9 +11,9 @@ from grammetry.analyses.compare.design import NAMED, Comparison, comparisons
 from grammetry.analyses.compare.inference import corrected, estimate
 from grammetry.analyses.documents.table import over_excerpts
 from grammetry.analyses.values import read_batches
-from grammetry.config.corpus_files import listed
 from grammetry.config.study import Compare
 from grammetry.corpus.excerpts import read_excerpted
+from grammetry.errors import some_of
 from grammetry.progress import log
 from grammetry.tables import concat, keyed, read_csv, write_csv
 
@@ -36,7 +36,7 @@ def check(
         rows += [(corpus, *note) for note in about_left_out(corpus, lost)]
     for each in found:
         how = "each unit against itself" if each.design.within else "between units"
-        log.info("Comparing in %s: %s (%s).", each.name, listed(each.contrasts), how)
+        log.info("Comparing in %s: %s (%s).", each.name, some_of(each.contrasts), how)
     for corpus, note, about in rows:
         log.warning("Warning (%s): %s", corpus, f"{note} They are: {about}" if about else note)
     write_csv(concat(each.documents for each in found), table)
@@ -46,13 +46,13 @@ def check(
 def about_left_out(corpus: str, lost: pd.DataFrame) -> Iterator[tuple[str, str]]:
     """Of two documents with one text the first is kept, though the text may be the second's."""
     if ids := list(lost.loc[lost["reason"].isin(["empty", "text_withheld"]), "id"]):
-        yield f"Empty documents of {corpus} are left out ({len(ids)}).", listed(ids, NAMED)
+        yield f"Empty documents of {corpus} are left out ({len(ids)}).", some_of(ids, NAMED)
     if len(twins := lost[lost["reason"] == "repeated"]):
         note = (
             f"Documents of {corpus} that repeat an earlier one are left out ({len(twins)}). The "
             "earlier one is kept, so check that the text is its own."
         )
-        yield note, listed([f"{row.id} (as {row.repeats})" for row in twins.itertuples()], NAMED)
+        yield note, some_of([f"{row.id} (as {row.repeats})" for row in twins.itertuples()], NAMED)
 
 
 def answer(

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from scipy.special import betainc
-from statsmodels.stats.multitest import multipletests
 
 from grammetry.analyses.controls.layer_order import ordered_p
 from grammetry.analyses.statistics import (
@@ -13,6 +12,7 @@ from grammetry.analyses.statistics import (
     CorrelationMethod,
     by_document,
     correlation,
+    holm,
     resampled_means,
 )
 from grammetry.geometry.result import Floats
@@ -60,15 +60,7 @@ def with_corrected_p(table: pd.DataFrame) -> pd.DataFrame:
     names any) that have a p-value.
     """
     family = [column for column in ("corpus", "method", "layers") if column in table]
-    corrected = table.groupby(family).p_ordered.transform(lambda p: _holm(p.to_numpy(float)))
-    return table.assign(p_corrected=corrected.to_numpy(float))
-
-
-def _holm(p: Floats) -> Floats:
-    corrected, known = np.full(len(p), np.nan), np.isfinite(p)
-    if known.any():
-        corrected[known] = multipletests(p[known], method="holm")[1]
-    return corrected
+    return table.assign(p_corrected=table.groupby(family).p_ordered.transform(holm).to_numpy(float))
 
 
 def _statistics(x: Floats, y: Floats, method: CorrelationMethod) -> tuple[float, ...]:

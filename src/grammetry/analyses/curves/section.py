@@ -1,7 +1,6 @@
 """The curves in the report: the data of the interactive chart, and of the words behind it."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import isfinite
 from typing import Any
@@ -17,6 +16,7 @@ from grammetry.analyses.reporting import (
     listed,
     pack,
 )
+from grammetry.analyses.statistics import form_numbers
 from grammetry.analyses.style import colours, line_style
 from grammetry.config.study import Classes
 from grammetry.corpus.excerpts import unequal_lengths
@@ -159,9 +159,8 @@ def _nearest(row: Any, first: Any, last: Any) -> dict[str, list[list[int]]]:
 
 def _other_form(measured: Measured) -> tuple[Any, ...]:
     """The barred neighbour, and its ranks, which are stored over half the words of other forms."""
-    geometry, forms = measured.geometry, [form.lower() for form in measured.words["form"]]
-    counts = Counter(forms)
-    half = np.array([len(forms) - counts[form] for form in forms]) / 2
+    geometry, form = measured.geometry, form_numbers(measured.words)
+    half = (len(form) - np.bincount(form)[form]) / 2
     shares = np.array([geometry.barred_to_first, geometry.barred_to_last], dtype=float)
     return geometry.barred_neighbour, *np.nan_to_num(np.rint(shares * half), nan=-1).astype(int)
 

@@ -11,12 +11,11 @@ import pandas as pd
 from grammetry.analyses.role.classify import Design, Propn, Task, classify
 from grammetry.analyses.role.tables import against_paper, classification_tables
 from grammetry.analyses.role.words import WORD, draw_words, gather_features
-from grammetry.atomic import atomic
 from grammetry.config.study import Classes
 from grammetry.progress import progress
 from grammetry.store.formats import DocumentReader
 from grammetry.store.geometry import MeasuredSample
-from grammetry.tables import concat, keyed, read_csv, write_csv
+from grammetry.tables import concat, keyed, read_csv, write_csv, write_parquet
 from grammetry.typeset import write_tables
 
 
@@ -33,8 +32,7 @@ def draw(
     """Draw from the words that every model measured."""
     candidates = _Candidates(words, geometry, n_models)
     table = draw_words(candidates, classes, words=size, repetitions=repetitions, seed=seed)
-    with atomic(drawn) as scratch:
-        table.to_parquet(scratch, index=False)
+    write_parquet(table, drawn)
 
 
 class _Candidates:
@@ -63,8 +61,7 @@ def _measured_words(path: Path) -> pd.DataFrame:
 def gather(features: Path, drawn: Path, words: Path, geometry: list[Path]) -> None:
     sample = MeasuredSample(words, geometry)
     table = gather_features(progress(sample, len(sample)), pd.read_parquet(drawn))
-    with atomic(features) as scratch:
-        table.to_parquet(scratch, index=False)
+    write_parquet(table, features)
 
 
 def fit(

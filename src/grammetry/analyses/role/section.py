@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from grammetry.analyses.reporting import Results, counted, interval, laid_out, paper_table
 from grammetry.analyses.role import table_models
-from grammetry.analyses.role.tables import classification_tables
+from grammetry.analyses.role.tables import TASKS, classification_tables
 from grammetry.corpus.excerpts import unequal_lengths
 from grammetry.typeset import Table
 
-_TASKS = {"binary": "Function against content", "pos": "Part of speech"}
 _SPLITS = {
     "random": "random words",
     "document": "unseen documents",
@@ -88,7 +87,7 @@ def baseline_tables(results: Results, corpus: str) -> Iterator[Table]:
         "corpus == @corpus and propn == 'no' and metric == 'accuracy'"
     )
     names = results.trained | {"all": "All models"}
-    for task, title in _TASKS.items():
+    for task, title in TASKS.items():
         own = scores[(scores["task"] == task) & scores["features"].isin(_FEATURES)]
         cells = {
             (row.split, row.features, row.model): interval(row.mean, row.low, row.high, ".3f")

@@ -7,7 +7,7 @@ import pandas as pd
 from grammetry.tables import concat
 from grammetry.typeset import Table
 
-_TASKS = {"binary": "Function against content words", "pos": "Part of speech"}
+TASKS = {"binary": "Function against content words", "pos": "Part of speech"}
 _FEATURES = {"id+ii": "ID + II", "ii": "II", "id": "ID", "shuffled": "Shuffled"}
 _METRICS = {"accuracy": "Accuracy", "precision": "Precision", "recall": "Recall", "f1": "F1"}
 _METRICS |= {"roc_auc": "ROC-AUC", "macro_f1": "Macro-F1"}
@@ -91,7 +91,7 @@ def _laid_out(number: int, data: pd.DataFrame, titles: Mapping[str, str]) -> Tab
     lines = []
     for (task, model, features), part in data.groupby(["task", "model", "features"], sort=False):
         rows = part.set_index("metric").reindex(list(_METRICS))
-        head = [_TASKS[str(task)] if number == 1 else titles[str(model)], _FEATURES[str(features)]]
+        head = [TASKS[str(task)] if number == 1 else titles[str(model)], _FEATURES[str(features)]]
         lines.append([*head, "this study", *map(_spread, rows["mean"], rows.sd)])
         if rows.paper_mean.notna().any():
             signed = ("" if pd.isna(d) else f"{d:+z.3f}".replace("-", "−") for d in rows.difference)

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 from scipy.stats import t
-from statsmodels.stats.multitest import multipletests
 
 from grammetry.analyses.compare import MEAN
+from grammetry.analyses.statistics import holm
 from grammetry.analyses.values import mean_over_documents
 from grammetry.tables import concat
 
@@ -43,8 +43,8 @@ def paired_differences(
     table = table.assign(estimate=estimate, low=estimate - half, high=estimate + half)
     table["p"] = 2 * t.sf(np.abs(estimate / se), n - 1)
     of_mean = table["layer"] == _OF_MEAN
-    families = table.dropna(subset="p").groupby(["measure", "grouping", of_mean])["p"]
-    table["p_corrected"] = families.transform(lambda p: multipletests(p, method="holm")[1])
+    families = table.groupby(["measure", "grouping", of_mean])["p"]
+    table["p_corrected"] = families.transform(holm)
     table["reference_layer"] = table["layer"].map({n: str(other) for n, other in layers.items()})
     table["layer"] = table["layer"].astype(str)
     table.loc[of_mean, ["layer", "reference_layer"]] = MEAN

@@ -5,9 +5,8 @@ from pathlib import Path
 from grammetry.analyses.topics.labels import count_labels, label_tables, read_labels
 from grammetry.analyses.topics.logistic import Kind
 from grammetry.analyses.topics.probe import correlate_with_cid, probe
-from grammetry.atomic import atomic
 from grammetry.store.means import Means
-from grammetry.tables import concat, keyed, read_csv, write_csv
+from grammetry.tables import concat, keyed, read_csv, write_csv, write_parquet
 from grammetry.typeset import write_tables
 
 
@@ -25,8 +24,7 @@ def run(
     labelled = read_labels(labels).loc[stored.documents]
     found = probe(stored, labelled, stored.groups, kind=kind, seed=seed)
     write_csv(keyed(found.summary, corpus=corpus, model=model), summary)
-    with atomic(predictions) as scratch:
-        found.predictions.to_parquet(scratch, index=False)
+    write_parquet(found.predictions, predictions)
 
 
 def correlate(table: Path, summary: Path, cid: Path, curves_corpus: str) -> None:
