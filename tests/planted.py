@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import grammetry
-from grammetry.analyses.claims.cases import Source
+from grammetry.analyses.claims.cases import CorpusUsed
 from grammetry.analyses.claims.evidence import NULL_MODELS, Evidence
 from grammetry.analyses.claims.scorecard import scorecard
 from grammetry.analyses.controls.neighbours import Neighbours
@@ -76,7 +76,7 @@ def evidence(kind, cid=None, to_first=None, to_last=None, documents=12, noise=0.
         tables.append(per_document(documents, noise, seed=1, **cii))
     if tables:
         fields["values"] = pd.concat(tables, ignore_index=True)
-    curves = Source(fields.pop("corpus", "planted"), fields.pop("paper_corpus", False))
+    curves = CorpusUsed(fields.pop("corpus", "planted"), fields.pop("paper_corpus", False))
     return Evidence(
         family="encoder" if kind in ("encoder", "modernbert", "bigbird") else "decoder",
         paper_model=kind if kind in MODELS else None,

@@ -23,7 +23,7 @@ _LATEX |= {"±": r"$\pm$", "−": "$-$"}
 
 
 @dataclass(frozen=True)
-class Table:
+class ShownTable:
     data: pd.DataFrame
     """The numbers, for a CSV file."""
     cells: pd.DataFrame
@@ -52,7 +52,7 @@ class Table:
         return "\n".join(lines) + "\n"
 
 
-def write_tables(tables: Mapping[str, Table], csv: Path, markdown: Path, latex: Path) -> None:
+def write_tables(tables: Mapping[str, ShownTable], csv: Path, markdown: Path, latex: Path) -> None:
     """Write each corpus's table, one after another, in the three formats.
 
     LaTeX's labels are of the form `tab:table1-news`.

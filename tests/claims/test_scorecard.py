@@ -10,7 +10,7 @@ import pytest
 from planted import bumps, by_class, differences, evidence, judged, per_document, predictions
 from scipy import stats
 
-from grammetry.analyses.claims.cases import Source
+from grammetry.analyses.claims.cases import CorpusUsed
 from grammetry.analyses.claims.curves import Curves
 from grammetry.analyses.claims.page import scorecard_page
 from grammetry.analyses.claims.rule import Estimate, Threshold
@@ -150,7 +150,7 @@ def test_each_family_gets_its_claims_and_absent_models_appear_once():
 def test_a_row_names_the_corpus_that_it_rests_on():
     shared = {
         "topic": predictions({"function": RISE, "content": RISE**0}),
-        "sources": {"topic": Source("abstracts", True), "role": Source("short", False)},
+        "sources": {"topic": CorpusUsed("abstracts", True), "role": CorpusUsed("short", False)},
     }
     bare = evidence("bigbird", corpus="bare", paper_corpus=True, **shared)
     news = evidence("bigbird", to_last=by_class(1 - RISE, RISE), corpus="news", **shared)

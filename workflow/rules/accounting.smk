@@ -16,7 +16,6 @@ rule account_for_losses:
     params:
         **job("tables.stack", {"keys": [keys for _, keys in COUNTED]}),
     localrule: True
-    threads: 1
     resources:
         **small_job(),
     conda:

@@ -27,7 +27,6 @@ rule index_study:
     params:
         **job("store.index.write", {"index": INPUTS.index(OUTPUTS.left_out)}, key=lambda w: "index"),
     localrule: True
-    threads: 1
     resources:
         **small_job(),
     conda:
@@ -52,7 +51,6 @@ rule check_study:
             check_settings(FILES) | {"measures": INPUTS.measures},
             key=lambda w: "check",
         ),
-    threads: 1
     resources:
         **small_job(),
     conda:

@@ -24,7 +24,6 @@ rule claims:
         f"{OUT}/logs/claims.log",
     params:
         **job("analyses.claims.jobs.score", SCORING | {"cases": CASES.of(MAIN)}),
-    threads: 1
     resources:
         **small_job(mem_mb=4000),
     conda:
@@ -71,7 +70,6 @@ rule sensitivity:
     params:
         **job("analyses.claims.jobs.compare", {"variants": list(PLAN.methods)}),
     localrule: True
-    threads: 1
     resources:
         **small_job(),
     conda:

@@ -23,7 +23,6 @@ rule check_comparison:
     params:
         **job("analyses.compare.jobs.check", {"settings": STUDY.compare}),
     localrule: True
-    threads: 1
     resources:
         **small_job(),
     conda:
@@ -43,7 +42,6 @@ rule compare_groups:
         f"{OUT}/logs/compare_groups.log",
     params:
         **job("analyses.compare.jobs.answer", {"values": COMPARED, "settings": STUDY.compare}),
-    threads: 1
     resources:
         **small_job(),
     conda:

@@ -22,7 +22,6 @@ rule run_controls:
                 "seed": STUDY.seed,
             },
         ),
-    threads: 1
     resources:
         **small_job(
             mem_mb=3000,
@@ -49,7 +48,6 @@ rule collect_controls:
         **job("analyses.controls.jobs.collect"),
         order=str([STUDY.curves.corpora, STUDY.models]),  # of the rows, which inputs do not track
     localrule: True
-    threads: 1
     resources:
         **small_job(),
     conda:

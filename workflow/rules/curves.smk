@@ -26,7 +26,6 @@ rule group_words:
         ),
         grouping_files=grouping_checksums(STUDY),
     priority: 10  # as has all that leads to Figure 1, so that it is drawn before other models run
-    threads: 1
     resources:
         **small_job(
             runtime=lambda w, _: 15
@@ -52,7 +51,6 @@ rule average_curves:
         order=str([STUDY.curves.corpora, STUDY.models]),  # of the rows, which inputs do not track
     localrule: True
     priority: 10
-    threads: 1
     resources:
         **small_job(),
     conda:

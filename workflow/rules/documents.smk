@@ -20,7 +20,6 @@ rule list_documents:
         f"{OUT}/logs/list_documents.log",
     params:
         **job("analyses.documents.jobs.write", {"parts": DOCUMENT_PARTS}),
-    threads: 1
     resources:
         **small_job(),
     conda:

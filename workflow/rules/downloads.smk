@@ -24,7 +24,6 @@ rule download_corpus:
             key=lambda w: w.corpus,
         ),
     localrule: True
-    threads: 1
     resources:
         **small_job(),
     conda:

@@ -36,7 +36,6 @@ for package, analysis in OUTPUTS.analyses.items():
                 figure_code=code_digest(function.rpartition(".")[0]),
             localrule: True
             priority: 10 if figure.name == "figure1" else 0
-            threads: 1
             resources:
                 **small_job(),
             conda:

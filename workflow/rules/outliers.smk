@@ -20,7 +20,6 @@ rule count_outliers:
         f"{OUT}/logs/count_outliers.log",
     params:
         **job("analyses.outliers.jobs.count", {"parts": OUTLIER_PARTS}),
-    threads: 1
     resources:
         **small_job(),
     conda:

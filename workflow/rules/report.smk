@@ -28,7 +28,6 @@ rule record_provenance:
             },
         ),
     localrule: True
-    threads: 1
     resources:
         **small_job(),
     conda:
@@ -68,7 +67,6 @@ rule report:
             },
         ),
         page_code=page_checksum(),
-    threads: 1
     resources:
         **small_job(mem_mb=3000),
     conda:

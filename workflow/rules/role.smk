@@ -27,7 +27,6 @@ rule draw_words:
         f"{OUT}/logs/draw_words/{{variant}}/{{corpus}}.log",
     params:
         **job("analyses.role.jobs.draw", DRAW | {"n_models": len(PLAN.trained)}),
-    threads: 1
     resources:
         **small_job(mem_mb=4000),
     conda:
@@ -67,7 +66,6 @@ rule gather_features:
         f"{OUT}/logs/gather_features/{{variant}}/{{corpus}}/{{model}}.log",
     params:
         **job("analyses.role.jobs.gather"),
-    threads: 1
     resources:
         **small_job(mem_mb=3000),
     conda:
@@ -97,7 +95,6 @@ rule classify_words:
             lambda w: {"corpus": w.corpus, "model": w.model, "design": w.design}
             | {"classes": STUDY.classes, "seed": STUDY.seed},
         ),
-    threads: 1
     resources:
         **small_job(mem_mb=4000, runtime=60),
     conda:
@@ -125,7 +122,6 @@ rule classification:
         **job("tables.stack"),
         order=str(CLASSIFIED),  # of the rows: Snakemake does not notice inputs that change places
     localrule: True
-    threads: 1
     resources:
         **small_job(),
     conda:
@@ -182,7 +178,6 @@ for number in TABLE_NUMBERS:
         params:
             **job("analyses.role.jobs.typeset", {"number": number} | table_models(STUDY)),
         localrule: True
-        threads: 1
         resources:
             **small_job(),
         conda:

@@ -21,7 +21,6 @@ rule compare_series:
         f"{OUT}/logs/compare_series.log",
     params:
         **job("analyses.series.jobs.compare", {"series": STUDY.series, "members": SERIES_MEMBERS}),
-    threads: 1
     resources:
         **small_job(),
     conda:

@@ -15,7 +15,6 @@ rule probe_topics:
         f"{OUT}/logs/probe_topics/{{corpus}}/{{model}}.{{kind}}.log",
     params:
         **job("analyses.topics.jobs.run", lambda w: dict(w.items()) | {"seed": STUDY.seed}),
-    threads: 1
     resources:
         **small_job(runtime=60),
     conda:
@@ -38,7 +37,6 @@ rule topic_probe:
         **job("tables.stack"),
         order=str(PROBED),  # of the rows: Snakemake does not notice inputs that change places
     localrule: True
-    threads: 1
     resources:
         **small_job(),
     conda:

@@ -19,7 +19,6 @@ rule tag_words:
             lambda w: INPUTS.sample_settings(w.sample) | {"study": OUT},
             key=lambda w: INPUTS.sample(w.sample),
         ),
-    threads: 1
     resources:
         **small_job(
             mem_mb=3000,

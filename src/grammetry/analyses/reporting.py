@@ -18,7 +18,7 @@ from grammetry.analyses.declaration import Outputs
 from grammetry.config.study import Study
 from grammetry.geometry.result import Measured
 from grammetry.tables import read_csv
-from grammetry.typeset import Table
+from grammetry.typeset import ShownTable
 
 _GROUPINGS = {
     "all": "all words together",
@@ -166,10 +166,10 @@ def interval(value: float, low: float, high: float, form: str) -> str:
 
 def laid_out(
     data: pd.DataFrame, header: Sequence[str], rows: Iterable[Sequence[Any]], caption: str
-) -> Table:
+) -> ShownTable:
     """A table whose cells are text, and empty where a value is missing."""
     cells = [["" if pd.isna(cell) else str(cell) for cell in row] for row in rows]
-    return Table(data, pd.DataFrame(cells, columns=list(header)), caption)
+    return ShownTable(data, pd.DataFrame(cells, columns=list(header)), caption)
 
 
 def pack(content: str) -> str:

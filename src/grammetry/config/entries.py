@@ -21,7 +21,7 @@ Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
 """Safe as part of a path and as a shell word."""
 
 
-class Section(BaseModel):
+class ConfigSection(BaseModel):
     """Settings that cannot change once read, and that refuse unknown keys."""
 
     model_config = ConfigDict(
@@ -32,7 +32,7 @@ class Section(BaseModel):
 DEFAULT_TAGGER = "en_core_web_sm"
 
 Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
-Control = Literal["untrained", "shuffled_words"]
+NullKind = Literal["untrained", "shuffled_words"]
 
 
 def _expanded(name: str) -> Path:
@@ -44,7 +44,7 @@ def _expanded(name: str) -> Path:
         ) from None
 
 
-class ModelSource(Section):
+class ModelSource(ConfigSection):
     """Where a model's files come from."""
 
     id: str
@@ -60,7 +60,7 @@ class Model(ModelSource):
 
     like: Name | None = None
     """Start from this other entry."""
-    control: Control | None = None
+    control: NullKind | None = None
     """Make it a null model of the entry that it is `like`."""
     max_documents: PositiveInt | None = None
     """A null model reads only the first this many documents of the curves and the classifiers."""
@@ -90,7 +90,7 @@ class Model(ModelSource):
         return ModelSource(id=self.id, revision=self.revision, allow_pickle=self.allow_pickle)
 
 
-class CorpusSource(Section):
+class CorpusSource(ConfigSection):
     """Where a corpus's files come from: one of `path`, `url`, `hub` and `wheel`."""
 
     path: str | None = None
@@ -119,7 +119,7 @@ class CorpusSource(Section):
         return self
 
 
-class ReadingOptions(Section):
+class ReadingOptions(ConfigSection):
     """How a corpus's files become documents."""
 
     text_column: str | None = None
@@ -183,7 +183,7 @@ class ReadingOptions(Section):
         return ReadingOptions(**self.model_dump(include=set(ReadingOptions.model_fields) - labels))
 
 
-class Labeller(Section):
+class Labeller(ConfigSection):
     """Labels each document with the topic whose description a model finds nearest."""
 
     model: Name
@@ -225,7 +225,7 @@ class Corpus(CorpusSource, ReadingOptions):
         return self.labeller is not None and self.labels_file is None
 
 
-class Entries(Section):
+class Entries(ConfigSection):
     """Entries by name. One with a built-in name changes only the keys that it gives."""
 
     models: dict[Name, Model] = {}

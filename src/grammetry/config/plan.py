@@ -6,7 +6,7 @@ from typing import Literal
 
 from grammetry.config.entries import Corpus, Model
 from grammetry.config.load import MAIN
-from grammetry.config.study import Analysis, Length, Method, Selection, Study
+from grammetry.config.study import CorpusSelection, Length, Method, Selection, Study
 
 Purpose = Literal["curves", "classifiers", "topics", "compare"]
 
@@ -55,9 +55,9 @@ class Plan:
             sample.corpus: study.define.corpora[sample.corpus] for sample in self.samples.values()
         }
 
-    def _add_samples(self, variant: str, purpose: Purpose, analysis: Analysis) -> None:
-        length, selection = self.methods[variant].length, analysis.selection
-        for corpus in analysis.corpora:
+    def _add_samples(self, variant: str, purpose: Purpose, part: CorpusSelection) -> None:
+        length, selection = self.methods[variant].length, part.selection
+        for corpus in part.corpora:
             name = ".".join([corpus, purpose, *([] if variant == MAIN else [variant])])
             same = (
                 sample

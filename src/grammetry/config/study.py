@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, FiniteFloat, NonNegativeInt, PositiveInt, model_validator
 
-from grammetry.config.entries import Entries, Name, Section
+from grammetry.config.entries import ConfigSection, Entries, Name
 from grammetry.config.limits import MAX_WORDS
 
 UPOS = (
@@ -14,7 +14,7 @@ UPOS = (
 """The tags of Universal Dependencies."""
 
 
-class Classes(Section):
+class Classes(ConfigSection):
     """Which tags are function words, which are content words, and which are reported apart."""
 
     function: tuple[str, ...] = Field(default=("DET", "PRON", "ADP"), min_length=1)
@@ -50,7 +50,7 @@ Depth = Literal["absolute", "relative"]
 GROUPING = r"^(upos|class|deprel|head_direction|form|pieces|shared|(feats|misc)\.\S+|file:.+)$"
 
 
-class Selection(Section):
+class Selection(ConfigSection):
     """Which documents of a corpus are taken."""
 
     min_words: PositiveInt = 1000
@@ -67,7 +67,7 @@ class Selection(Section):
         return self
 
 
-class Analysis(Selection):
+class CorpusSelection(Selection):
     corpora: tuple[Name, ...] = ()
     """Corpus entries. With none, this part of the study is left out."""
 
@@ -76,7 +76,7 @@ class Analysis(Selection):
         return Selection(**self.model_dump(include=set(Selection.model_fields)))
 
 
-class Curves(Analysis):
+class Curves(CorpusSelection):
     """cID and cII over layers: Figures 1 and 4."""
 
     corpora: tuple[Name, ...] = ("news",)
@@ -87,7 +87,7 @@ class Curves(Analysis):
     feats.NAME, misc.NAME or file:PATH."""
 
 
-class Classifiers(Analysis):
+class Classifiers(CorpusSelection):
     """Grammatical role from geometry: Tables 1 and 3-6."""
 
     min_words: PositiveInt = 500
@@ -100,7 +100,7 @@ class Classifiers(Analysis):
     """The number of draws."""
 
 
-class Topics(Analysis):
+class Topics(CorpusSelection):
     """The topic probe, for encoders: Figures 2 and 3 and Table 2."""
 
     min_words: PositiveInt = 20
@@ -109,7 +109,7 @@ class Topics(Analysis):
     """The longest document that is taken."""
 
 
-class Compare(Section):
+class Compare(ConfigSection):
     """Whether groups of documents differ, or follow a number, on excerpts of one length."""
 
     corpora: tuple[Name, ...] = ()
@@ -141,7 +141,7 @@ class Compare(Section):
         return self
 
 
-class Series(Section):
+class Series(ConfigSection):
     """Models in order, each set against the first on the documents of `curves`."""
 
     name: str = Field(default="step", min_length=1)
@@ -161,7 +161,7 @@ class Series(Section):
         return sorted(self.models, key=self.models.__getitem__)
 
 
-class _Choices(Section):
+class _Choices(ConfigSection):
     """The choices that change geometry and leave activations as they are."""
 
     punctuation: bool = True
@@ -200,7 +200,7 @@ class Method(_Choices):
     """How a word's pieces become one vector."""
 
 
-class Extraction(Section):
+class Extraction(ConfigSection):
     """How models are run."""
 
     device: Device = "auto"
@@ -211,7 +211,7 @@ class Extraction(Section):
     """Read a document that is too long for a model in overlapping windows, not refuse it."""
 
 
-class Activations(Section):
+class Activations(ConfigSection):
     """What becomes of word vectors."""
 
     mode: Literal["keep", "delete", "stream"] = "keep"
@@ -222,7 +222,7 @@ class Activations(Section):
     """When deleting, the most blocks on disk; by default as many as `max_gb` should hold."""
 
 
-class Jobs(Section):
+class Jobs(ConfigSection):
     """How the work is cut into jobs. Results do not depend on it."""
 
     documents: PositiveInt = 16
@@ -231,7 +231,7 @@ class Jobs(Section):
     """Layers in a geometry job; by default all."""
 
 
-class Figures(Section):
+class Figures(ConfigSection):
     """How figures are drawn."""
 
     dpi: PositiveInt = 200
@@ -240,14 +240,14 @@ class Figures(Section):
     """Plot Figures 1 and 4 against the layer, or against the layer over the model's depth."""
 
 
-class Report(Section):
+class Report(ConfigSection):
     """What report.html holds."""
 
     text: bool = True
     """If false, it holds no document text, word form or document id."""
 
 
-class Study(Section):
+class Study(ConfigSection):
     """A study's whole config."""
 
     study: Name

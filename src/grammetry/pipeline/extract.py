@@ -20,7 +20,7 @@ from grammetry.config.plan import span
 from grammetry.config.study import Classes, Estimator
 from grammetry.models.labeller import sentence_vector
 from grammetry.models.vectors import Settings, Vectors
-from grammetry.pipeline.measure import Source, kept_geometry, measure_block
+from grammetry.pipeline.measure import StatesSource, kept_geometry, measure_block
 from grammetry.pipeline.worker import importing
 from grammetry.progress import progress
 from grammetry.store import keys
@@ -143,7 +143,9 @@ def stream(
         def read(number: int, key: str, rows: pd.DataFrame) -> tuple[Callable[[], Vectors], str]:
             return network.prepare(texts.read(number)["text"].item(), rows), network.device
 
-        source = Source([n for n in span(block) if n in texts], network.provenance, read, limit)
+        source = StatesSource(
+            [n for n in span(block) if n in texts], network.provenance, read, limit
+        )
         measure_block(geometry, source, words, "all", estimator, place.study, threads)
 
 

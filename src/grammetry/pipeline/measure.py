@@ -32,7 +32,7 @@ _READ_WHOLE = 8_000_000
 
 
 @dataclass(frozen=True)
-class Source:
+class StatesSource:
     """Where a block's states come from: a store, or a model."""
 
     documents: list[int]
@@ -63,7 +63,7 @@ def block(
             vectors = replace(vectors, states=vectors.array)
         return lambda: vectors, "cpu"
 
-    source = Source(numbers, provenance, read, limit)
+    source = StatesSource(numbers, provenance, read, limit)
     measure_block(geometry, source, words, layers, estimator, study, threads)
 
 
@@ -74,7 +74,7 @@ def kept_geometry(study: Path, states_method: str, estimator: Estimator, layers:
 
 def measure_block(
     geometry: Path,
-    source: Source,
+    source: StatesSource,
     words: Path,
     layers: str,
     estimator: Estimator,

@@ -40,7 +40,7 @@ _running: list[subprocess.Popen] = []
 
 
 @dataclass(frozen=True)
-class Request:
+class HandedJob:
     """A job, with what it would have inherited from the command that Snakemake started."""
 
     log_file: str
@@ -78,7 +78,7 @@ def hand_over(log_file: str, call: dict[str, Any]) -> int | None:
         try:
             connection.connect(worker["address"])
             socket.send_fds(connection, [b"!"], [sys.stdout.fileno(), sys.stderr.fileno()])
-            connection.sendall(json.dumps(asdict(Request(log_file, call))).encode() + b"\n")
+            connection.sendall(json.dumps(asdict(HandedJob(log_file, call))).encode() + b"\n")
         except OSError:
             return None
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # the job gets it too, and tidies up
@@ -104,15 +104,15 @@ def _serve(listener: socket.socket) -> None:
             with listener.accept()[0] as connection:
                 streams = socket.recv_fds(connection, 1, 2)[1]
                 with connection.makefile("rb") as lines:
-                    request = Request(**json.loads(lines.readline()))
+                    job = HandedJob(**json.loads(lines.readline()))
                 with importing(), suppress(Exception):  # the job meets it again, and reports it
-                    for module in _modules(request.call):
+                    for module in _modules(job.call):
                         import_module(module)
-                    if _KERNEL in _modules(request.call):
+                    if _KERNEL in _modules(job.call):
                         _load_kernel()
                 if os.fork() == 0:
                     listener.close()
-                    _become_job(connection, streams, request)
+                    _become_job(connection, streams, job)
                 for stream in streams:
                     os.close(stream)
             with suppress(ChildProcessError):
@@ -142,7 +142,7 @@ def _load_kernel() -> None:
     measure(np.random.default_rng(0).random((2, 40, 8), np.float32), threads=1)
 
 
-def _become_job(connection: socket.socket, streams: list[int], request: Request) -> None:
+def _become_job(connection: socket.socket, streams: list[int], job: HandedJob) -> None:
     def end_with_the_command() -> None:
         with suppress(OSError):
             connection.recv(1)
@@ -158,11 +158,11 @@ def _become_job(connection: socket.socket, streams: list[int], request: Request)
             os.dup2(stream, ours.fileno())
         signal.signal(signal.SIGINT, signal.default_int_handler)
         threading.Thread(target=end_with_the_command, daemon=True).start()
-        os.chdir(request.folder)
-        os.environ.update(request.environment)
+        os.chdir(job.folder)
+        os.environ.update(job.environment)
         tempfile.tempdir = None  # to be read from the job's own TMPDIR
         threadpool_limits(int(os.environ.get("OMP_NUM_THREADS", 1)))  # Snakemake's `threads`
-        code = run_job(request.log_file, request.call)
+        code = run_job(job.log_file, job.call)
         sys.stdout.flush()
     finally:
         with suppress(OSError):

@@ -4,7 +4,7 @@ import pandas as pd
 
 from grammetry.analyses.reporting import Results, laid_out, number
 from grammetry.config.paper import COUNTS
-from grammetry.typeset import Table
+from grammetry.typeset import ShownTable
 
 _QUANTITIES = {
     "documents": ("Documents", ",.0f"),
@@ -50,7 +50,7 @@ _REASONS = {
 }
 
 
-def count_table(results: Results) -> Table:
+def count_table(results: Results) -> ShownTable:
     counts = results.tables["counts"]
     ours = counts.set_index(["quantity", "corpus"])["value"]
     corpora = list(counts["corpus"].unique())
@@ -63,14 +63,14 @@ def count_table(results: Results) -> Table:
     return laid_out(counts, header, rows, "The documents behind the curves.")
 
 
-def selection_table(results: Results) -> Table:
+def selection_table(results: Results) -> ShownTable:
     rows = results.tables["accounting"].query("model == 'all'")
     columns = rows["corpus"] + " (" + rows["selection"] + ")"
     caption = "Every document of each corpus, under the first reason that ruled it out."
     return _by_reason(rows.assign(column=columns), caption)
 
 
-def measurement_tables(results: Results) -> list[Table]:
+def measurement_tables(results: Results) -> list[ShownTable]:
     measured = results.tables["accounting"].query("model != 'all'")
     return [
         _by_reason(
@@ -83,7 +83,7 @@ def measurement_tables(results: Results) -> list[Table]:
     ]
 
 
-def _by_reason(table: pd.DataFrame, caption: str) -> Table:
+def _by_reason(table: pd.DataFrame, caption: str) -> ShownTable:
     counts = table.set_index(["unit", "reason", "column"])["count"].to_dict()
     columns = list(table["column"].unique())
     units, reasons = (

@@ -10,7 +10,7 @@ from grammetry.store.paths import Paths
 
 
 @dataclass(frozen=True)
-class Source:
+class CorpusUsed:
     """The corpus of an experiment, and whether it is the paper's."""
 
     corpus: str
@@ -23,7 +23,7 @@ class Case:
 
     model: str
     paper_model: str | None
-    sources: dict[str, Source]
+    sources: dict[str, CorpusUsed]
     record: Path
     values: Path
     scores: list[Path]
@@ -69,7 +69,9 @@ class Cases:
         return Case(
             model=model,
             paper_model=paper_model(base),
-            sources={n: Source(c, is_paper_corpus(plan.corpora[c])) for n, c in corpora.items()},
+            sources={
+                n: CorpusUsed(c, is_paper_corpus(plan.corpora[c])) for n, c in corpora.items()
+            },
             record=Path(Paths(plan).model(model)),
             values=Path(self.values.format(**run)),
             scores=[

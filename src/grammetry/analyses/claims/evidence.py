@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from grammetry.analyses.claims.cases import Source
+from grammetry.analyses.claims.cases import CorpusUsed
 from grammetry.analyses.claims.curves import Curves
 from grammetry.analyses.controls.repetition import CONTROLLED
 from grammetry.config.study import Classes
@@ -23,7 +23,7 @@ class Evidence:
     paper_model: str | None
     """Which of the paper's models this is, if any."""
     classes: Classes
-    sources: Mapping[str, Source]
+    sources: Mapping[str, CorpusUsed]
     """The corpus of the `curves`, and those of `role` and `topic` if they were run."""
     values: pd.DataFrame = field(default_factory=pd.DataFrame)
     """The tags' rows of the per-document table: document, layer, group, measure, value"""

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from grammetry.analyses.claims import about_curves, about_layers, about_probes
-from grammetry.analyses.claims.cases import Source
+from grammetry.analyses.claims.cases import CorpusUsed
 from grammetry.analyses.claims.evidence import Evidence, resample, under_control
 from grammetry.analyses.claims.rule import Claim, Finding, judge, not_run
 from grammetry.analyses.claims.survival import CONTROLS, overall, try_control
@@ -87,14 +87,14 @@ def _score(evidence: Evidence, seed: int) -> Iterable[tuple[Row, list[Row]]]:
         yield row, trials
 
 
-def _source(claim: Claim, sources: Mapping[str, Source]) -> Source:
+def _source(claim: Claim, sources: Mapping[str, CorpusUsed]) -> CorpusUsed:
     """The corpus that a row names. It is the paper's only if every corpus that it reads is."""
     experiments = {"classification": "role", "accuracy": "topic"}
     read = [sources.get(experiments.get(name, "curves"), sources["curves"]) for name in claim.reads]
-    return Source(read[0].corpus, all(source.paper_corpus for source in read))
+    return CorpusUsed(read[0].corpus, all(source.paper_corpus for source in read))
 
 
-def _verdict(finding: Finding, source: Source, paper_model: bool, trials: Sequence[Row]) -> Row:
+def _verdict(finding: Finding, source: CorpusUsed, paper_model: bool, trials: Sequence[Row]) -> Row:
     outcomes = [trial["outcome"] for trial in trials]
     nothing = finding.verdict in ("does not hold", "inconclusive")
     return _cells(finding) | {

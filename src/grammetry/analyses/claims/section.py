@@ -15,7 +15,7 @@ from grammetry.analyses.claims.scorecard import CLAIMS, KEY, WORDING
 from grammetry.analyses.claims.survival import CONTROLS
 from grammetry.analyses.reporting import Results, counted, interval, laid_out, listed
 from grammetry.config.paper import MODELS, paper_model
-from grammetry.typeset import Table
+from grammetry.typeset import ShownTable
 
 _OUTCOMES = ("survives", "does not survive", "inconclusive", "not testable", "not run")
 _VERBS = {
@@ -36,7 +36,7 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Explained:
     """One claim in one model and corpus, with all that bears on it."""
 
     row: Any
@@ -46,7 +46,7 @@ class Verdict:
     outcome: str
     """Of its controls, if it holds."""
     why: str
-    evidence: Table
+    evidence: ShownTable
     panels: list[str]
     """The curves that it rests on, as verdicts.js names them. Those that the study lacks too."""
 
@@ -78,14 +78,14 @@ def summaries(results: Results) -> list[Summary]:
     return [Summary(results.titles[m], _sentences(r), _scopes(r)) for m, r in by_model.items()]
 
 
-def verdicts(results: Results) -> dict[str, list[Verdict]]:
+def verdicts(results: Results) -> dict[str, list[Explained]]:
     """By claim."""
     trials, found = defaultdict(list), defaultdict(list)
     for trial in results.tables["controls/survival"].itertuples(index=False):
         trials[trial.claim, trial.corpus, trial.model].append(trial)
     for row in _own(results).itertuples(index=False):
         own = trials[row.claim, row.corpus, row.model]
-        verdict = Verdict(
+        verdict = Explained(
             row=row,
             id=".".join(getattr(row, key) for key in KEY),
             wording=WORDING[row.claim],
@@ -104,7 +104,7 @@ def _own(results: Results) -> pd.DataFrame:
     return claims[claims["model"].isin(results.trained)]
 
 
-def _evidence(row: Any, trials: Sequence[Any]) -> Table:
+def _evidence(row: Any, trials: Sequence[Any]) -> ShownTable:
     """The paper's test, and then each control that was run."""
     tests = [("as in the paper", row.verdict, row)] + [
         (CONTROLS[trial.control].when, trial.outcome if row.verdict == "holds" else "", trial)
@@ -191,7 +191,7 @@ def _scopes(claims: pd.DataFrame) -> list[str]:
     return [f"{listed(names)}. {said}" for said, names in corpora.items()]
 
 
-def outcome_table(results: Results) -> Table:
+def outcome_table(results: Results) -> ShownTable:
     trials = results.tables["controls/survival"]
     keys = ["claim", "corpus", "model"]
     held = trials.merge(results.tables["claims"].query("verdict == 'holds'")[keys])
@@ -206,7 +206,7 @@ def outcome_table(results: Results) -> Table:
     return laid_out(trials, header, rows, caption)
 
 
-def variant_table(results: Results) -> Table:
+def variant_table(results: Results) -> ShownTable:
     table, main = results.tables["controls/sensitivity"], dict(results.study.method)
     rows = []
     for name, method in results.study.variants.items():
@@ -218,12 +218,12 @@ def variant_table(results: Results) -> Table:
     return laid_out(table, header, rows, "How many verdicts depend on each open choice.")
 
 
-def change_table(results: Results) -> Table:
+def change_table(results: Results) -> ShownTable:
     changed = results.tables["controls/sensitivity"].query("changed == True")
     return _beside_baseline(changed, results, "The verdicts that change.")
 
 
-def other_form_table(results: Results) -> Table:
+def other_form_table(results: Results) -> ShownTable:
     table = results.tables["controls/other_form"].assign(variant="another form")
     caption = (
         "The claims about cII when a word's neighbour must have another form, while its repeats "
@@ -232,7 +232,7 @@ def other_form_table(results: Results) -> Table:
     return _beside_baseline(table[table["verdict"] != "not run"], results, caption)
 
 
-def _beside_baseline(table: pd.DataFrame, results: Results, caption: str) -> Table:
+def _beside_baseline(table: pd.DataFrame, results: Results, caption: str) -> ShownTable:
     rows = [
         [
             *(row.variant, WORDING[row.claim], results.titles[row.model], row.corpus),

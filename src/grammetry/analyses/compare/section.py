@@ -9,7 +9,7 @@ from grammetry.analyses.compare import MEAN, WORDS
 from grammetry.analyses.curves.section import methods as curve_methods
 from grammetry.analyses.reporting import Results, counted, interval, laid_out, listed, number
 from grammetry.geometry.measures import measures_with
-from grammetry.typeset import Table
+from grammetry.typeset import ShownTable
 
 
 def _is_slope(results: Results) -> bool:
@@ -68,7 +68,7 @@ def _in_words(contrast: object) -> str:
     return str(contrast).replace(" - ", " minus ")
 
 
-def mean_tables(results: Results) -> Iterator[Table]:
+def mean_tables(results: Results) -> Iterator[ShownTable]:
     """The means over layers, for each corpus, model and contrast."""
     header = ["Measure", "Words", "Estimate (95% interval)", "Corrected p"]
     header += ["At the same type-token ratio", "Its corrected p", "Units"]
@@ -102,7 +102,7 @@ def _cells(row: pd.Series, ending: str) -> tuple[str, str]:
     return interval(middle, low, high, f".{digits}f"), number(p, ".2g")
 
 
-def excerpt_table(results: Results) -> Table:
+def excerpt_table(results: Results) -> ShownTable:
     documents = results.tables["excerpts"].fillna({"level": "unknown"})
     cells = [
         [

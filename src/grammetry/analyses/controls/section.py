@@ -7,7 +7,7 @@ import pandas as pd
 from grammetry.analyses.claims.survival import CONTROLS
 from grammetry.analyses.reporting import Results, interval, laid_out, listed, number
 from grammetry.geometry.measures import MEASURES
-from grammetry.typeset import Table
+from grammetry.typeset import ShownTable
 
 
 def absent(results: Results) -> dict[str, str]:
@@ -50,7 +50,7 @@ def curves(results: Results) -> Iterator[pd.DataFrame]:
             yield rows.assign(grouping="upos", measure=f"{measure}.{control}", title=title)
 
 
-def correlation_table(results: Results) -> Table:
+def correlation_table(results: Results) -> ShownTable:
     found = results.tables["controls/correlations"].query("method == 'pearson' and layers == 'all'")
     rows = [
         [

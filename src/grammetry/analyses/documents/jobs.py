@@ -13,7 +13,7 @@ from grammetry.store.words import read_metadata
 
 
 @dataclass(frozen=True)
-class Part:
+class ModelValues:
     """One model's values of one sample."""
 
     keys: dict[str, str]
@@ -33,5 +33,5 @@ class Part:
         return self.keys, about, over_excerpts(batches, rows["excerpts"])
 
 
-def write(table: Path, parts: list[Part]) -> None:
+def write(table: Path, parts: list[ModelValues]) -> None:
     write_document_table(table, [part.read() for part in parts])

@@ -21,7 +21,7 @@ _COLUMNS = ["layer", "grouping", "group", "n_outliers", "n_words", "largest"]
 
 
 @dataclass(frozen=True)
-class Part:
+class ModelGeometry:
     """One model's geometry of one sample."""
 
     keys: dict[str, str]
@@ -29,7 +29,7 @@ class Part:
     geometry: list[Path]
 
 
-def count(table: Path, parts: list[Part]) -> None:
+def count(table: Path, parts: list[ModelGeometry]) -> None:
     found = concat(keyed(outliers(MeasuredSample(p.words, p.geometry)), **p.keys) for p in parts)
     for warning in warnings(found, {model: model for model in found["model"]}):
         log.warning("Warning: %s", warning)

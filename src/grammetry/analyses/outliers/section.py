@@ -7,7 +7,7 @@ import pandas as pd
 
 from grammetry.analyses.reporting import Results, laid_out, listed, number
 from grammetry.geometry.result import OUTLIER
-from grammetry.typeset import Table
+from grammetry.typeset import ShownTable
 
 _RUN = ["corpus", "selection", "model"]
 
@@ -27,7 +27,7 @@ def in_brief(results: Results) -> Iterator[str]:
         yield from warnings(results.tables["outliers"], results.titles)
 
 
-def outlier_table(results: Results) -> Table:
+def outlier_table(results: Results) -> ShownTable:
     table, cells = results.tables["outliers"], []
     for _, rows in table.groupby(_RUN, sort=False):
         total, tags, forms = (_overall(rows, each) for each in ("all", "upos", "form"))

@@ -6,7 +6,7 @@ from grammetry.analyses.reporting import Results, counted, interval, laid_out, p
 from grammetry.analyses.role import table_models
 from grammetry.analyses.role.tables import TASKS, classification_tables
 from grammetry.corpus.excerpts import unequal_lengths
-from grammetry.typeset import Table
+from grammetry.typeset import ShownTable
 
 _SPLITS = {
     "random": "random words",
@@ -55,13 +55,13 @@ def length_warning(results: Results) -> str:
     return unequal_lengths({c: n / results.documents("classifiers", c) for c, n in words.items()})
 
 
-def numbered_table(results: Results, number: int) -> dict[str, Table]:
+def numbered_table(results: Results, number: int) -> dict[str, ShownTable]:
     """Table 1, 3, 4, 5 or 6, for each corpus."""
     scores, paper = results.tables["classification"], paper_table("classification")
     return classification_tables(number, scores, paper, **table_models(results.study))
 
 
-def agreement_table(results: Results) -> Table:
+def agreement_table(results: Results) -> ShownTable:
     table, study = results.tables["against_paper"], results.study
     repeats = {"kept": "any other word", "other_form": "a word of another form"}
     rows = []
@@ -81,7 +81,7 @@ def agreement_table(results: Results) -> Table:
     return laid_out(table, [*header, "Largest difference in II"], rows, caption)
 
 
-def baseline_tables(results: Results, corpus: str) -> Iterator[Table]:
+def baseline_tables(results: Results, corpus: str) -> Iterator[ShownTable]:
     """One for each task. A score is comparable only with those of the same test words."""
     scores = results.tables["classification"].query(
         "corpus == @corpus and propn == 'no' and metric == 'accuracy'"

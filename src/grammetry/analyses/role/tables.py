@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from grammetry.tables import concat
-from grammetry.typeset import Table
+from grammetry.typeset import ShownTable
 
 TASKS = {"binary": "Function against content words", "pos": "Part of speech"}
 _FEATURES = {"id+ii": "ID + II", "ii": "II", "id": "ID", "shuffled": "Shuffled"}
@@ -28,7 +28,7 @@ def classification_tables(
     *,
     titles: Mapping[str, str],
     paper_names: Mapping[str, str],
-) -> dict[str, Table]:
+) -> dict[str, ShownTable]:
     """Table 1, 3, 4, 5 or 6 for each corpus in `scores`, which is classification.csv.
 
     `titles` names every model of the study, in order, and `paper_names` gives the paper's name for
@@ -86,7 +86,7 @@ def _beside_paper(
     return data.assign(difference=data["mean"] - data.paper_mean)
 
 
-def _laid_out(number: int, data: pd.DataFrame, titles: Mapping[str, str]) -> Table:
+def _laid_out(number: int, data: pd.DataFrame, titles: Mapping[str, str]) -> ShownTable:
     """For each model and feature set: our line, then the paper's and the difference, if known."""
     lines = []
     for (task, model, features), part in data.groupby(["task", "model", "features"], sort=False):
@@ -104,7 +104,7 @@ def _laid_out(number: int, data: pd.DataFrame, titles: Mapping[str, str]) -> Tab
             f" Mean ± sd over repetitions; words drawn: {data.n_words.max():,}, "
             f"repetitions: {data.repetitions.max()} (the paper has 10,000 and 20)."
         )
-    return Table(data, pd.DataFrame(lines, columns=header), caption)
+    return ShownTable(data, pd.DataFrame(lines, columns=header), caption)
 
 
 def _spread(mean: float, sd: float) -> str:

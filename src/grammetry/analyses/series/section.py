@@ -8,7 +8,7 @@ from grammetry.analyses.compare import MEAN
 from grammetry.analyses.reporting import Results, interval, laid_out, listed
 from grammetry.analyses.series import SHOWN_MEASURES, SHOWN_WORDS
 from grammetry.geometry.measures import MEASURES
-from grammetry.typeset import Table
+from grammetry.typeset import ShownTable
 
 
 def answer(results: Results) -> Iterator[str]:
@@ -62,7 +62,7 @@ def notes(results: Results) -> Iterator[str]:
             )
 
 
-def mean_tables(results: Results) -> Iterator[Table]:
+def mean_tables(results: Results) -> Iterator[ShownTable]:
     """One for each corpus."""
     table = _means(results)
     first = results.titles[results.study.series.ordered[0]]

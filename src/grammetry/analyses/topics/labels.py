@@ -7,7 +7,7 @@ import pandas as pd
 
 from grammetry.store.formats import DocumentReader
 from grammetry.tables import read_csv
-from grammetry.typeset import Table
+from grammetry.typeset import ShownTable
 
 
 def read_labels(path: Path) -> pd.Series:
@@ -26,7 +26,7 @@ def count_labels(labels: pd.Series) -> pd.DataFrame:
 
 def label_tables(
     counts: pd.DataFrame, paper: pd.DataFrame, paper_corpora: Collection[str]
-) -> dict[str, Table]:
+) -> dict[str, ShownTable]:
     """Table 2 for each corpus in `counts`. Those of `paper_corpora` get the paper's counts too."""
     return {
         str(corpus): _table(rows, paper if corpus in paper_corpora else None).of_corpus(corpus)
@@ -34,7 +34,7 @@ def label_tables(
     }
 
 
-def _table(counts: pd.DataFrame, paper: pd.DataFrame | None) -> Table:
+def _table(counts: pd.DataFrame, paper: pd.DataFrame | None) -> ShownTable:
     data = counts[["label", "n_documents"]]
     if paper is not None:
         theirs = paper.set_index("label").n_documents
@@ -47,4 +47,4 @@ def _table(counts: pd.DataFrame, paper: pd.DataFrame | None) -> Table:
     lines = [[label, *(f"{n:,.0f}".replace("-", "−") for n in row)] for label, row in rows]
     header = ["Label", "Documents", "Paper", "Difference"][: data.shape[1]]
     caption = f"Documents per label in the topic probe ({counts.source.iloc[0]})."
-    return Table(data, pd.DataFrame(lines, columns=header), caption)
+    return ShownTable(data, pd.DataFrame(lines, columns=header), caption)

@@ -8,7 +8,7 @@ from grammetry.analyses.claims.survival import CONTROLS
 from grammetry.analyses.reporting import Results, paper_table
 from grammetry.analyses.topics import paper_corpora
 from grammetry.analyses.topics.labels import label_tables
-from grammetry.typeset import Table
+from grammetry.typeset import ShownTable
 
 
 def probed(results: Results) -> bool:
@@ -52,7 +52,7 @@ def curves(results: Results) -> Iterator[pd.DataFrame]:
             yield rows.assign(measure=measure, title=f"Topic accuracy{how}", spread="sd")
 
 
-def table2(results: Results) -> Iterable[Table]:
+def table2(results: Results) -> Iterable[ShownTable]:
     """One for each corpus."""
     counts, paper = results.tables["label_counts"], paper_table("specialties")
     return label_tables(counts, paper, paper_corpora(results.study)).values()
