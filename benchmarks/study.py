@@ -1,11 +1,12 @@
 """What a whole study costs, beside the least that it could cost and beside another checkout.
 
-    python benchmarks/study.py demo | small | many | loads [--beside CHECKOUT]
+    python benchmarks/study.py demo | small | many | loads | tests [--beside CHECKOUT]
 
 demo   The demo, beside the stock forward passes of its documents. Downloads are made first.
 small  Two short documents and a tiny model, beside one import of the libraries.
 many   500 and 2,000 documents of 200 words, beside bare calls of `measure`.
 loads  A tiny model, run as studies/paper.yaml and as config/one-gpu.yaml say: loads and bytes.
+tests  `make test`, with this environment. Run it twice: the first time also downloads and compiles.
 
 CPU time is that of every process of a run, so this needs Linux.
 """
@@ -187,11 +188,19 @@ def loads(scratch: Path, _: list[Path]) -> None:
         print(f"{path}: {count} loads, {written / 1e6:,.0f} MB written", flush=True)
 
 
+def tests(_: Path, checkouts: list[Path]) -> None:
+    """Each checkout's own recipe, without the step that builds its environment."""
+    command = ["make", "test", "READY=", f"BIN={Path(sys.executable).parent}"]
+    found = {checkout: cost(command, checkout, checkout) for checkout in checkouts}
+    for checkout, seconds in found.items():
+        compare(str(checkout), seconds, found[checkouts[-1]])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    benchmarks = {function.__name__: function for function in (demo, small, many, loads)}
+    benchmarks = {each.__name__: each for each in (demo, small, many, loads, tests)}
     parser.add_argument("benchmark", choices=benchmarks)
     parser.add_argument("--beside", type=Path, nargs="*", default=[], metavar="CHECKOUT")
     arguments = parser.parse_args()

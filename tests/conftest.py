@@ -1,10 +1,43 @@
+import gc
 import os
 from functools import cache
 
 import pytest
 
-# Tests run side by side, so a thread with nothing to do must not spin on a core.
+# Tests run side by side, a process for each core. More threads would only wait for one another.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+SLOW = ("workflow/test_study.py", "geometry/test_real_states.py", "scale/", "models/")
+"""These start first, so that no core is left to finish alone."""
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Spare the garbage collector its walks through the libraries, as a job does."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_logfinish():
+    """The same for what a test has loaded. statsmodels collects in every Holm correction."""
+    gc.collect()
+    gc.freeze()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a file, or the finished study `clean`, go to one process."""
+    items.sort(key=lambda item: not any(name in item.nodeid for name in SLOW))
+    for item in items:
+        group = "clean" if "clean" in item.fixturenames else item.nodeid.partition("::")[0]
+        item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture(scope="session")

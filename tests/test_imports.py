@@ -1,6 +1,8 @@
 """Imports run one way, as docs/architecture.md says. Only the source's import lines are read."""
 
+import ast
 import re
+from importlib import import_module
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "src" / "grammetry"
@@ -29,3 +31,10 @@ def place(module):
 
 def test_imports_run_one_way():
     assert not {(module, name) for module, name in imports() if place(name) > place(module)}
+
+
+def test_what_the_benchmarks_import_of_the_library_exists():
+    scripts = [ast.parse(path.read_bytes()) for path in PACKAGE.parents[1].glob("benchmarks/*.py")]
+    lines = [n for script in scripts for n in ast.walk(script) if isinstance(n, ast.ImportFrom)]
+    ours = [(n.module, a.name) for n in lines if n.module.startswith("grammetry") for a in n.names]
+    assert ours and not [pair for pair in ours if not hasattr(import_module(pair[0]), pair[1])]

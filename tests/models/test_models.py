@@ -19,11 +19,11 @@ from grammetry.models.inspection import inspect_model
 from grammetry.models.vectors import Settings
 
 TEXT = prose.text(1)
+ENGLISH = spacy.blank("en")
 
 
 def spans(text):
-    tokens = spacy.blank("en")(text)
-    return pd.DataFrame([(t.idx, t.idx + len(t)) for t in tokens], columns=["start", "end"])
+    return pd.DataFrame([(t.idx, t.idx + len(t)) for t in ENGLISH(text)], columns=["start", "end"])
 
 
 def extract(folder, text=TEXT, **settings):

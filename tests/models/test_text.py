@@ -96,9 +96,7 @@ def test_a_word_that_the_normaliser_drops_shifts_no_other():
 def test_special_tokens_in_the_text_are_ordinary_text(model, tag):
     text = "Type [SEP] or <s> and </s> or <|endoftext|> to end"
     split, words = splitter(model), tag(text)
-    folder = snapshot_download(model, allow_patterns=["*.json", "*.txt"])
-    special = transformers.AutoTokenizer.from_pretrained(folder).all_special_ids
-    assert not set(split(text).ids) & set(special)
+    assert not set(split(text).ids) & set(split._tokenizer.all_special_ids)
     assert len(covered(text, words, split)) == len(words)
 
 

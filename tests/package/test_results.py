@@ -32,7 +32,10 @@ def remeasure(folder, name, layers=None, **method):
     """Write a further geometry file, as a study with other settings would."""
     store, estimator = Store(folder / "activations" / RUN / "0-1"), Estimator(**method)
     words = DocumentReader(folder / "words/prose.curves/words.parquet", "words")
-    rows = ((n, *measure_document(v, words.read(n), estimator, layers=layers)) for n, v in store)
+    rows = (
+        (n, *measure_document(store.read(n), words.read(n), estimator, layers=layers))
+        for n in store.attributes["documents"]
+    )
     path = folder / "geometry" / RUN / name
     write_geometry(
         path, rows, store.attributes["provenance"] | estimator.deciding, columns(estimator)
