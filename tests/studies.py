@@ -8,6 +8,7 @@ from pathlib import Path
 
 import prose
 import yaml
+from dry_runs import dry_run
 
 from grammetry.store.formats import DocumentReader
 from grammetry.tables import read_csv
@@ -42,9 +43,12 @@ class Study:
         assert bool(done.returncode) == fails, output[-6000:]
         return output
 
+    def dry_run(self, *arguments, **options):
+        return dry_run(self.command(*arguments)[3:], self.folder, **options)
+
     def pending(self, *arguments, **options):
         """How many jobs of each rule a run would start."""
-        return job_counts(self.run(*arguments, "--dry-run", **options))
+        return job_counts(self.dry_run(*arguments, **options))
 
     def table(self, name):
         return read_csv(self.results / "tables" / f"{name}.csv")

@@ -1,11 +1,10 @@
 import json
 import re
-import subprocess
-import sys
 import tomllib
 
 import pytest
 import yaml
+from dry_runs import dry_run
 from pydantic import BaseModel
 
 from grammetry import InputError
@@ -147,8 +146,6 @@ def test_both_environments_pin_the_same_versions_of_all_that_we_need():
 
 def test_a_deeply_nested_config_gets_its_line_from_snakemake_too(tmp_path):
     (tmp_path / "config.yaml").write_text("study: deep\nseed: " + "[" * 5000 + "]" * 5000)
-    command = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile", "--dry-run"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    output = done.stdout + done.stderr
-    assert done.returncode and "config.yaml, line 2: lists and mappings are nested" in output
+    output = dry_run(["--snakefile", ROOT / "Snakefile"], tmp_path, fails=True)
+    assert "config.yaml, line 2: lists and mappings are nested" in output
     assert "Traceback" not in output

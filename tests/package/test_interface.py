@@ -2,10 +2,9 @@
 
 import inspect
 import json
-import subprocess
-import sys
 from pathlib import Path
 
+from dry_runs import dry_run
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
@@ -70,8 +69,5 @@ def test_the_interface_is_what_is_promised():
 
 
 def test_the_promised_targets_are_rules(tmp_path):
-    command = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile"]
-    listed = subprocess.run(
-        [*command, "--list-target-rules"], cwd=tmp_path, capture_output=True, text=True, check=True
-    )
-    assert TARGETS and {f"target {name}" for name in listed.stdout.split()} >= TARGETS
+    listed = dry_run(["--snakefile", ROOT / "Snakefile", "--list-target-rules"], tmp_path)
+    assert TARGETS and {f"target {name}" for name in listed.split()} >= TARGETS

@@ -2,10 +2,10 @@
 
 import platform
 import runpy
-import subprocess
 import sys
 
 import pytest
+from dry_runs import dry_run
 
 from grammetry.cli.main import main
 from studies import ROOT
@@ -46,7 +46,5 @@ def test_the_workflow_refuses_windows(tmp_path):
     (tmp_path / "Snakefile").write_text(
         f"import platform; platform.system = lambda: 'Windows'\ninclude: '{ROOT}/Snakefile'\n"
     )
-    command = [sys.executable, "-m", "snakemake", "--dry-run"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode and "inside WSL" in done.stderr + done.stdout
-    assert "Traceback" not in done.stderr + done.stdout
+    output = dry_run([], tmp_path, fails=True)
+    assert "inside WSL" in output and "Traceback" not in output

@@ -1,6 +1,5 @@
 """The real workflow, end to end, on a small real model and real text; and what reruns it."""
 
-import os
 import shutil
 from dataclasses import replace
 
@@ -24,6 +23,7 @@ CONFIG = {
     "models": ["minilm"],
     "curves": {"min_words": 250, "max_words": 300, "max_documents": 4},
     "jobs": {"documents": 2},
+    "figures": {"dpi": 60},
     "define": {"models": {"minilm": {"id": MODEL}}},
 }
 CELL = ["corpus", "grouping", "model", "layer", "group"]
@@ -125,7 +125,7 @@ def edited(study, module, tmp_path, line="# edited"):
     shutil.copytree(ROOT / "src/grammetry", tmp_path / "grammetry")
     with (tmp_path / "grammetry" / module).open("a") as file:
         file.write(f"{line}\n")
-    return set(study.pending(env=os.environ | {"PYTHONPATH": str(tmp_path)}))
+    return set(study.pending(env={"PYTHONPATH": str(tmp_path)}))
 
 
 def test_plot_settings_and_code_rerun_only_figures(study, tmp_path):
@@ -169,13 +169,13 @@ def test_the_literal_grid_is_planned_without_a_network(tmp_path):
         "curves": {"max_documents": 2},
         "jobs": {"documents": 1, "layers": 1},
     }
-    jobs = Study(tmp_path, config).pending(env=os.environ | {"HF_HUB_OFFLINE": "1"})
+    jobs = Study(tmp_path, config).pending(env={"HF_HUB_OFFLINE": "1"})
     assert (jobs["extract_activations"], jobs["measure_geometry"]) == (2 * 2, 2 * (23 + 31))
     assert not (tmp_path / "results").exists()
 
 
 def test_a_bad_config_gets_one_message(tmp_path):
-    output = Study(tmp_path, {"study": "s", "curvs": {}}).run("--dry-run", fails=True)
+    output = Study(tmp_path, {"study": "s", "curvs": {}}).dry_run(fails=True)
     assert "study.yaml" in output and "curvs: unknown key. Did you mean 'curves'?" in output
     assert "Traceback" not in output and not job_counts(output)
     assert output.endswith("Did you mean 'curves'?\n")

@@ -1,0 +1,37 @@
+"""Snakemake's dry runs, each in a fresh copy of a process that has imported Snakemake alone.
+
+Importing it takes longer than planning a small study.
+"""
+
+import multiprocessing
+import os
+import sys
+from tempfile import NamedTemporaryFile
+
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(["snakemake.cli"])
+
+
+def dry_run(arguments, folder, *, fails=False, env=None):
+    """All that Snakemake printed. `env` is added to the environment."""
+    with NamedTemporaryFile("r") as file:
+        arguments = [*map(str, arguments), "--dry-run"]
+        env = os.environ | (env or {})
+        process = _FORKS.Process(target=_main, args=(arguments, folder, env, file.name))
+        process.start()
+        process.join()
+        output = file.read()
+    assert bool(process.exitcode) == fails, output[-6000:]
+    return output
+
+
+def _main(arguments, folder, env, output):
+    from snakemake.cli import main
+
+    assert "grammetry" not in sys.modules  # or PYTHONPATH would come too late
+    for stream in (1, 2):
+        os.dup2(os.open(output, os.O_WRONLY | os.O_APPEND), stream)
+    os.chdir(folder)
+    os.environ.update(env)
+    sys.path[:0] = filter(None, env.get("PYTHONPATH", "").split(os.pathsep))
+    main(arguments)
