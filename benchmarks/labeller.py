@@ -17,12 +17,12 @@ from grammetry.config.load import load_study
 from grammetry.config.study import Selection
 from grammetry.corpus.fetch import fetch_corpus
 from grammetry.corpus.fetch_tagger import fetch_tagger
-from grammetry.corpus.selection import select_documents
+from grammetry.corpus.selection import Selected
 from grammetry.corpus.tagger import Tagger
 from grammetry.models.extractor import Extractor
 from grammetry.models.fetch import fetch_model
-from grammetry.models.labeller import sentence_vector
 from grammetry.models.vectors import Settings
+from grammetry.pipeline.extract import sentence_vector
 
 SPECIALTIES = {
     "neoplasms": "Oncology",
@@ -43,9 +43,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         fetch_corpus(corpus.source, folder := Path(scratch, "corpus"), arguments.local_folder)
         tagger = partial(Tagger, fetch_tagger(corpus.tagger))
-        documents = list(
-            select_documents(folder, corpus.reading, selection, "whitespace", True, tagger)
-        )
+        documents = list(Selected(folder, corpus.reading, selection, "whitespace", True, tagger))
     weights = fetch_model(entries.models[labeller.model].source).folder
     extract = Extractor(weights, Settings(windows=True))
     topics = {name: sentence_vector(text, extract) for name, text in labeller.topics.items()}

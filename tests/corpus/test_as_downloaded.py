@@ -16,7 +16,7 @@ from grammetry.config.limits import MAX_CHARACTERS, MAX_NESTING
 from grammetry.config.load import check_nesting, load_study
 from grammetry.config.study import Selection
 from grammetry.corpus.read import read_documents
-from grammetry.corpus.selection import select_documents
+from grammetry.corpus.selection import Selected
 from grammetry.errors import InputError
 
 
@@ -39,7 +39,7 @@ def select(path, words=(1, 99), labelled=False, gold=True, **options):
     selection = Selection(min_words=words[0], max_words=words[1])
     tagger = None if gold else pytest.fail
     reading = ReadingOptions(**options)
-    return select_documents(path, reading, selection, "whitespace", labelled, tagger)
+    return Selected(path, reading, selection, "whitespace", labelled, tagger)
 
 
 def test_a_ud_repository_gives_its_released_files_and_lists_the_rest_once(tmp_path, caplog):

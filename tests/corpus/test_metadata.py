@@ -12,7 +12,7 @@ from grammetry import InputError
 from grammetry.config.entries import ReadingOptions
 from grammetry.config.study import Selection
 from grammetry.corpus.document import WORD_COLUMNS, Document
-from grammetry.corpus.selection import select_documents
+from grammetry.corpus.selection import Selected
 from grammetry.corpus.text import warn_once
 from grammetry.store.words import read_metadata, write_sample
 
@@ -28,7 +28,7 @@ def take(path, files=None, min_words=1, **options):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
     settings = Selection(min_words=min_words), "whitespace", False, pytest.fail
-    return list(select_documents(Path(path), ReadingOptions(**options), *settings))
+    return list(Selected(Path(path), ReadingOptions(**options), *settings))
 
 
 def known(*arguments, **options):

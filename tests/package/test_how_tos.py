@@ -22,7 +22,7 @@ from grammetry.cli.main import main
 from grammetry.config.load import load_study
 from grammetry.config.study import Selection
 from grammetry.corpus.groupings import grouping
-from grammetry.corpus.selection import select_documents
+from grammetry.corpus.selection import Selected
 from studies import ROOT, offline_study
 
 FIRST_STUDY = "own-corpus", "A first study"
@@ -186,7 +186,7 @@ def test_own_corpus_s_further_entries_and_groups(tmp_path, monkeypatch):
     corpora = {name: study.define.corpora[name] for name in entries["define"]["corpora"]}
     settings = Selection(min_words=1), "whitespace", False, pytest.fail
     read = {
-        name: list(select_documents(Path(entry.path), entry.reading, *settings))
+        name: list(Selected(Path(entry.path), entry.reading, *settings))
         for name, entry in corpora.items()
     }
     assert [(d.id, d.text, d.label) for d in read["articles"]] == [("u1", "A text.", "sport")]

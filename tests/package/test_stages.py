@@ -21,8 +21,8 @@ from grammetry.corpus.read import read_documents
 from grammetry.corpus.tagger import Tagger
 from grammetry.geometry.measures import FURTHER
 from grammetry.models.extractor import Extractor
-from grammetry.models.labeller import sentence_vector
 from grammetry.models.vectors import Settings, Vectors
+from grammetry.pipeline.extract import sentence_vector
 from grammetry.pipeline.measure import measure_document
 from grammetry.store.keys import STAGE_VERSIONS
 from grammetry.store.means import group_means

@@ -10,7 +10,7 @@ from grammetry.config.study import Classes, Selection
 from grammetry.corpus.document import keep_words
 from grammetry.corpus.fetch_tagger import fetch_tagger
 from grammetry.corpus.groupings import grouping
-from grammetry.corpus.selection import select_documents
+from grammetry.corpus.selection import Selected
 from grammetry.corpus.tagger import Tagger
 from grammetry.store.words import write_sample
 from studies import read_sample
@@ -33,7 +33,7 @@ def table(folder, texts):
 def take(path, bounds=(1, 9, 9), length="whitespace", labelled=False, tagger=unused, **options):
     selection = Selection(min_words=bounds[0], max_words=bounds[1], max_documents=bounds[2])
     reading = ReadingOptions(**options)
-    selected = select_documents(path, reading, selection, length, labelled, tagger)
+    selected = Selected(path, reading, selection, length, labelled, tagger)
     return list(selected), selected
 
 

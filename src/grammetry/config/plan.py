@@ -118,13 +118,6 @@ class Plan:
         return consumers
 
     @cached_property
-    def topic_runs(self) -> list[Run]:
-        """Everything of which only the topic probe's means are kept."""
-        # A null model is probed only for the scorecard, which needs curves.
-        models = self.models if self.study.curves.corpora else self.trained
-        return [run for run in self.runs_of("topics") if run.model in models]
-
-    @cached_property
     def trained(self) -> list[str]:
         """The models that are not null models."""
         return [name for name, model in self.models.items() if model.control is None]

@@ -143,7 +143,7 @@ def _row(plan: Plan, model: str, shape: Shape) -> dict[str, Any]:
     streaming = plan.study.activations.mode == "stream"
     measured = jobs(plan.runs)
     stored = [] if streaming else jobs(plan.extractions)
-    averaged = jobs(plan.topic_runs)
+    averaged = jobs(plan.runs_of("topics"))
     groups = 3 + len(plan.study.classes.tags)
     kept = sum(job.geometry_bytes for job in measured)
     kept += sum(shape.bytes(groups * job.documents) for job in averaged)

@@ -37,25 +37,13 @@ class LeftOut(NamedTuple):
     """For the reason `repeated`, the id of the earlier document with the same text."""
 
 
-def select_documents(
-    path: Path,
-    reading: ReadingOptions,
-    selection: Selection,
-    length: Length,
-    labelled: bool,
-    tagger: Callable[[], Tagger] | None,
-) -> "Selected":
-    """The documents of a corpus that a study takes. Nothing is read until they are iterated.
+@dataclass
+class Selected:
+    """Streams the kept documents, once. Afterwards it accounts for all that the corpus holds.
 
     `tagger` is called at most once, and only to count words its way or to cut a long text.
     Without one, every document must have gold words. If `labelled`, a document needs one label.
     """
-    return Selected(path, reading, selection, length, labelled, cache(tagger) if tagger else None)
-
-
-@dataclass
-class Selected:
-    """Streams the kept documents, once. Afterwards it accounts for all that the corpus holds."""
 
     path: Path
     reading: ReadingOptions
@@ -67,6 +55,9 @@ class Selected:
     left_out: list[LeftOut] = field(default_factory=list)
     _lengths: set[int] = field(default_factory=set)
     _kinds: set[str] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self.tagger = self.tagger and cache(self.tagger)
 
     def __iter__(self) -> Iterator[Document]:
         parts = (part for document in self._wanted() for part in self._parts(document))

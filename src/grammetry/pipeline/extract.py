@@ -18,7 +18,6 @@ import pyarrow as pa
 from grammetry import __version__
 from grammetry.config.plan import span
 from grammetry.config.study import Classes, Estimator
-from grammetry.models.labeller import sentence_vector
 from grammetry.models.vectors import Settings, Vectors
 from grammetry.pipeline.measure import StatesSource, kept_geometry, measure_block
 from grammetry.pipeline.worker import importing
@@ -212,3 +211,10 @@ def label(
     nearest = [list(topics)[np.argmax(described @ vector)] for vector in vectors[len(topics) :]]
     source = f"model-labelled by {network.record.id}"
     write_csv(sample[["document", "id"]].assign(label=nearest, source=source), labels)
+
+
+def sentence_vector(text: str, extract: Callable[[str, pd.DataFrame], Vectors]) -> np.ndarray:
+    """The mean of the last state over all the text's pieces, at unit length."""
+    whole = pd.DataFrame({"start": [0], "end": [len(text)]})
+    vector = extract(text, whole).array[-1].sum(axis=0)
+    return vector / (np.linalg.norm(vector) or 1)

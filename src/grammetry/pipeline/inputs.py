@@ -143,7 +143,7 @@ class Inputs:
         for run in plan.runs:
             names = [Path(path).name for path in self.paths.geometry(run)]
             work[f"geometry/{run.folder}"] = {"key": self.geometry(run), "names": names}
-        for run in plan.topic_runs:
+        for run in plan.runs_of("topics"):
             blocks = plan.document_blocks(run)
             work[f"means/{run.folder}"] = {"key": self.means(run), "names": blocks}
         return work

@@ -10,7 +10,7 @@ from grammetry.config.entries import ReadingOptions
 from grammetry.config.study import Length, Selection
 from grammetry.corpus.document import Document, gold_words
 from grammetry.corpus.excerpts import Excerpting, Tagged, cut_excerpts, taggable, write_excerpted
-from grammetry.corpus.selection import LeftOut, select_documents
+from grammetry.corpus.selection import LeftOut, Selected
 from grammetry.corpus.tagger import Tagger
 from grammetry.errors import InputError
 from grammetry.pipeline.inputs import corpus_digest
@@ -62,9 +62,7 @@ def tag(
                 )
                 yield document, rows.to_pandas(use_threads=False)
 
-    selected = select_documents(
-        path, reading, selection, length, labelled, load if record else None
-    )
+    selected = Selected(path, reading, selection, length, labelled, load if record else None)
     tagged: Iterable[Tagged]
     if excerpting and excerpted:
         whole = progress(with_words(taggable(selected)), excerpting.most)
