@@ -8,7 +8,7 @@ from pathlib import Path
 
 import prose
 import yaml
-from dry_runs import dry_run
+from forked import snakemake
 
 from grammetry.store.formats import DocumentReader
 from grammetry.tables import read_csv
@@ -43,12 +43,13 @@ class Study:
         assert bool(done.returncode) == fails, output[-6000:]
         return output
 
-    def dry_run(self, *arguments, **options):
-        return dry_run(self.command(*arguments)[3:], self.folder, **options)
+    def run_forked(self, *arguments, **options):
+        """The same, sooner, where it does not matter how Snakemake's process starts and ends."""
+        return snakemake(self.command(*arguments)[3:], self.folder, **options)
 
     def pending(self, *arguments, **options):
         """How many jobs of each rule a run would start."""
-        return job_counts(self.dry_run(*arguments, **options))
+        return job_counts(self.run_forked(*arguments, "--dry-run", **options))
 
     def table(self, name):
         return read_csv(self.results / "tables" / f"{name}.csv")

@@ -4,7 +4,7 @@ import tomllib
 
 import pytest
 import yaml
-from dry_runs import dry_run
+from forked import snakemake
 from pydantic import BaseModel
 
 from grammetry import InputError
@@ -146,6 +146,6 @@ def test_both_environments_pin_the_same_versions_of_all_that_we_need():
 
 def test_a_deeply_nested_config_gets_its_line_from_snakemake_too(tmp_path):
     (tmp_path / "config.yaml").write_text("study: deep\nseed: " + "[" * 5000 + "]" * 5000)
-    output = dry_run(["--snakefile", ROOT / "Snakefile"], tmp_path, fails=True)
+    output = snakemake(["--snakefile", ROOT / "Snakefile", "--dry-run"], tmp_path, fails=True)
     assert "config.yaml, line 2: lists and mappings are nested" in output
     assert "Traceback" not in output

@@ -4,7 +4,7 @@ import inspect
 import json
 from pathlib import Path
 
-from dry_runs import dry_run
+from forked import snakemake
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
@@ -69,5 +69,5 @@ def test_the_interface_is_what_is_promised():
 
 
 def test_the_promised_targets_are_rules(tmp_path):
-    listed = dry_run(["--snakefile", ROOT / "Snakefile", "--list-target-rules"], tmp_path)
+    listed = snakemake(["--snakefile", ROOT / "Snakefile", "--list-target-rules"], tmp_path)
     assert TARGETS and {f"target {name}" for name in listed.split()} >= TARGETS

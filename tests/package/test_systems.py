@@ -5,7 +5,7 @@ import runpy
 import sys
 
 import pytest
-from dry_runs import dry_run
+from forked import snakemake
 
 from grammetry.cli.main import main
 from studies import ROOT
@@ -46,5 +46,5 @@ def test_the_workflow_refuses_windows(tmp_path):
     (tmp_path / "Snakefile").write_text(
         f"import platform; platform.system = lambda: 'Windows'\ninclude: '{ROOT}/Snakefile'\n"
     )
-    output = dry_run([], tmp_path, fails=True)
+    output = snakemake(["--dry-run"], tmp_path, fails=True)
     assert "inside WSL" in output and "Traceback" not in output

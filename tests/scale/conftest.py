@@ -12,7 +12,7 @@ def clean(tmp_path_factory, tiny_model):
     study = offline_study(
         tmp_path_factory.mktemp("clean"), tiny_model(), documents=20, jobs={"documents": 10}
     )
-    study.run("average_curves")
+    study.run_forked("average_curves")
     return study
 
 

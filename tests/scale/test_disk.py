@@ -37,7 +37,7 @@ def run(study, *arguments, **options):
     """The calls of each function, and the most stores that were on disk."""
     notes = study.folder / "calls.jsonl"
     notes.write_text("")
-    study.run("geometry", "--scheduler", "greedy", *arguments, **options)
+    study.run_forked("geometry", "--scheduler", "greedy", *arguments, **options)
     calls = [json.loads(line) for line in notes.read_text().splitlines()]
     writes = [call["stores"] for call in calls if call["function"] == "extract.store"]
     return Counter(call["function"] for call in calls), max(writes, default=0)

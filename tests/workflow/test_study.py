@@ -110,7 +110,7 @@ def test_open_study_finds_every_table_and_knows_those_left_out(study):
 
 
 def test_a_second_run_does_nothing(study):
-    assert "Nothing to be done" in study.run()
+    assert "Nothing to be done" in study.run_forked()
 
 
 def test_forcing_a_figure_redraws_it_alone(study):
@@ -175,7 +175,7 @@ def test_the_literal_grid_is_planned_without_a_network(tmp_path):
 
 
 def test_a_bad_config_gets_one_message(tmp_path):
-    output = Study(tmp_path, {"study": "s", "curvs": {}}).dry_run(fails=True)
+    output = Study(tmp_path, {"study": "s", "curvs": {}}).run_forked("--dry-run", fails=True)
     assert "study.yaml" in output and "curvs: unknown key. Did you mean 'curves'?" in output
     assert "Traceback" not in output and not job_counts(output)
     assert output.endswith("Did you mean 'curves'?\n")

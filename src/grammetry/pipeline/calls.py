@@ -117,10 +117,18 @@ def imported_by(module: str) -> set[str]:
         name = pending.pop()
         if name not in seen and name.partition(".")[0] not in _NEUTRAL:
             seen.add(name)
-            for parent, names in _IMPORT.findall(_source(name)):
-                inside = [f"{parent}.{child}" for child in re.findall(r"\w+", names)]
-                pending += [found for found in (parent, *inside) if _path(found).is_file()]
+            pending += _imports(name)
     return seen
+
+
+@cache
+def _imports(module: str) -> list[str]:
+    named = [
+        each
+        for parent, names in _IMPORT.findall(_source(module))
+        for each in (parent, *(f"{parent}.{child}" for child in re.findall(r"\w+", names)))
+    ]
+    return [name for name in named if _path(name).is_file()]
 
 
 def _path(module: str) -> Path:

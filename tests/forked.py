@@ -1,23 +1,25 @@
-"""Snakemake's dry runs, each in a fresh copy of a process that has imported Snakemake alone.
+"""Snakemake, each time in a fresh copy of a process that has imported it, and none of our code.
 
 Importing it takes longer than planning a small study.
 """
 
+import gc
 import multiprocessing
 import os
 import sys
 from tempfile import NamedTemporaryFile
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["snakemake.cli"])
+_FORKS.set_forkserver_preload(
+    ["snakemake.cli", "snakemake.report.html_reporter", "smart_open", "filelock", "pytest"]
+)
 
 
-def dry_run(arguments, folder, *, fails=False, env=None):
-    """All that Snakemake printed. `env` is added to the environment."""
+def snakemake(arguments, folder, *, fails=False, env=None):
+    """All that it printed. `env` is added to the environment."""
     with NamedTemporaryFile("r") as file:
-        arguments = [*map(str, arguments), "--dry-run"]
-        env = os.environ | (env or {})
-        process = _FORKS.Process(target=_main, args=(arguments, folder, env, file.name))
+        call = list(map(str, arguments)), folder, os.environ | (env or {}), file.name
+        process = _FORKS.Process(target=_main, args=call)
         process.start()
         process.join()
         output = file.read()
@@ -28,6 +30,7 @@ def dry_run(arguments, folder, *, fails=False, env=None):
 def _main(arguments, folder, env, output):
     from snakemake.cli import main
 
+    gc.freeze()
     assert "grammetry" not in sys.modules  # or PYTHONPATH would come too late
     for stream in (1, 2):
         os.dup2(os.open(output, os.O_WRONLY | os.O_APPEND), stream)
