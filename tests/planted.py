@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pandas as pd
 import grammetry
 from grammetry.analyses.claims.cases import CorpusUsed
 from grammetry.analyses.claims.evidence import NULL_MODELS, Evidence
-from grammetry.analyses.claims.scorecard import scorecard
+from grammetry.analyses.claims.scorecard import CLAIMS, scorecard
 from grammetry.analyses.controls.neighbours import Neighbours
 from grammetry.analyses.controls.permutation import Permutations
 from grammetry.analyses.values import document_values
@@ -90,7 +91,9 @@ def judged(claim, case, shares=None, **controls):
     """A claim's row of the scorecard, and its controls' rows by name."""
     nulls = {name: controls.pop(name) for name in NULL_MODELS if name in controls}
     testable = () if shares is None else set(shares.group[shares.testable])
-    card = scorecard([replace(case, controls=controls, testable=testable, nulls=nulls)], seed=0)
+    own = [each for each in CLAIMS if each.id == claim]
+    with mock.patch("grammetry.analyses.claims.scorecard.CLAIMS", own):  # the rest would be unread
+        card = scorecard([replace(case, controls=controls, testable=testable, nulls=nulls)], seed=0)
     (row,) = card.claims[card.claims.claim == claim].itertuples()
     return row, card.survival[card.survival.claim == claim].set_index("control")
 
