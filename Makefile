@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/bin
 READY := .venv/.ready
 PINS := envs/requirements.txt
-PARALLEL := --numprocesses auto --maxprocesses 4
+PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # uv compiles nothing as it installs, so without Python's cache every import would be slow.
 unexport PYTHONDONTWRITEBYTECODE
@@ -16,7 +16,7 @@ study: $(READY)  ## run the default study
 setup: $(READY)  ## only build .venv
 
 test: $(READY)
-	$(BIN)/pytest $(PARALLEL) --dist loadgroup --no-loadscope-reorder
+	$(BIN)/pytest $(PARALLEL) --no-loadscope-reorder
 
 test-wheel: $(READY)  ## install the wheel, and the last commit by its git URL, and use both
 	$(BIN)/pytest tests/package/check_install.py
@@ -25,7 +25,7 @@ test-slurm: $(READY)  ## a study on a real one-node Slurm; needs root and Debian
 	tests/scale/with-slurm $(BIN)/pytest -m long tests/scale/test_slurm.py
 
 test-long: $(READY)  ## the tests that take minutes or need a browser
-	$(BIN)/pytest $(PARALLEL) --dist loadfile -m long --ignore tests/scale/test_slurm.py
+	$(BIN)/pytest $(PARALLEL) -m long --ignore tests/scale/test_slurm.py
 
 gpu:  ## the GPU tests and benchmark, with whatever $(PYTHON) has: no .venv, no network
 	PYTHONPATH=src $(PYTHON) benchmarks/gpu.py

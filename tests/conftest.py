@@ -6,11 +6,10 @@ import pytest
 
 # Tests run side by side, a process for each core. More threads would only wait for one another.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-SIDE_BY_SIDE = "PYTEST_XDIST_WORKER" in os.environ
-if SIDE_BY_SIDE:
+if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
-SLOW = ("workflow/test_study.py", "geometry/test_real_states.py", "scale/", "models/")
+SLOW = ("workflow/test_study.py", "geometry/test_real_states.py")
 """These start first, so that no core is left to finish alone."""
 
 
@@ -32,13 +31,8 @@ def pytest_runtest_logfinish():
     gc.freeze()
 
 
-@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a file, or the finished study `clean`, go to one process."""
     items.sort(key=lambda item: not any(name in item.nodeid for name in SLOW))
-    for item in items if SIDE_BY_SIDE else ():
-        group = "clean" if "clean" in item.fixturenames else item.nodeid.partition("::")[0]
-        item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""Imports run one way, as docs/architecture.md says. Only the source's import lines are read."""
+"""Imports run one way, as docs/architecture.md says. Only import lines are read."""
 
 import ast
 import re

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from functools import cache
 from itertools import product
 from pathlib import Path
 
@@ -13,12 +14,16 @@ from prose_tagger import save_tagger
 import grammetry
 from grammetry.cli.main import main
 from grammetry.config.load import load_study
+from grammetry.corpus.tagger import Tagger
 from grammetry.tables import read_csv
+
+loaded_once = cache(Tagger)
 
 
 @pytest.fixture(autouse=True)
 def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("grammetry.cli.documents.Tagger", loaded_once)
     Path("a.txt").write_text(prose.text(0))
     Path("b c.txt").write_text(prose.text(1), encoding="utf-16")
     prose.write_treebank(Path("prose.conllu"), 2)

@@ -1,19 +1,53 @@
 import copy
 import shutil
+from contextlib import chdir
+from pathlib import Path
 
 import pytest
 
+from grammetry.config.load import load_study
+from grammetry.config.plan import Plan
+from grammetry.pipeline import download, extract, measure, words
+from grammetry.pipeline.inputs import Inputs
 from studies import Study, offline_study
+
+
+def twenty_documents(folder, model):
+    return offline_study(folder, model, documents=20, jobs={"documents": 10})
 
 
 @pytest.fixture(scope="session")
 def clean(tmp_path_factory, tiny_model):
     """A finished run that nothing disturbed: 20 documents in two blocks, activations kept."""
-    study = offline_study(
-        tmp_path_factory.mktemp("clean"), tiny_model(), documents=20, jobs={"documents": 10}
-    )
-    study.run_forked("average_curves")
+    study = twenty_documents(tmp_path_factory.mktemp("clean"), tiny_model())
+    study.run("average_curves")
     return study
+
+
+@pytest.fixture(scope="session")
+def stored(tmp_path_factory, tiny_model):
+    """Its words, states and geometry alone, made in seconds by calling their jobs here."""
+    study = twenty_documents(tmp_path_factory.mktemp("stored"), tiny_model())
+    inputs = Inputs(plan := Plan(load_study(study.config)))
+    (run,), paths, root = plan.runs, inputs.paths, Path(inputs.paths.root)
+    model, texts = Path(paths.model(run.model)), Path(paths.documents(run.sample))
+    tagged, estimator = Path(paths.words(run.sample)), inputs.estimator(run)
+    with chdir(study.folder):
+        download.model(model, plan.models[run.model].source, None, None)
+        notes = [texts.with_name(name) for name in ("accounting.csv", "left_out.csv")]
+        words.tag(texts, tagged, *notes, **inputs.sample_settings(run.sample), study=root)
+        for block in plan.document_blocks(run):
+            states, (geometry,) = Path(paths.states(run, block)), paths.geometry(run, block)
+            how = inputs.settings(run), [estimator], True, extract.Place(root, "cpu", 1)
+            extract.store(states, model, texts, tagged, block, *how, threads=1)
+            measure.block(Path(geometry), states, tagged, "all", estimator, root, threads=1)
+    return study
+
+
+@pytest.fixture
+def copied(stored, tmp_path):
+    """A copy of those files, to do harm to."""
+    return Study(shutil.copytree(stored.folder, tmp_path / "copy"), stored.config)
 
 
 @pytest.fixture

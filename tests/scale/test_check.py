@@ -19,9 +19,9 @@ def estimated(config):
     return estimate(plan, {name: Shape.of(model) for name, model in plan.models.items()})
 
 
-def test_the_estimate_bounds_the_real_activations(clean):
-    real = sum(path.stat().st_size for path in clean.results.glob("activations/main/**/*")) / 1e9
-    said = float(estimated(clean.config).split("Activations are kept: ")[1].split()[0])
+def test_the_estimate_bounds_the_real_activations(stored):
+    real = sum(path.stat().st_size for path in stored.results.glob("activations/main/**/*")) / 1e9
+    said = float(estimated(stored.config).split("Activations are kept: ")[1].split()[0])
     assert real < said < 3 * real
 
 
@@ -45,13 +45,13 @@ def test_the_paper_s_study_is_planned_without_fetching_anything(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
-def test_blocks_that_outgrow_the_budget_are_refused(clean):
+def test_blocks_that_outgrow_the_budget_are_refused(stored):
     sample = check.StoreInputs(
-        clean.results / "sources/models/tiny.json",
-        clean.results / "words/prose.curves/documents.parquet",
+        stored.results / "sources/models/tiny.json",
+        stored.results / "words/prose.curves/documents.parquet",
         block_length=10,
     )
-    real = sum(path.stat().st_size for path in clean.results.glob("activations/main/**/*")) / 1e9
+    real = sum(path.stat().st_size for path in stored.results.glob("activations/main/**/*")) / 1e9
 
     def check_within(max_gb):
         check.study([], False, check.Budget([sample], slots=2, max_gb=max_gb), [], Estimator())

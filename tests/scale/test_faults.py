@@ -47,10 +47,10 @@ def flip(path):
         (shutil.rmtree, "states.zarr"),
     ],
 )
-def test_a_damaged_store_is_named_and_never_measured(finished, tmp_path, harm, part):
-    harm(finished.results / STORE / part)
+def test_a_damaged_store_is_named_and_never_measured(copied, tmp_path, harm, part):
+    harm(copied.results / STORE / part)
     with pytest.raises(InputError, match=f"{STORE} is damaged.*Delete it"):
-        store, words = finished.results / STORE, finished.results / WORDS
+        store, words = copied.results / STORE, copied.results / WORDS
         measure.block(
             tmp_path / "out.parquet", store, words, "all", Estimator(), tmp_path, threads=1
         )
@@ -58,18 +58,18 @@ def test_a_damaged_store_is_named_and_never_measured(finished, tmp_path, harm, p
 
 
 @pytest.mark.parametrize("harm", [truncate, flip])
-def test_damaged_geometry_is_named(finished, harm):
-    harm(finished.results / GEOMETRY[1])
+def test_damaged_geometry_is_named(copied, harm):
+    harm(copied.results / GEOMETRY[1])
     with pytest.raises(InputError, match=f"{GEOMETRY[1]} is damaged.*Delete it"):
-        list(MeasuredSample(finished.results / WORDS, [finished.results / g for g in GEOMETRY]))
+        list(MeasuredSample(copied.results / WORDS, [copied.results / g for g in GEOMETRY]))
 
 
-def test_nothing_is_averaged_over_a_gap(clean, tmp_path):
-    words, first, part = clean.results / WORDS, clean.results / GEOMETRY[0], tmp_path / "part"
+def test_nothing_is_averaged_over_a_gap(stored, tmp_path):
+    words, first, part = stored.results / WORDS, stored.results / GEOMETRY[0], tmp_path / "part"
     with pytest.raises(InputError, match="lacks document 10"):
         MeasuredSample(words, [first])
     estimator = Estimator(without_outliers=True)
-    measure.block(part, clean.results / STORE, words, "0-3", estimator, tmp_path, threads=1)
+    measure.block(part, stored.results / STORE, words, "0-3", estimator, tmp_path, threads=1)
     with pytest.raises(InputError, match="lacks a layer of document 10"):
         list(MeasuredSample(words, [first, part]))
 
@@ -79,9 +79,9 @@ def files_up_to(size):
 
 
 @pytest.mark.parametrize("room", [20_000, pytest.param(0, marks=pytest.mark.long)])
-def test_a_full_disk_under_geometry_is_named(clean, tmp_path, tmp_path_factory, room):
-    files = {"geometry": tmp_path / "out.parquet", "folder": clean.results / STORE}
-    files["words"] = clean.results / WORDS
+def test_a_full_disk_under_geometry_is_named(stored, tmp_path, tmp_path_factory, room):
+    files = {"geometry": tmp_path / "out.parquet", "folder": stored.results / STORE}
+    files["words"] = stored.results / WORDS
     arguments = files | {"layers": "all", "estimator": {}, "threads": 1}
     arguments["study"] = tmp_path_factory.mktemp("study")
     call = {"function": "pipeline.measure.block", "label": "measure", "arguments": arguments}

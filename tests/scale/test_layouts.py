@@ -9,9 +9,9 @@ from grammetry.config.study import Classes
 from grammetry.store.formats import DocumentReader
 
 
-def test_a_draw_made_block_by_block_is_the_draw_from_all_words(clean, tmp_path):
-    words = clean.results / "words/prose.curves/words.parquet"
-    geometry = sorted(clean.results.glob("geometry/*/*/*/*.parquet"), reverse=True)
+def test_a_draw_made_block_by_block_is_the_draw_from_all_words(stored, tmp_path):
+    words = stored.results / "words/prose.curves/words.parquet"
+    geometry = sorted(stored.results.glob("geometry/*/*/*/*.parquet"), reverse=True)
     role.draw(tmp_path / "drawn", words, geometry * 2, 2, Classes(), 300, 3, seed=1)
     every = DocumentReader(words, "words").read_all()
     expected = draw_words([every], Classes(), words=300, repetitions=3, seed=1)
