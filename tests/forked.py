@@ -10,9 +10,8 @@ import sys
 from tempfile import NamedTemporaryFile
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(
-    ["snakemake.cli", "snakemake.report.html_reporter", "smart_open", "filelock", "pytest"]
-)
+_ALSO = ["snakemake.report.html_reporter", "smart_open", "filelock", "pydantic.main", "pytest"]
+_FORKS.set_forkserver_preload(["snakemake.cli", *_ALSO])
 
 
 def snakemake(arguments, folder, *, fails=False, env=None):

@@ -1,5 +1,7 @@
 """Run this file as a script to print the rates in docs/claims.md."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -36,13 +38,16 @@ SHAPES = {
 }
 
 
-def rejected(test, method, shape, *, coupling=0.0, lengths=range(22, 31), seed=7301):
+@cache
+def trials(shape, lengths):
+    rng = np.random.default_rng(7301)
+    return [SHAPES[shape](rng.standard_normal((2, n))) for n in rng.choice(lengths, TRIALS)]
+
+
+def rejected(test, method, shape, *, coupling=0.0, lengths=range(22, 31)):
     """The share of trials with p under 0.05, where `coupling` is the correlation of the steps."""
-    rng = np.random.default_rng(seed)
-    p = []
-    for length in rng.choice(lengths, TRIALS):
-        x, noise = SHAPES[shape](rng.standard_normal((2, length)))
-        p.append(test(x, coupling * x + np.sqrt(1 - coupling**2) * noise, method=method))
+    pairs, rest = trials(shape, tuple(lengths)), np.sqrt(1 - coupling**2)
+    p = [test(x, coupling * x + rest * noise, method=method) for x, noise in pairs]
     assert np.isfinite(p).all()
     return np.mean(np.array(p) < 0.05)
 

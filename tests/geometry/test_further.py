@@ -1,6 +1,7 @@
 """The further measures, and the lists of neighbours that they are given."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -22,15 +23,20 @@ KERNELS = {
 SPLIT = ("gaussian", "repeated", "outliers", "few points")
 
 
+@cache
+def plain_lists(name, cii_metric):
+    states = CLOUDS[name](np.random.default_rng(0))
+    return states, [nearby(state, "euclidean", cii_metric) for state in states]
+
+
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize(
     ("name", "cii_metric"), [*((n, "euclidean") for n in CLOUDS), *((n, "cosine") for n in SPLIT)]
 )
 def test_the_lists_are_the_plain_ones(name, cii_metric, kernel):
-    states, found = CLOUDS[name](np.random.default_rng(0)), {}
+    (states, lists), found = plain_lists(name, cii_metric), {}
     KERNELS[kernel](replace(make_request(states, cii_metric=cii_metric), nearby=found))
-    for layer, state in enumerate(states):
-        expected = nearby(state, "euclidean", cii_metric)
+    for layer, expected in enumerate(lists):
         np.testing.assert_array_equal(found[layer].neighbours, expected.neighbours)
         for ours, plain in zip(found[layer][1:], expected[1:], strict=True):
             assert ours.shape == plain.shape

@@ -1,6 +1,7 @@
 """Word vectors against the stock library, over architectures and their quirks."""
 
 import shutil
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from grammetry.models.vectors import Settings
 
 TEXT = prose.text(1)
 ENGLISH = spacy.blank("en")
+inspected = cache(inspect_model)
 
 
 def spans(text):
@@ -27,7 +29,7 @@ def spans(text):
 
 
 def extract(folder, text=TEXT, **settings):
-    return Extractor(folder, Settings(**settings))(text, spans(text))
+    return Extractor(folder, Settings(**settings), card=inspected(folder))(text, spans(text))
 
 
 def stock_vectors(folder, text, reduce=lambda rows: rows.mean(dim=1), **options):
@@ -53,7 +55,7 @@ def test_vectors_are_the_stock_models(architecture, tiny_model):
     folder = tiny_model(architecture)
     expected = stock_vectors(folder, TEXT, attn_implementation="eager")
     torch.testing.assert_close(extract(folder).states, expected, rtol=1e-4, atol=1e-4)
-    card = inspect_model(folder)
+    card = inspected(folder)
     assert (card.layers, card.width) == (6, 32)
     assert card.family == ("decoder" if architecture in tiny.DECODERS else "encoder")
 
@@ -85,7 +87,7 @@ def test_bigbird_is_not_changed_by_a_short_document(tiny_model):
 
 def test_roberta_takes_two_pieces_fewer_than_it_declares(tiny_model):
     folder = tiny_model("roberta", max_position_embeddings=66, pad_token_id=1)
-    assert inspect_model(folder).context == 64
+    assert inspected(folder).context == 64
     assert extract(folder, "the" + " the" * 60).states.shape[1] == 61
     with pytest.raises(grammetry.InputError, match="65 pieces, and the model takes 64"):
         extract(folder, " the" * 63)
