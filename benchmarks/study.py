@@ -53,7 +53,7 @@ def cost(command: list[str], folder: Path, checkout: Path) -> tuple[float, float
     done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
     wall = time.monotonic() - start
     if done.returncode:
-        raise SystemExit(done.stderr[-4000:])
+        raise SystemExit(done.stdout[-4000:] + done.stderr[-4000:])
     with suppress(ChildProcessError):
         while os.wait():
             pass

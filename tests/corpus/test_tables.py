@@ -211,6 +211,7 @@ def test_a_named_column_must_exist(tmp_path, suffix):
 def test_a_table_is_never_held_whole(tmp_path, suffix):
     file = tmp_path / f"a.{suffix}"
     file.write_bytes(encoded(suffix, [(str(n), "word " * 1000, "x") for n in range(1000)]))
+    next(read_documents(file))  # chardet loads its tables on first use
     tracemalloc.start()
     count = sum(1 for _ in read_documents(file))
     peak = tracemalloc.get_traced_memory()[1]
