@@ -12,6 +12,9 @@ OTHERS = [
     ("shift_jis", "これは文章です。"),
     ("gbk", "这是一个句子"),
     ("mac_roman", "The résumé isn’t here"),
+    ("cp850", "La reunión terminó sin una decisión."),
+    ("cp850", "Die Tür der Bäckerei ist für alle geöffnet."),
+    ("cp437", "Le café est fermé pendant l'été."),
 ]
 
 
