@@ -11,7 +11,7 @@ from planted import bumps, by_class, differences, evidence, judged, per_document
 from scipy import stats
 
 from grammetry.analyses.claims.cases import CorpusUsed
-from grammetry.analyses.claims.curves import Curves
+from grammetry.analyses.claims.curves import CurveDraws
 from grammetry.analyses.claims.page import scorecard_page
 from grammetry.analyses.claims.rule import Estimate, Threshold
 from grammetry.analyses.claims.scorecard import (
@@ -36,7 +36,7 @@ def card(*cases, seed=0):
 
 def test_the_interval_of_a_mean_is_scipys():
     table = per_document(200, noise=0.3, cid={"DET": np.ones(2)})
-    ours = Estimate.of(Curves.resampled(table, pd.RangeIndex(200), [0]).layers("DET")[:, 0])
+    ours = Estimate.of(CurveDraws.resampled(table, pd.RangeIndex(200), [0]).layers("DET")[:, 0])
     values = table.value[table.layer == 1]
     peer = stats.bootstrap([values], np.mean, method="percentile", rng=0).confidence_interval
     assert ours.statistic == pytest.approx(values.mean())

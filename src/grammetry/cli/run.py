@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import pandas as pd
 import torch
 
 from grammetry.config.entries import ModelSource
 from grammetry.config.study import Estimator
-from grammetry.corpus.document import Document, keep_words
+from grammetry.corpus.document import keep_words
+from grammetry.corpus.excerpts import Tagged
 from grammetry.geometry.result import Measured
 from grammetry.models.extractor import Extractor
 from grammetry.models.fetch import fetch_model
@@ -20,10 +20,10 @@ from grammetry.pipeline.measure import measure_document
 from grammetry.progress import log
 from grammetry.store.geometry import from_rows
 
-Tagged = Sequence[tuple[Document, pd.DataFrame]]
 
-
-def checked_model(source: ModelSource, tagged: Tagged, *, windows: bool) -> tuple[Path, Card]:
+def checked_model(
+    source: ModelSource, tagged: Sequence[Tagged], *, windows: bool
+) -> tuple[Path, Card]:
     """Fetch the model, and make sure that it can read every document."""
     folder = fetch_model(source).folder
     card, split = inspect_model(folder, allow_pickle=source.allow_pickle), Splitter(folder)
@@ -36,7 +36,7 @@ def checked_model(source: ModelSource, tagged: Tagged, *, windows: bool) -> tupl
 
 
 def measure_all(
-    tagged: Tagged, folder: Path, card: Card, settings: Settings, device: str
+    tagged: Sequence[Tagged], folder: Path, card: Card, settings: Settings, device: str
 ) -> Iterator[Measured]:
     with own_gpus(device) as gpus:
         extract = Extractor(folder, settings, gpus, card=card)

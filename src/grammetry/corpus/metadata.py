@@ -13,7 +13,7 @@ from grammetry.errors import InputError, some_of
 
 _ID_NAMES = ("id", "participant_id", "participant", "file", "filename")
 
-Key = tuple[str, ...]
+Id = tuple[str, ...]
 
 
 class MetadataTable:
@@ -35,7 +35,7 @@ class MetadataTable:
         shared = ([n for n in names if n in self.columns] for names in (ids, _ID_NAMES, groups))
         own, usual, of_name = shared
         self._keys = own or usual[:1] or of_name
-        self._rows: dict[Key, dict[str, str]] = {}
+        self._rows: dict[Id, dict[str, str]] = {}
         for row in rows:
             key = tuple(map(row.name, self._keys))
             values = {name: cell for name, cell in row.others.items() if name not in self._keys}
@@ -48,7 +48,7 @@ class MetadataTable:
                 )
         counts = Counter(map(_loosely, self._rows))
         self._loose = {_loosely(key): key for key in self._rows if counts[_loosely(key)] == 1}
-        self._matched: dict[Key, Key] = {}
+        self._matched: dict[Id, Id] = {}
         self._overruled: dict[str, dict[str, None]] = {}
 
     def describe(self, document: Document) -> Document | None:
@@ -72,7 +72,7 @@ class MetadataTable:
             known[column] = value or known.get(column, "")
         return replace(document, metadata=known)
 
-    def _names(self, document: Document) -> list[Key]:
+    def _names(self, document: Document) -> list[Id]:
         """What the table may call a document. A file's folder and suffix may be left off."""
         known = document.metadata
         own = [tuple(known[key] for key in self._keys)] if set(self._keys) <= set(known) else []
@@ -101,5 +101,5 @@ class MetadataTable:
             warn_once(f"'{column}' is taken from {self.path}, and differs in {some_of(list(ids))}.")
 
 
-def _loosely(key: Key) -> Key:
+def _loosely(key: Id) -> Id:
     return tuple(map(loosely, key))

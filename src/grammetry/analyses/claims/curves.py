@@ -25,7 +25,7 @@ class MissingEvidence(Exception):
 
 
 @dataclass(frozen=True, eq=False)
-class Curves:
+class CurveDraws:
     """One measure's curves: for each group, a (draws, states) array over states 0 to L.
 
     Draw 0 is the corpus as observed, and the others are resamples or permutations of it.
@@ -146,7 +146,7 @@ def slope(curves: Floats) -> Floats:
     return curves @ layer / (layer @ layer)
 
 
-def paired(x: Curves, y: Curves, tags: Sequence[str]) -> tuple[Floats, Floats]:
+def paired(x: CurveDraws, y: CurveDraws, tags: Sequence[str]) -> tuple[Floats, Floats]:
     """Two measures' (tags, draws, layers) arrays, for those of the tags that both have."""
     shared = y.present(x.present(tags))
     return x.stack(shared), y.stack(shared)

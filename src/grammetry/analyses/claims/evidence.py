@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from grammetry.analyses.claims.cases import CorpusUsed
-from grammetry.analyses.claims.curves import Curves
+from grammetry.analyses.claims.curves import CurveDraws
 from grammetry.analyses.controls.repetition import CONTROLLED
 from grammetry.config.study import Classes
 
@@ -45,10 +45,10 @@ class Resampled:
     """What a statistic reads. A control replaces some of it, and the claim is judged again."""
 
     classes: Classes
-    cid: Curves
-    to_first: Curves
-    to_last: Curves
-    accuracy: Curves
+    cid: CurveDraws
+    to_first: CurveDraws
+    to_last: CurveDraws
+    accuracy: CurveDraws
     """Of the topic probe."""
     classification: pd.DataFrame
     split: str = "random"
@@ -80,7 +80,7 @@ def under_control(
             return replace(plain, accuracy=_accuracy(evidence, control, seed))
         case "without_last":
             cid, last, accuracy = map(
-                Curves.without_last, (plain.cid, plain.to_last, plain.accuracy)
+                CurveDraws.without_last, (plain.cid, plain.to_last, plain.accuracy)
             )
             return replace(plain, cid=cid, to_last=last, accuracy=accuracy)
         case "barred" if len(table):
@@ -92,24 +92,26 @@ def under_control(
         case "count_matched" if len(table):
             curves = _curves(table, evidence, seed)
         case "permuted_tags" if len(table):
-            curves = [Curves.permuted(table[table.measure == name]) for name in CONTROLLED]
+            curves = [CurveDraws.permuted(table[table.measure == name]) for name in CONTROLLED]
         case _:
             return resample(evidence.nulls[control], seed) if control in evidence.nulls else None
     cid, first, last = (each.only(evidence.testable) for each in curves)
     return replace(plain, cid=cid, to_first=first, to_last=last)
 
 
-def _curves(table: pd.DataFrame, evidence: Evidence, seed: int) -> list[Curves]:
+def _curves(table: pd.DataFrame, evidence: Evidence, seed: int) -> list[CurveDraws]:
     """Those of each measure. cID, cII and their controls share the draws of documents."""
     if evidence.values.empty:
-        return [Curves()] * len(CONTROLLED)
+        return [CurveDraws()] * len(CONTROLLED)
     documents = pd.Index(np.unique(evidence.values["document"]))
-    return [Curves.resampled(table[table.measure == m], documents, [seed, 0]) for m in CONTROLLED]
+    return [
+        CurveDraws.resampled(table[table.measure == m], documents, [seed, 0]) for m in CONTROLLED
+    ]
 
 
-def _accuracy(evidence: Evidence, probe: str, seed: int) -> Curves:
+def _accuracy(evidence: Evidence, probe: str, seed: int) -> CurveDraws:
     """A topic probe's accuracy by group and layer, drawn independently of the curves."""
     if evidence.topic.empty:
-        return Curves()
+        return CurveDraws()
     rows = evidence.topic[evidence.topic.probe == probe].rename(columns={"correct": "value"})
-    return Curves.resampled(rows, pd.Index(np.unique(rows["document"])), [seed, 1])
+    return CurveDraws.resampled(rows, pd.Index(np.unique(rows["document"])), [seed, 1])

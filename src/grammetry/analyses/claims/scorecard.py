@@ -27,7 +27,7 @@ CLAIM_COLUMNS += ["paper_model", "paper_corpus", "controls_not_run", "note"]
 SURVIVAL_COLUMNS = [*KEY, "control", *_FIGURES, "outcome", *_BASIS, "note"]
 SENSITIVITY_COLUMNS = [*KEY, "variant", *_FIGURES, "verdict", "baseline_verdict", "changed"]
 
-Row = dict[str, Any]
+Cells = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ def scorecard(cases: Iterable[Evidence], *, seed: int) -> Scorecard:
     appear once, from the first case that can run them. A claim about the layers of a paper model
     that no case has appears once, as not run.
     """
-    found: dict[tuple[str, ...], tuple[Row, list[Row]]] = {}
+    found: dict[tuple[str, ...], tuple[Cells, list[Cells]]] = {}
     corpora = []
     for evidence in cases:
         corpora.append(evidence.sources["curves"])
@@ -64,7 +64,7 @@ def scorecard(cases: Iterable[Evidence], *, seed: int) -> Scorecard:
     return Scorecard(_table(rows, CLAIM_COLUMNS), _table(survival, SURVIVAL_COLUMNS))
 
 
-def _score(evidence: Evidence, seed: int) -> Iterable[tuple[Row, list[Row]]]:
+def _score(evidence: Evidence, seed: int) -> Iterable[tuple[Cells, list[Cells]]]:
     resampled, curves = resample(evidence, seed), evidence.sources["curves"].corpus
     altered = {control: under_control(control, resampled, evidence, seed) for control in CONTROLS}
     for claim in CLAIMS:
@@ -94,7 +94,9 @@ def _source(claim: Claim, sources: Mapping[str, CorpusUsed]) -> CorpusUsed:
     return CorpusUsed(read[0].corpus, all(source.paper_corpus for source in read))
 
 
-def _verdict(finding: Finding, source: CorpusUsed, paper_model: bool, trials: Sequence[Row]) -> Row:
+def _verdict(
+    finding: Finding, source: CorpusUsed, paper_model: bool, trials: Sequence[Cells]
+) -> Cells:
     outcomes = [trial["outcome"] for trial in trials]
     nothing = finding.verdict in ("does not hold", "inconclusive")
     return _cells(finding) | {
@@ -106,7 +108,7 @@ def _verdict(finding: Finding, source: CorpusUsed, paper_model: bool, trials: Se
     }
 
 
-def _cells(finding: Finding) -> Row:
+def _cells(finding: Finding) -> Cells:
     return asdict(finding.estimate) | {
         "threshold": str(finding.part.threshold),
         "meaning": finding.part.meaning,
@@ -115,7 +117,7 @@ def _cells(finding: Finding) -> Row:
     }
 
 
-def _table(rows: Sequence[Row], columns: list[str]) -> pd.DataFrame:
+def _table(rows: Sequence[Cells], columns: list[str]) -> pd.DataFrame:
     order = list(WORDING)
     ordered = sorted(rows, key=lambda row: order.index(row["claim"]))
     types = dict.fromkeys(_FIGURES, "float64") | {"n_documents": "Int64"}

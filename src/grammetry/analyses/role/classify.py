@@ -23,7 +23,7 @@ from grammetry.tables import keyed
 Task = Literal["binary", "pos"]
 Propn = Literal["no", "yes"]
 Split = Literal["random", "document", "word_type"]
-Design = Literal["paper", "controls"]
+ClassifierDesign = Literal["paper", "controls"]
 
 TEST_SHARE = 0.2
 
@@ -50,7 +50,7 @@ _WITHOUT_GEOMETRY = ("majority", "count", "surface")
 _BEYOND_COUNT = ("count+ii_other_form", "gain_over_count")
 _ON_UNSEEN = ("id+ii", *_WITHOUT_GEOMETRY, "surface+id+ii", "gain", "gain_over_majority")
 
-ROWS: dict[Design, dict[Split, tuple[str, ...]]] = {
+ROWS: dict[ClassifierDesign, dict[Split, tuple[str, ...]]] = {
     "paper": {
         "random": (
             *("id+ii", "ii", "id", "shuffled", "gain_over_shuffled", "gain_over_majority"),
@@ -92,7 +92,7 @@ def classify(
     *,
     task: Task,
     propn: Propn,
-    design: Design,
+    design: ClassifierDesign,
     seed: int,
     resamples: int = 1000,
 ) -> Classified:

@@ -8,7 +8,7 @@ from typing import get_args
 
 import pandas as pd
 
-from grammetry.analyses.role.classify import Design, Propn, Task, classify
+from grammetry.analyses.role.classify import ClassifierDesign, Propn, Task, classify
 from grammetry.analyses.role.tables import against_paper, classification_tables
 from grammetry.analyses.role.words import WORD, draw_words, gather_features
 from grammetry.config.study import Classes
@@ -71,7 +71,7 @@ def fit(
     features: list[Path],
     corpus: str,
     model: str,
-    design: Design,
+    design: ClassifierDesign,
     classes: Classes,
     seed: int,
 ) -> None:

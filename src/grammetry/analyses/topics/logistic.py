@@ -35,8 +35,8 @@ TOLERANCE = {"default": 1e-4, "standardised": 1e-6}
 _BATCH = 250_000
 """Problems are solved together until their training vectors hold this many numbers."""
 
-Key = tuple[int, ...]
-Predicted = Iterator[tuple[Key, Ints, bool]]
+FitKey = tuple[int, ...]
+Predicted = Iterator[tuple[FitKey, Ints, bool]]
 """For each fit: its key, the classes of its test rows, and whether it converged."""
 
 
@@ -52,13 +52,13 @@ class Problem:
     """(coordinates, features), if the tolerance applies to the features' own gradient."""
 
 
-def predict(cases: Iterable[tuple[Key, Floats, Ints, Ints]], kind: Kind) -> Predicted:
+def predict(cases: Iterable[tuple[FitKey, Floats, Ints, Ints]], kind: Kind) -> Predicted:
     """Cross-validate each case: a key, and its rows' vectors, classes and folds.
 
     Classes count from 0, and every training part has them all. A fit's key is its case's, and then
     its fold. The fits come in no set order.
     """
-    waiting: dict[tuple[int, ...], dict[Key, Problem]] = defaultdict(dict)
+    waiting: dict[tuple[int, ...], dict[FitKey, Problem]] = defaultdict(dict)
     for key, vectors, target, fold in cases:
         tests = fold == np.arange(fold.max() + 1)[:, None]
         if len(target) > FEW:
@@ -122,7 +122,7 @@ def _with_intercept(vectors: Floats) -> Floats:
     return np.column_stack([vectors, np.ones(len(vectors), vectors.dtype)])
 
 
-def _solve(batch: dict[Key, Problem], kind: Kind) -> Predicted:
+def _solve(batch: dict[FitKey, Problem], kind: Kind) -> Predicted:
     alike = list(batch.values())
     design, target, penalty = (
         np.stack([getattr(each, name) for each in alike]) for name in ("train", "target", "penalty")

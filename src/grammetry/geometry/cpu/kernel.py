@@ -19,14 +19,14 @@ from grammetry.geometry.result import Geometry, Ints
 MEMORY = 1_600_000_000
 """The bytes that the clouds alive at one time may take. A long document gets fewer threads."""
 
-Row = dict[str, Any]
+StateValues = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class _End:
     """The first or the last state. Its cloud is made again later if there is no room to keep it."""
 
-    row: Row
+    row: StateValues
     cloud: Cloud | None
 
 
@@ -66,18 +66,18 @@ def _open_end(request: Request, state: int, keep: bool) -> _End:
     return _End(row, cloud if keep else None)
 
 
-def _inner_row(request: Request, state: int, ends: dict[int, Future[_End]]) -> Row:
+def _inner_row(request: Request, state: int, ends: dict[int, Future[_End]]) -> StateValues:
     row, cloud = _alone(request, state)
     return row | _from_ends(request, cloud, ends)
 
 
 def _close_end(
     request: Request, state: int, ends: dict[int, Future[_End]], found: dict[str, Ints]
-) -> tuple[Row, Row]:
+) -> tuple[StateValues, StateValues]:
     """The rest of an end's own row, and the ranks in it of every layer's neighbours."""
     cloud, every = ends[state].result().cloud, np.arange(request.words)
     cloud = cloud or distinct_cloud(*read_state(request, state).under(request.cii_metric)[:2])
-    ranked: Row = {"rank_to": ranks(cloud, every, found["neighbour"])}
+    ranked: StateValues = {"rank_to": ranks(cloud, every, found["neighbour"])}
     if request.form is not None:
         other = found["barred_neighbour"]
         ranked["barred_to"] = ranks(cloud, request.form, other) / request.half
@@ -85,14 +85,14 @@ def _close_end(
     return _from_ends(request, cloud, ends) if state in request.layers else {}, ranked
 
 
-def _alone(request: Request, state: int) -> tuple[Row, Cloud]:
+def _alone(request: Request, state: int) -> tuple[StateValues, Cloud]:
     """All that needs no other state, and the cloud in which neighbours are ranked.
 
     Two metrics take two matrices: in float32, cosines made from the Euclidean one would be too
     rough beside a few huge vectors.
     """
     given, asked = read_state(request, state), state in request.layers
-    row: Row = {}
+    row: StateValues = {}
     if asked:
         x, peak, unit = given.under(request.metric)
         cloud = distinct_cloud(x, peak)
@@ -114,12 +114,12 @@ def _alone(request: Request, state: int) -> tuple[Row, Cloud]:
     return row, cloud
 
 
-def _from_ends(request: Request, cloud: Cloud, ends: dict[int, Future[_End]]) -> Row:
+def _from_ends(request: Request, cloud: Cloud, ends: dict[int, Future[_End]]) -> StateValues:
     """The ends were queued first, so a thread that waits for them waits for running work."""
     targets = [ends[end].result().row["neighbour"] for end in (request.first, request.last)]
     from_first, from_last = ranks(cloud, np.arange(request.words), np.stack(targets))
     return {"rank_from_first": from_first, "rank_from_last": from_last}
 
 
-def _stack(request: Request, rows: dict[int, Row], name: str) -> Any:
+def _stack(request: Request, rows: dict[int, StateValues], name: str) -> Any:
     return np.array([rows[state][name] for state in request.layers])
