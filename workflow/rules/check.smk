@@ -37,12 +37,12 @@ rule index_study:
 
 rule check_study:
     input:
-        also=rules.download.input,
-        also_documents=map(FILES.documents, PLAN.samples),
-        also_design=table_files("excerpts") if STUDY.compare.corpora else [],
-        also_index=rules.index_study.output,
+        needs_downloads=rules.download.input,
+        needs_documents=map(FILES.documents, PLAN.samples),
+        needs_design=table_files("excerpts") if STUDY.compare.corpora else [],
+        needs_index=rules.index_study.output,
     output:
-        also_passed=touch(f"{OUT}/.turns/checked"),
+        touch(f"{OUT}/.turns/checked"),
     log:
         f"{OUT}/logs/check_study.log",
     params:

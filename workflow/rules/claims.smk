@@ -15,7 +15,7 @@ SCORING = {"classes": STUDY.classes, "seed": STUDY.seed}
 
 rule claims:
     input:
-        also=[case.files for case in CASES.of(MAIN)],
+        needs=[case.files for case in CASES.of(MAIN)],
     output:
         claims=table_file("claims"),
         page=table_files("claims")[1],
@@ -34,7 +34,7 @@ rule claims:
 
 use rule claims as score_variant with:
     input:
-        also=lambda w: [path for case in CASES.of(w.variant) for path in case.files],
+        needs=lambda w: [path for case in CASES.of(w.variant) for path in case.files],
     output:
         claims=f"{OUT}/variants/{{variant}}/claims.csv",
         page=f"{OUT}/variants/{{variant}}/claims.md",
@@ -48,7 +48,7 @@ use rule claims as score_variant with:
 use rule claims as score_other_form with:
     input:
         claims=rules.claims.output.claims,
-        also=[case.files for case in CASES.of(MAIN)],
+        needs=[case.files for case in CASES.of(MAIN)],
     output:
         table=table_file("controls/other_form"),
     log:

@@ -34,7 +34,7 @@ rule check_comparison:
 rule compare_groups:
     input:
         excerpted=rules.check_comparison.input.excerpted,
-        also=[path for paths in COMPARED.values() for path in paths.values()],
+        needs=[path for paths in COMPARED.values() for path in paths.values()],
     output:
         table=table_file("comparison"),
         curves=table_file("comparison_curves"),

@@ -13,7 +13,7 @@ DOCUMENT_PARTS = [
 
 rule list_documents:
     input:
-        also=[part[name] for part in DOCUMENT_PARTS for name in ("documents", "values")],
+        needs=[part[name] for part in DOCUMENT_PARTS for name in ("documents", "values")],
     output:
         table=table_file("documents"),
     log:

@@ -11,7 +11,7 @@ TAGGERS = {safe_name(c.tagger): c.tagger for c in PLAN.corpora.values() if c.tag
 
 rule download_corpus:
     input:
-        also=HISTORY.since,
+        needs=HISTORY.since,
     output:
         folder=directory(FILES.corpus("{corpus}")),
     log:

@@ -25,7 +25,7 @@ rule extract_activations:
         documents=FILES.documents("{sample}"),
         words=FILES.words("{sample}"),
         # before_update takes a file as it stands, without asking for the rule that makes it.
-        also_turn=lambda w: (
+        needs_turn=lambda w: (
             turn_of(w) if TURNS.is_due(run_of(w), w.block) else before_update(ancient(turn_of(w)))
         ),
     output:

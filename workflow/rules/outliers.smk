@@ -13,7 +13,7 @@ OUTLIER_PARTS = [
 
 rule count_outliers:
     input:
-        also=[path for part in OUTLIER_PARTS for path in (part["words"], *part["geometry"])],
+        needs=[path for part in OUTLIER_PARTS for path in (part["words"], *part["geometry"])],
     output:
         table=table_file("outliers"),
     log:

@@ -11,7 +11,7 @@ rule record_provenance:
         records=[FILES.model(model) for model in PLAN.models],
         taggers=sorted({FILES.tagger(c.tagger) for c in PLAN.corpora.values() if c.tagger != "gold"}),
         geometry=[path for run in PLAN.runs for path in FILES.geometry(run)],
-        also=[f"{OUT}/{table.path}" for table in OUTPUTS.tables],  # it sums their jobs' costs
+        needs=[f"{OUT}/{table.path}" for table in OUTPUTS.tables],  # it sums their jobs' costs
     output:
         provenance=f"{OUT}/tables/provenance.json",
     log:

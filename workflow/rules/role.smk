@@ -153,7 +153,7 @@ SCORES_BY_VARIANT = {
 use rule classification as compare_with_paper with:
     input:
         paper=PAPER_SCORES,
-        also=SCORES_BY_VARIANT.values(),
+        needs=SCORES_BY_VARIANT.values(),
     output:
         table=table_file("against_paper"),
     log:

@@ -14,7 +14,7 @@ SERIES_MEMBERS = {
 
 rule compare_series:
     input:
-        also=[[member["record"], *member["values"].values()] for member in SERIES_MEMBERS.values()],
+        needs=[[member["record"], *member["values"].values()] for member in SERIES_MEMBERS.values()],
     output:
         table=table_file("series"),
     log:

@@ -5,7 +5,7 @@ rule tag_words:
     """The user's own files are not among the inputs: the key has their content."""
     input:
         unpack(lambda w: FILES.fetched_for(w.sample)),
-        also=HISTORY.since,
+        needs=HISTORY.since,
     output:
         documents=FILES.documents("{sample}"),
         words=FILES.words("{sample}"),

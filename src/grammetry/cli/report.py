@@ -67,7 +67,7 @@ def draw_figures(results: Results, folder: Path, into: Path) -> dict[str, Path]:
     study = without_text(results).study
     outputs, drawn = Outputs(study), {}
     paths = {table.name: folder / table.path for table in outputs.tables}
-    if "curves" in results.tables:  # which is not among those files
+    if "curves" in results.tables:  # it has no file under tables/
         paths["curves"] = into / "curves.csv"
         write_csv(results.tables["curves"], paths["curves"])
     for package, analysis in outputs.analyses.items():

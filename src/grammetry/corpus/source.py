@@ -101,7 +101,7 @@ class Source:
             warn_once(f"{self.path} is not joined. {JOIN}")
 
     def _matches(self, row: Document) -> bool:
-        """Rows that are joined match loosely, since a text would lose them without a trace."""
+        """Whether it meets `where`. Rows to join may be spelt loosely, lest speech be lost."""
         chosen = True
         for column, wanted in self._where.items():
             cell = row.metadata.get(column, "")

@@ -45,9 +45,10 @@ class Calls:
         """The params of a rule that calls `grammetry.<function>`.
 
         The function is given the rule's named inputs and outputs, and the `settings` and
-        `untracked` dicts, either of which may be a function of the wildcards. A file whose name
-        starts with `also` is only a dependency. The job reruns when `settings` change, or when an
-        output was altered. It also reruns when its `key` changes or, without one, its code.
+        `untracked` dicts, either of which may be a function of the wildcards. An input whose name
+        starts with `needs` must be made first, but is not given to the function. The job reruns
+        when `settings` change, or when an output was altered. It also reruns when its `key`
+        changes or, without one, its code.
         """
 
         def label(wildcards: Any) -> str:
@@ -65,7 +66,7 @@ class Calls:
             files = {
                 name: list(map(str, value)) if isinstance(value, list) else str(value)
                 for name, value in [*input.items(), *output.items()]
-                if not name.startswith("also")
+                if not name.startswith("needs")
             }
             arguments = files | _resolved(settings, wildcards) | _resolved(untracked, wildcards)
             arguments |= {"threads": threads} if threaded else {}

@@ -58,7 +58,7 @@ class _Model(ExitStack):
         return keys.states_key(self.method, keys.text_key(text, words))
 
     def prepare(self, text: str, words: pd.DataFrame) -> Callable[[], Vectors]:
-        """What gives a document's states: the shelf if an earlier run kept them, or the model."""
+        """A function that reads the document's stored states or, if none, runs the model."""
         if (key := self.key(text, words)) in self.shelf:
             return lambda: self.shelf[key]
         extract, made = self._loaded

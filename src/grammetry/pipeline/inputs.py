@@ -196,7 +196,7 @@ def _measures(listed: Iterable[str]) -> dict[str, Any]:
 
 
 def _own(find: Callable[[], Path | None], files: Callable[[Path], list[Path]]) -> object:
-    """The place and content of a user's folder. What is wrong with it is for its job to say."""
+    """The place and content of a user's folder. Its own job reports any fault in it."""
     try:
         folder = find()
         return folder and [portable(folder), digest_files(files(folder), folder)]

@@ -63,7 +63,7 @@ class History:
 
 
 def _mark(path: Path) -> object:
-    """A mark whose time is not the one that it states was copied without its files' times."""
+    """Read a mark. It states its file's time, which shows up a copy that lost its times."""
     try:
         then, token = json.loads(path.read_bytes())
     except FileNotFoundError:

@@ -1,8 +1,7 @@
 """When each block may have its forward passes: once the study is checked, and the disk has room.
 
-A block that has work to do waits for its turn, which is an ordinary file that an ordinary rule
-makes. The turn of a block with nothing to do is taken as it stands, so that it is held up by
-nothing and rerun by nothing.
+A block's turn is an empty file, which the rule `await_turn` makes and the block's job takes as an
+input. Only a block with work to do asks for that rule, so a finished block never waits or reruns.
 """
 
 from collections.abc import Iterator, Sequence
@@ -26,8 +25,8 @@ def waits(on_disk: Sequence[T], to_write: Sequence[T], slots: int) -> Iterator[t
     """Pairs of a store to write and a store that must be gone by then.
 
     Each store waits for the one `slots` places before it, those on disk coming first. That makes
-    one lane a slot, so no order of jobs can write a store too many. If the disk already holds too
-    many, the first of each lane waits for that surplus as well.
+    `slots` queues (lanes), each with one store on disk at a time, in whatever order jobs run. If
+    the disk already holds too many, the first of each lane waits for that surplus as well.
     """
     surplus = on_disk[:-slots]
     stores = [*on_disk[-slots:], *to_write]
@@ -49,7 +48,7 @@ class Turns:
         self.pattern = f"{self._root}/.turns/{{variant}}/{{sample}}/{{model}}/{{block}}"
 
     def file(self, run: Run, block: str) -> str:
-        """The topic probe's means take no room to speak of, so their blocks share a turn."""
+        """The block's turn. The topic probe's means are small, so their blocks share one."""
         if self._plan.samples[run.sample].purpose == "topics":
             block = "0-0"
         return self.pattern.format(block=block, **vars(run))
@@ -71,7 +70,7 @@ class Turns:
         ]
 
     def only_for(self, run: Run) -> str | None:
-        """States that will be deleted are made just for the geometry that is missing."""
+        """The key of the geometry that states are made for, if they are deleted afterwards."""
         if self._mode != "delete":
             return None
         return key([self._inputs.geometry(reader) for reader in self._plan.extractions[run]])

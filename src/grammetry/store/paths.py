@@ -32,7 +32,7 @@ class Paths:
         """What must be downloaded before a sample is made, named as the job's inputs."""
         name = self.plan.samples[sample].corpus
         entry = self.plan.corpora[name]
-        corpus = {} if entry.path else {"also_corpus": self.corpus(name)}
+        corpus = {} if entry.path else {"needs_corpus": self.corpus(name)}
         return corpus | ({} if entry.tagger == "gold" else {"tagger": self.tagger(entry.tagger)})
 
     def documents(self, sample: str) -> str:

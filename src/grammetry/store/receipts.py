@@ -66,7 +66,7 @@ class Receipts:
         )
 
     def repairs(self) -> Counter[str]:
-        """By job, a number that rises when an output is altered and stays once that is remade."""
+        """By job, how often an output was found altered. Snakemake reruns a job when it rises."""
         counts: Counter[str] = Counter()
         root = self._study / FOLDER
         for part in (path for path in root.glob("[!.]*/") if path.name not in COSTLY):

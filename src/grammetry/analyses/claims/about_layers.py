@@ -20,7 +20,7 @@ _CONTROLS = ("count_matched", "without_outliers", *NULL_MODELS)
 
 
 def _step_from_16(states: Floats) -> Floats:
-    """How far from 16 the largest rise arrives, among those that arrive at layers 7 to 18."""
+    """How far from 16 is the layer, among 7 to 18, that rises most over the one before."""
     return np.abs(7.0 + np.diff(states[:, 6:19]).argmax(axis=-1) - 16)
 
 

@@ -49,7 +49,7 @@ class Cases:
     predictions: str
 
     def of(self, variant: str) -> list[Case]:
-        """Every corpus of an experiment gets its turn, beside the first corpus of the others."""
+        """A case for each model and corpus, with the other experiments' first corpus."""
         study = self.plan.study
         if not study.curves.corpora:
             return []

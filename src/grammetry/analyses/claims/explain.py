@@ -55,7 +55,7 @@ def statistic(row: Any) -> str:
 
 
 def plainer(cell: Any) -> str:
-    """A threshold or a note of the tables."""
+    """A threshold or a note from the tables, with its technical terms in plain words."""
     text = "" if pd.isna(cell) else cell
     for term, words in _PLAINER.items():
         text = text.replace(term, words)

@@ -99,7 +99,7 @@ def verdicts(results: Results) -> dict[str, list[Explained]]:
 
 
 def _own(results: Results) -> pd.DataFrame:
-    """The verdicts on the study's own models, without those on the paper's that it lacks."""
+    """The verdicts on the study's models, without the rows for paper models that it lacks."""
     claims = results.tables["claims"]
     return claims[claims["model"].isin(results.trained)]
 

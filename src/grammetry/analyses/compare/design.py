@@ -158,7 +158,7 @@ def _numbers(cells: pd.Series, key: str) -> Floats | None:
 
 
 def _spelt_one_way(cells: pd.Series, key: str) -> pd.Series:
-    """Refuse two values that are loosely alike, or differ in the hyphens between letters."""
+    """Refuse one value spelt two ways, as Control and control, 7 and 007, or a-b and ab."""
     spelt: dict[str, str] = {}
     for document, cell in cells.drop_duplicates().items():
         plain = re.sub(r"(?<=[^\W\d_])[\s_-]+(?=[^\W\d_])", "", loosely(cell))

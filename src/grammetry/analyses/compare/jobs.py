@@ -44,7 +44,7 @@ def check(
 
 
 def about_left_out(corpus: str, lost: pd.DataFrame) -> Iterator[tuple[str, str]]:
-    """Of two documents with one text the first is kept, though the text may be the second's."""
+    """Warnings about the empty and repeated documents, each with the ids that it is about."""
     if ids := list(lost.loc[lost["reason"].isin(["empty", "text_withheld"]), "id"]):
         yield f"Empty documents of {corpus} are left out ({len(ids)}).", some_of(ids, NAMED)
     if len(twins := lost[lost["reason"] == "repeated"]):

@@ -47,7 +47,7 @@ def _parts(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
 
 
 def _verdict(rows: pd.DataFrame, effect: str) -> str:
-    """It counts all tests, and singles out none."""
+    """The answer in a sentence. It counts all tests, rather than quote the strongest."""
     tested, found = counted(int(rows["p"].count()), "test"), rows[rows["p_corrected"] < 0.05]
     if rows["p"].isna().all():
         return "nothing could be tested: too few units have a value."
@@ -98,7 +98,8 @@ def _cells(row: pd.Series, ending: str) -> tuple[str, str]:
     middle, low, high, p = (
         row[name + ending] for name in ("estimate", "low", "high", "p_corrected")
     )
-    digits = max(1 - floor(log10(high - low)), 0) if high > low else 3  # two of the interval's
+    # Enough decimals to show the interval's width to two significant digits.
+    digits = max(1 - floor(log10(high - low)), 0) if high > low else 3
     return interval(middle, low, high, f".{digits}f"), number(p, ".2g")
 
 
@@ -138,7 +139,7 @@ def methods(results: Results) -> Iterator[str]:
         f"{settings.words:,} words, punctuation {'included' if method.punctuation else 'aside'}. "
         "Each was read and measured alone, and a document's value is the mean over its excerpts."
     )
-    if not results.study.curves.corpora:  # whose section would name the estimators
+    if not results.study.curves.corpora:  # else their section names the estimators
         yield next(curve_methods(results)).replace("each document", "each excerpt")
     unit = settings.unit or "document"
     paired = results.tables["comparison"]["paired"].unique()

@@ -161,7 +161,7 @@ def _draw_tags(axes: Axes, table: pd.DataFrame, groups: Sequence[str], group: st
 def _draw_advantage(
     axes: Axes, table: pd.DataFrame, groups: Sequence[str], group: str, classes: Classes
 ) -> None:
-    """Every tag's curve against non-heads at the same offset; crosses match on their tag too."""
+    """How much more often a head is the neighbour than a non-head at the same offset."""
     barred = table[table.neighbour == "barred"].sort_values("layer")
     if barred.excess.isna().all():
         axes.text(0.5, 0.5, "No heads to compare", ha="center", transform=axes.transAxes)

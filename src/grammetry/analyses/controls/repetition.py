@@ -58,7 +58,7 @@ def controlled_values(document: Measured, classes: Classes) -> pd.DataFrame:
         of_rest = rest.geometry, tag_numbers(rest.words, classes.tags), n_tags
         values[:, :, -1] = [MEASURES[m].of_groups(*of_rest).value for m in CONTROLLED]
         kept[:, :, -1] = True
-    kept[0, geometry.layers == 0] = False  # as from the curves of cID
+    kept[0, geometry.layers == 0] = False  # the curves of cID leave out state 0 too
     measure, layer, part, group = np.nonzero(kept)
     columns = (
         _CONTROLS[(part - n_bands + 1).clip(0)],

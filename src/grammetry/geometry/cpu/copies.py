@@ -27,7 +27,7 @@ def distinct_cloud(x: Floats, peak: float) -> Cloud:
 
 
 def _first_equal(x: Floats) -> Ints:
-    """Each word's first equal. One that this misses is found as a near copy."""
+    """For each word, the first with the same vector. `_first_near` finds any that this misses."""
     some = x[:, :_FINGERPRINT]
     prints = (some * np.sin(np.arange(1.0, some.shape[1] + 1) ** 2)).sum(axis=1)
     _, first, inverse = np.unique(prints, return_index=True, return_inverse=True)
@@ -41,8 +41,9 @@ def _first_equal(x: Floats) -> Ints:
 def _first_near(cloud: Cloud, x: Floats) -> Ints:
     """For each point, the first that is within the copy radius.
 
-    The spread is dear, so a ceiling is tried first. If m is the words' mean squared norm about any
-    centre, half of them lie within sqrt(2m) of it, and so does their coordinate-wise median.
+    The radius is a share of the layer's spread, whose medians are slow to compute. So an upper
+    bound is tried first: if m is the words' mean squared norm about any centre, half of them lie
+    within sqrt(2m) of it, and so does their coordinate-wise median.
     """
     leader = np.arange(len(cloud.norm))
     ceiling = 9 * cloud.norm[cloud.point_of].mean(dtype=np.float64)

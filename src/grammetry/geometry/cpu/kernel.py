@@ -74,7 +74,7 @@ def _inner_row(request: Request, state: int, ends: dict[int, Future[_End]]) -> S
 def _close_end(
     request: Request, state: int, ends: dict[int, Future[_End]], found: dict[str, Ints]
 ) -> tuple[StateValues, StateValues]:
-    """The rest of an end's own row, and the ranks in it of every layer's neighbours."""
+    """For the first or last state: its remaining values, and all neighbours' ranks in it."""
     cloud, every = ends[state].result().cloud, np.arange(request.words)
     cloud = cloud or distinct_cloud(*read_state(request, state).under(request.cii_metric)[:2])
     ranked: StateValues = {"rank_to": ranks(cloud, every, found["neighbour"])}
@@ -86,7 +86,7 @@ def _close_end(
 
 
 def _alone(request: Request, state: int) -> tuple[StateValues, Cloud]:
-    """All that needs no other state, and the cloud in which neighbours are ranked.
+    """The values that need no other state, and the cloud in which neighbours are ranked.
 
     Two metrics take two matrices: in float32, cosines made from the Euclidean one would be too
     rough beside a few huge vectors.
@@ -115,7 +115,7 @@ def _alone(request: Request, state: int) -> tuple[StateValues, Cloud]:
 
 
 def _from_ends(request: Request, cloud: Cloud, ends: dict[int, Future[_End]]) -> StateValues:
-    """The ends were queued first, so a thread that waits for them waits for running work."""
+    """The first and last states were queued first, so waiting for them cannot deadlock."""
     targets = [ends[end].result().row["neighbour"] for end in (request.first, request.last)]
     from_first, from_last = ranks(cloud, np.arange(request.words), np.stack(targets))
     return {"rank_from_first": from_first, "rank_from_last": from_last}
