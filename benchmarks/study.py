@@ -6,7 +6,7 @@ demo   The demo, beside the stock forward passes of its documents. Downloads are
 small  Two short documents and a tiny model, beside one import of the libraries.
 many   500 and 2,000 documents of 200 words, beside bare calls of `measure`.
 loads  A tiny model, run as studies/paper.yaml and as config/one-gpu.yaml say: loads and bytes.
-tests  `make test`, with this environment. Run it twice: the first time also downloads and compiles.
+tests  `make test`, with this environment.
 
 CPU time is that of every process of a run, so this needs Linux.
 """
@@ -189,11 +189,16 @@ def loads(scratch: Path, _: list[Path]) -> None:
 
 
 def tests(_: Path, checkouts: list[Path]) -> None:
-    """Each checkout's own recipe, without the step that builds its environment."""
+    """Each checkout's own recipe, without the step that builds its environment.
+
+    They take turns, and the least of three runs counts. The first also downloads and compiles.
+    """
     command = ["make", "test", "READY=", f"BIN={Path(sys.executable).parent}"]
-    found = {checkout: cost(command, checkout, checkout) for checkout in checkouts}
-    for checkout, seconds in found.items():
-        compare(str(checkout), seconds, found[checkouts[-1]])
+    rounds = [[cost(command, checkout, checkout) for checkout in checkouts] for _ in range(3)]
+    found = dict(zip(checkouts, zip(*rounds, strict=True), strict=True))
+    for checkout, runs in found.items():
+        every = ", ".join(f"{wall:.0f}" for wall, _ in runs)
+        compare(f"{checkout} ({every} s)", min(runs), min(found[checkouts[-1]]))
 
 
 def main() -> None:
