@@ -6,11 +6,14 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
+from grammetry.geometry.cpu.matrix import one_blas_thread
 from grammetry.pipeline import worker
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a worker")
@@ -63,3 +66,22 @@ def test_a_job_and_its_command_end_together(tmp_path, reached, killed):
     while writer_of(tmp_path / "log"):
         assert time.monotonic() < deadline
     assert ("The job was killed" in command.stderr.read()) == (killed == "job")
+
+
+def test_the_kernel_can_lower_a_jobs_limit_from_another_thread():
+    def limits():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    def in_the_kernel():
+        with one_blas_thread():
+            return limits()
+
+    before = threadpool_limits(None)
+    try:
+        worker.limit_threads(2)
+        with ThreadPoolExecutor(1) as second:
+            assert second.submit(in_the_kernel).result() == {1}
+        assert 2 in limits()
+    finally:
+        with before:  # restores the limits as it ends
+            pass

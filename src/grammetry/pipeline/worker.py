@@ -142,6 +142,17 @@ def _load_kernel() -> None:
     measure(np.random.default_rng(0).random((2, 40, 8), np.float32), threads=1)
 
 
+def limit_threads(threads: int) -> None:
+    """Limit the libraries that are loaded, and leave any thread free to lower that limit."""
+    from threadpoolctl import threadpool_limits
+
+    threadpool_limits(threads)
+    # threadpoolctl now ignores other threads' limits on OpenBLAS, until a `with` block ends. The
+    # kernel sets its limit from a second thread, and takes nearly twice the time without it.
+    with threadpool_limits(threads):
+        pass
+
+
 def _become_job(connection: socket.socket, streams: list[int], job: HandedJob) -> None:
     def end_with_the_command() -> None:
         with suppress(OSError):
@@ -150,8 +161,6 @@ def _become_job(connection: socket.socket, streams: list[int], job: HandedJob) -
 
     code = 1
     try:
-        from threadpoolctl import threadpool_limits
-
         from grammetry.pipeline.job import run_job
 
         for stream, ours in zip(streams, (sys.stdout, sys.stderr), strict=True):
@@ -161,7 +170,7 @@ def _become_job(connection: socket.socket, streams: list[int], job: HandedJob) -
         os.chdir(job.folder)
         os.environ.update(job.environment)
         tempfile.tempdir = None  # to be read from the job's own TMPDIR
-        threadpool_limits(int(os.environ.get("OMP_NUM_THREADS", 1)))  # Snakemake's `threads`
+        limit_threads(int(os.environ.get("OMP_NUM_THREADS", 1)))  # Snakemake's `threads`
         code = run_job(job.log_file, job.call)
         sys.stdout.flush()
     finally:
