@@ -194,8 +194,9 @@ def tests(_: Path, checkouts: list[Path]) -> None:
     They take turns, and the least of three runs counts. The first also downloads and compiles.
     """
     command = ["make", "test", "READY=", f"BIN={Path(sys.executable).parent}"]
-    rounds = [[cost(command, checkout, checkout) for checkout in checkouts] for _ in range(3)]
-    found = dict(zip(checkouts, zip(*rounds, strict=True), strict=True))
+    found: dict[Path, list[tuple[float, float]]] = {checkout: [] for checkout in checkouts}
+    for checkout in checkouts * 3:
+        found[checkout].append(cost(command, checkout, checkout))
     for checkout, runs in found.items():
         every = ", ".join(f"{wall:.0f}" for wall, _ in runs)
         compare(f"{checkout} ({every} s)", min(runs), min(found[checkouts[-1]]))
