@@ -147,8 +147,8 @@ def limit_threads(threads: int) -> None:
     from threadpoolctl import threadpool_limits
 
     threadpool_limits(threads)
-    # threadpoolctl now ignores other threads' limits on OpenBLAS, until a `with` block ends. The
-    # kernel sets its limit from a second thread, and takes nearly twice the time without it.
+    # That call makes this thread the only one that may limit OpenBLAS, until a `with` block ends.
+    # The kernel sets its limit from a second thread, and takes nearly twice the time without it.
     with threadpool_limits(threads):
         pass
 
