@@ -26,6 +26,7 @@ dependencies:
       - PyYAML==6.0.5
       - scikit-learn==1.9.1
       - scipy==1.17.1
+      - seaborn==0.13.2
       - sentencepiece==0.2.3
       - smart_open==7.7.1
       - snakemake==9.27.2

@@ -1,26 +1,16 @@
 """From a text to its tagged words and their vectors, in one call."""
 
-from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-import torch
 from numpy.typing import NDArray
 
-from grammetry.config.entries import ModelSource
-from grammetry.config.study import Dtype, Pooling
 from grammetry.corpus.document import keep_words
-from grammetry.corpus.fetch_tagger import fetch_tagger
-from grammetry.corpus.tagger import Tagger
-from grammetry.errors import InputError, suggest
-from grammetry.models.extractor import Extractor
-from grammetry.models.fetch import fetch_model
-from grammetry.models.gpus import usable_gpus
-from grammetry.models.network import Network
+from grammetry.errors import InputError
+from grammetry.models.opening import open_model, open_tagger
 from grammetry.models.vectors import Settings
 
 
@@ -65,34 +55,19 @@ def embed(
     where and as it is, without dropout or gradients, and is left as it was. Its hooks apply, and
     also see a few short trial passes.
     """
-    _check_text(text)
-    for name, value, options in [("pooling", pooling, Pooling), ("dtype", dtype, Dtype)]:
-        if value not in get_args(options):
-            raise InputError(
-                f"{name} cannot be {value!r}. {suggest(str(value), get_args(options))}"
-            )
+    check_text(text)
     settings = Settings(pooling=pooling, dtype=dtype, windows=windows, allow_pickle=allow_pickle)
-    loaded = isinstance(model, torch.nn.Module)
-    if loaded == (tokenizer is None) or (loaded and not hasattr(model, "base_model")):
-        raise InputError(
-            "Give either a model's id or folder alone, or a loaded transformers model with its "
-            "tokenizer, as in embed(text, model=network, tokenizer=tokenizer)."
-        )
-    if loaded and (revision, device, dtype) != ("main", "auto", "float32"):
-        raise InputError("A loaded model runs as it is. Leave out revision, device and dtype.")
-    with ExitStack() as stack:
-        if loaded:
-            network = stack.enter_context(Network.borrowed(model))
-            extractor = Extractor(network, settings, tokenizer=tokenizer)
-        else:
-            extractor = _extractor(_absolute(model), revision, settings, usable_gpus(str(device)))
-        words = _tagger(fetch_tagger(str(tagger))).tag(text)
+    with open_model(
+        model, tokenizer=tokenizer, revision=revision, settings=settings, device=device
+    ) as extractor:
+        words = open_tagger(tagger).tag(text)
         vectors = extractor(text, words)
     dropped = words.drop(index=vectors.words["word"]).drop(columns="head")
     return Embedded(text, keep_words(words, vectors.words), vectors.states.cpu().numpy(), dropped)
 
 
-def _check_text(text: object) -> None:
+def check_text(text: object) -> None:
+    """Refuse what is not a string of valid characters, or is empty."""
     if not isinstance(text, str):
         raise InputError(f"text must be one string, not {type(text).__name__}.")
     if not text.strip():
@@ -104,19 +79,3 @@ def _check_text(text: object) -> None:
             f"Character {error.start} of the text is half of a surrogate pair. "
             "Read the text again with its right encoding."
         ) from None
-
-
-def _absolute(model: str | Path) -> str:
-    """So that a folder's name means another model in another working directory."""
-    return str(Path(model).resolve() if Path(model).is_dir() else model)
-
-
-@lru_cache(maxsize=1)
-def _extractor(model: str, revision: str, settings: Settings, gpus: tuple[int, ...]) -> Extractor:
-    source = ModelSource(id=model, revision=revision, allow_pickle=settings.allow_pickle)
-    return Extractor(fetch_model(source).folder, settings, gpus)
-
-
-@lru_cache(maxsize=1)
-def _tagger(folder: Path) -> Tagger:
-    return Tagger(folder)

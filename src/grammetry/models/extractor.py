@@ -53,6 +53,15 @@ class Extractor:
             untrained_seed=settings.seed if settings.control == "untrained" else None,
         )
 
+    @property
+    def device(self) -> str:
+        """Where the states are returned: `cpu` or `cuda:N`."""
+        return str(self.network.device)
+
+    def count_pieces(self, text: str) -> int:
+        """The text's length with its special tokens, which is what `card.context` limits."""
+        return self.split(text).length
+
     def __call__(self, text: str, words: pd.DataFrame) -> Vectors:
         """The vectors of the words, which give their `start` and `end` in the text."""
         return self.prepare(text, words)()

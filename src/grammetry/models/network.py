@@ -34,7 +34,7 @@ class Network:
         """The tensors that the files lack, and that transformers has filled in."""
         self.dtype = next(self.module.parameters()).dtype
         # Weights that found no room on a GPU show as "meta" until their layer is run.
-        self._device = next((p.device for p in self.module.parameters() if not p.is_meta), "cpu")
+        self.device = next((p.device for p in self.module.parameters() if not p.is_meta), "cpu")
         self._attention = self.attention
 
     @classmethod
@@ -105,7 +105,7 @@ class Network:
         if "use_cache" in signature(self.module.forward).parameters:
             options["use_cache"] = False
         try:
-            output = self.module(input_ids=torch.tensor([ids], device=self._device), **options)
+            output = self.module(input_ids=torch.tensor([ids], device=self.device), **options)
             return [rows(state, len(ids)) for state in output.hidden_states]
         except torch.OutOfMemoryError:
             raise InputError(
