@@ -32,7 +32,9 @@ compare:                         # do groups of documents differ? See docs/compa
   reference: null                # the group that the others are set against; null is the first
   unit: null                     # the column, such as the speaker, whose documents belong together
   covariates: []                 # columns to adjust for
-  words: 200                     # in every excerpt
+  categories: []                 # columns whose numbers are codes for groups
+  numbers: []                    # columns whose numbers are amounts, to be taken as they stand
+  words: auto                    # in every excerpt; auto keeps about 95% of the documents
   max_excerpts: 1000             # from one corpus
 
 series:                          # models in order, each set against the first; see docs/own-model.md
@@ -52,8 +54,8 @@ method:                          # the choices that the paper leaves open; see d
   length: whitespace             # or tagger: count a document's length in the tagger's words
   pooling: mean                  # or first, last: how a word's pieces become one vector
   punctuation: true              # whether punctuation marks are measured, and can be neighbours
-  metric: euclidean              # or cosine
-  cii_metric: null               # for neighbours and ranks alone; the paper's authors use cosine
+  # metric: euclidean            # or cosine; if given, the distance for both cID and cII
+  # cii_metric: cosine           # for cII alone; by default cID is Euclidean and cII by cosine
   alpha: 0.01                    # the level of ABIDE's test of constant density
   first_state: 0                 # the state that cII calls first; 0 is the embedding output
 
@@ -78,7 +80,7 @@ figures:
   depth: absolute                # or relative, to compare models of different depth
 
 report:
-  text: true                     # false leaves all corpus text out of report.html
+  text: null                     # true puts your own corpora's text and ids into report.html
 
 seed: 0                          # of every draw, split, resampling and null model
 local_folder: null               # where to look for corpora, taggers and models before downloading

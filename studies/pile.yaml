@@ -4,7 +4,6 @@ study: pile
 models: [modernbert]
 curves: {corpora: [pile_100], min_words: 1000, max_words: 1500, max_documents: 32}
 classifiers: {corpora: [pile_100], min_words: 500, max_words: 1000, max_documents: 48}
-method: {cii_metric: cosine}  # as the paper's authors have it
 variants: {euclidean: {cii_metric: euclidean}}
 measures: [two_nn, overlap, mean_cosine]
 activations: {mode: delete}

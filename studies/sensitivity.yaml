@@ -4,7 +4,6 @@ models: [modernbert]
 # The classifiers share the curves' documents, so that each variant needs one pass.
 curves: {corpora: [news], min_words: 1000, max_words: 1500, max_documents: 30}
 classifiers: {corpora: [news], min_words: 1000, max_words: 1500, max_documents: 30, repetitions: 5}
-method: {cii_metric: cosine}  # as the paper's authors have it
 activations: {mode: delete}
 jobs: {documents: 30}
 

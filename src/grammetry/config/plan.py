@@ -70,7 +70,7 @@ class Plan:
 
     def _add_excerpts(self) -> None:
         """A comparison's samples, whose documents are excerpts. It goes without variants."""
-        words, most = self.study.compare.words, self.study.compare.max_excerpts
+        words, most = self.study.compare.longest, self.study.compare.max_excerpts
         selection = Selection(min_words=words, max_words=words, max_documents=most)
         for corpus in self.study.compare.corpora:
             sample = Sample(f"{corpus}.compare", corpus, "compare", selection, "tagger")
@@ -134,7 +134,7 @@ class Plan:
     def block_length(self, sample: str) -> int:
         """The documents in a job. Excerpts are short, so a job takes as many words of them."""
         excerpts = self.samples[sample].purpose == "compare"
-        in_one = max(_LONG_DOCUMENT // self.study.compare.words, 1) if excerpts else 1
+        in_one = max(_LONG_DOCUMENT // self.study.compare.longest, 1) if excerpts else 1
         return self.study.jobs.documents * in_one
 
     def limit(self, run: Run) -> int | None:

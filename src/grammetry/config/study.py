@@ -124,8 +124,14 @@ class Compare(ConfigSection):
     alone."""
     covariates: tuple[str, ...] = ()
     """Columns to adjust for: numbers, or categories."""
-    words: int = Field(default=200, ge=30, le=MAX_WORDS)
-    """The measured words in every excerpt. Punctuation marks count, unless `method` drops them."""
+    categories: tuple[str, ...] = ()
+    """Columns whose numbers are codes for groups, such as sites 1, 2 and 3."""
+    numbers: tuple[str, ...] = ()
+    """Columns whose numbers are amounts, to be taken as they stand."""
+    words: Annotated[int, Field(ge=50, le=MAX_WORDS)] | Literal["auto"] = "auto"
+    """The measured words in every excerpt, at least 50. `auto` takes the longest length up to 200
+    that keeps about 95% of the documents on each side. Punctuation marks count, unless `method`
+    drops them."""
     max_excerpts: PositiveInt = 1000
     """The most from one corpus. Beyond it, the longest documents lose their last excerpts."""
 
@@ -138,7 +144,14 @@ class Compare(ConfigSection):
             raise ValueError("list the `corpora` whose documents are compared")
         if self.by == "corpus" and len(self.corpora) == 1:
             raise ValueError("give `by`, the column that holds the groups, or a second corpus")
+        if both := sorted(set(self.categories) & set(self.numbers)):
+            raise ValueError(f"'{both[0]}' is among both categories and numbers; keep it in one")
         return self
+
+    @property
+    def longest(self) -> int:
+        """The most words that an excerpt can have."""
+        return 200 if self.words == "auto" else self.words
 
 
 class Series(ConfigSection):
@@ -167,13 +180,21 @@ class _Choices(ConfigSection):
     punctuation: bool = True
     """Whether punctuation marks are measured too, and so can be neighbours."""
     metric: Literal["euclidean", "cosine"] = "euclidean"
-    """The distance, for cID and, unless `cii_metric` is set, for cII."""
-    cii_metric: Literal["euclidean", "cosine"] | None = None
-    """The distance for neighbours and their ranks alone. The paper's authors use `cosine`."""
+    """The distance for cID. If you give it, it is the distance for cII too."""
+    cii_metric: Literal["euclidean", "cosine"] | None = "cosine"
+    """The distance for cII, which rests on neighbours and their ranks. If you give `metric` and
+    leave this out, it follows `metric`."""
     alpha: float = Field(default=0.01, gt=0, lt=1)
     """The level of ABIDE's test of constant density."""
     first_state: int = Field(default=0, ge=0, le=1)
     """The state that cII calls first: 0, the embedding output, or 1."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_given_metric_sets_both(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("cii_metric") is None:
+            return given | {"cii_metric": "cosine" if "metric" not in given else given["metric"]}
+        return given
 
 
 class Estimator(_Choices):
@@ -188,7 +209,7 @@ class Estimator(_Choices):
 
     @property
     def deciding(self) -> dict[str, Any]:
-        return self.model_dump(exclude={"files"}) | {"cii_metric": self.cii_metric or self.metric}
+        return self.model_dump(exclude={"files"})
 
 
 class Method(_Choices):
@@ -243,8 +264,9 @@ class Figures(ConfigSection):
 class Report(ConfigSection):
     """What report.html holds."""
 
-    text: bool = True
-    """If false, it holds no document text, word form or document id."""
+    text: bool | None = None
+    """Whether it holds text, ids and paths of your corpora. By default it holds them only for
+    the built-in corpora, which are public."""
 
 
 class Study(ConfigSection):

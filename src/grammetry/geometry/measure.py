@@ -19,7 +19,7 @@ def measure(
     states: Any,
     *,
     forms: Any = None,
-    metric: Metric = "euclidean",
+    metric: Metric | None = None,
     cii_metric: Metric | None = None,
     alpha: float = 0.01,
     first_state: int = 0,
@@ -34,8 +34,9 @@ def measure(
         states: (states, words, width): a NumPy array, a torch tensor, nested lists, or a lazy array
             such as Zarr's, which is read one state at a time.
         forms: One string a word. Adds the neighbour of another lower-cased form, and its ranks.
-        metric: "cosine" is the Euclidean distance between unit vectors.
-        cii_metric: The metric of neighbours and ranks, if it is not that of the dimensions.
+        metric: "euclidean" or "cosine", for both cID and cII. By default cID is Euclidean and cII
+            is by cosine, as in the paper. Cosine is the Euclidean distance between unit vectors.
+        cii_metric: The distance for cII alone, that is, for neighbours and their ranks.
         alpha: The significance level at which ABIDE stops growing a neighbourhood.
         first_state: The state that counts as the first in cII.
         layers: The states to measure, which are the rows of the result; all by default. A row is

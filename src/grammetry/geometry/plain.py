@@ -39,6 +39,11 @@ class Nearby(NamedTuple):
     point_distances: Floats
 
 
+def metrics(metric: Metric | None, cii_metric: Metric | None) -> tuple[Metric, Metric]:
+    """The distances for cID and for cII. The paper's are the default, and `metric` sets both."""
+    return metric or "euclidean", cii_metric or metric or "cosine"
+
+
 def density_threshold(alpha: float) -> float:
     """The chi-squared quantile, at one degree of freedom, past which two densities differ."""
     return float(chdtri(1, alpha))
@@ -48,7 +53,7 @@ def measure_plainly(
     states: Any,
     *,
     forms: Any = None,
-    metric: Metric = "euclidean",
+    metric: Metric | None = None,
     cii_metric: Metric | None = None,
     alpha: float = 0.01,
     first_state: int = 0,
@@ -56,7 +61,7 @@ def measure_plainly(
 ) -> Geometry:
     """What `measure` returns, for input that it would accept."""
     layers = range(len(states)) if layers is None else layers
-    cii_metric = cii_metric or metric
+    metric, cii_metric = metrics(metric, cii_metric)
     _, first = word_distances(states[first_state], cii_metric)
     _, last = word_distances(states[-1], cii_metric)
     others = ~np.eye(len(first), dtype=bool)

@@ -9,7 +9,7 @@ import numpy as np
 
 from grammetry.config.limits import MAX_WORDS, MIN_WORDS
 from grammetry.errors import InputError, suggest
-from grammetry.geometry.plain import Metric, Nearby
+from grammetry.geometry.plain import Metric, Nearby, metrics
 from grammetry.geometry.result import Floats, Ints, per_word
 
 
@@ -52,14 +52,14 @@ def make_request(
     states: Any,
     *,
     forms: Any = None,
-    metric: Metric = "euclidean",
+    metric: Metric | None = None,
     cii_metric: Metric | None = None,
     alpha: float = 0.01,
     first_state: int = 0,
     layers: Iterable[int] | None = None,
 ) -> Request:
     count, words, width = _shape(states)
-    cii_metric = metric if cii_metric is None else cii_metric
+    metric, cii_metric = metrics(metric, cii_metric)
     for name in (metric, cii_metric):
         if name not in get_args(Metric):
             raise InputError(f"Unknown metric {name!r}. {suggest(str(name), get_args(Metric))}")
@@ -199,7 +199,7 @@ def _unit_vectors(x: Floats, layer: int) -> Floats:
     if not peak.all():
         raise InputError(
             f"The vector at layer {layer}, word {np.argmin(peak)} is zero, so it has no cosine "
-            "with any other. Leave that word out, or use the Euclidean metric."
+            "with any other. Leave that word out, or set `metric` to euclidean."
         )
     x = x * np.ldexp(1.0, -np.frexp(peak)[1].clip(min=-1000))  # exact, and safe to square
     x /= np.sqrt(np.einsum("ij,ij->i", x, x))[:, None]

@@ -138,7 +138,7 @@ class GroupValues:
     n: Ints
     se: Floats
     missing: NDArray[np.str_]
-    """Why there is no value, or empty."""
+    """Why there is no value, or `at_the_limit` beside a cID that rests on half a count."""
 
 
 def group_cid(geometry: Geometry, group: Ints, n_groups: int) -> GroupValues:
@@ -146,6 +146,9 @@ def group_cid(geometry: Geometry, group: Ints, n_groups: int) -> GroupValues:
 
     d = ln(mean kA / mean kB) / ln tau, and SE^2 = (tau^-d - 1) / (n mean kB ln^2 tau), over the
     group's points (Vallisa, Ravenda et al., appendix A.1).
+
+    If no neighbour lies within the inner radius, or all do, d would be infinite or zero. To leave
+    such values out would bias a mean, so the sum of kA is kept half a count away from both ends.
     """
     shape = len(geometry.layers), n_groups
     layer, word, cell = group_points(geometry, group, n_groups)
@@ -155,15 +158,20 @@ def group_cid(geometry: Geometry, group: Ints, n_groups: int) -> GroupValues:
     )
     log_tau = np.log(geometry.tau)[:, None]
     missing = np.select(
-        [np.isnan(log_tau), n < MIN_GROUP, sum_a == 0, sum_a >= sum_b],
-        ["no_layer_estimate", "small_group", "empty_inner_ball", "full_inner_ball"],
+        [np.isnan(log_tau), n < MIN_GROUP, (sum_a == 0) | (sum_a >= sum_b)],
+        ["no_layer_estimate", "small_group", "at_the_limit"],
         "",
     )
     with np.errstate(divide="ignore", invalid="ignore"):
-        share = np.where(missing == "", sum_a / sum_b, np.nan)
+        share = np.where(n >= MIN_GROUP, inner_share(sum_a, sum_b), np.nan)
         cid = np.log(share) / log_tau
         se = np.sqrt((1 / share - 1) / (sum_b * log_tau**2))
     return GroupValues(cid, n, se, missing)
+
+
+def inner_share(sum_a: Floats, sum_b: Floats) -> Floats:
+    """The share of a group's neighbours that lie within the inner radius, never 0 or 1."""
+    return np.clip(sum_a, 0.5, sum_b - 0.5) / np.where(sum_b > 0, sum_b, np.nan)
 
 
 def group_points(geometry: Geometry, group: Ints, n_groups: int) -> tuple[Ints, Ints, Ints]:

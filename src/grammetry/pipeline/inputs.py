@@ -80,7 +80,7 @@ class Inputs:
             "selection": Selection(min_words=1, max_words=sys.maxsize, max_documents=sys.maxsize),
             "length": "whitespace",
             "excerpting": {
-                "words": self.study.compare.words,
+                "words": self.study.compare.longest,
                 "punctuation": self.study.method.punctuation,
                 "most": self.study.compare.max_excerpts,
             },

@@ -40,7 +40,7 @@ def write(
     figures: list[Path],
     names: list[str],
     samples: list[SampleFiles],
-    text: bool,
+    text: bool | None,
 ) -> None:
     """`names` are those of the `tables`."""
     results = Results(

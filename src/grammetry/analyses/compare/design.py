@@ -79,7 +79,7 @@ def _comparison(corpora: Mapping[str, Sequence[Excerpted]], settings: Compare) -
         corpus=cells["corpus"],
         level=level,
         unit=cells[units.name] if settings.unit else cells.index,
-        words_dropped=documents["words"] - documents["excerpts"] * settings.words,
+        words_dropped=documents["words"] - documents["excerpts"] * settings.longest,
     )[["corpus", "id", "level", "unit", "words", "excerpts", "words_dropped", "ttr"]]
     notes = [*_about_lengths(documents, settings), *_about_units(design, units, measured, settings)]
     notes += [] if design.n_groups else _far_values(by)
@@ -191,7 +191,7 @@ def _groups(by: pd.Series, units: pd.Series, of_all: pd.Series, settings: Compar
         if (count := units[by.to_numpy() == level].nunique()) < MIN_UNITS:
             raise InputError(
                 f"compare.by: a group needs at least {MIN_UNITS} units with an excerpt of "
-                f"{settings.words} words, and '{level}' has {count} (its documents: "
+                f"{settings.longest} words, and '{level}' has {count} (its documents: "
                 f"{some_of(list(of_all.index[of_all == level]))}). The groups are "
                 f"{some_of(levels)}. If one is misspelt, correct it. {_MORE_UNITS}"
             )
@@ -245,7 +245,7 @@ def _far_values(cells: pd.Series) -> Iterator[tuple[str, str]]:
 
 
 def _about_lengths(documents: pd.DataFrame, settings: Compare) -> Iterator[tuple[str, str]]:
-    words = settings.words
+    words = settings.longest
     if len(short := documents[documents["excerpts"] == 0]):
         counts = short["level"].replace("", "unknown").value_counts().sort_index()
         groups = ", ".join(f"{level}: {count}" for level, count in counts.items())

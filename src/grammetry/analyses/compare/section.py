@@ -116,7 +116,7 @@ def excerpt_table(results: Results) -> ShownTable:
     ]
     header = ["Corpus", "Group", "Documents", "Median words", "Too short", "Excerpts"]
     caption = (
-        f"What the comparison rests on. Every excerpt has {results.study.compare.words:,} words. "
+        f"What the comparison rests on. Every excerpt has {results.study.compare.longest:,} words. "
         "The type-token ratio is the share of them that are different words."
     )
     return laid_out(documents, [*header, "Words dropped", "Type-token ratio"], cells, caption)
@@ -136,7 +136,7 @@ def methods(results: Results) -> Iterator[str]:
     yield (
         f"For the comparison we cut {counted(int((excerpts > 0).sum()), 'document')} of "
         f"{listed(settings.corpora)} into {counted(int(excerpts.sum()), 'consecutive excerpt')} of "
-        f"{settings.words:,} words, punctuation {'included' if method.punctuation else 'aside'}. "
+        f"{settings.longest:,} words, punctuation {'included' if method.punctuation else 'aside'}. "
         "Each was read and measured alone, and a document's value is the mean over its excerpts."
     )
     if not results.study.curves.corpora:  # else their section names the estimators

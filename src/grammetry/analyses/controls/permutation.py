@@ -82,4 +82,4 @@ def _permuted_values(
     stacked = np.stack([term.numerator, term.denominator, term.size])
     sums = in_group @ (in_type @ stacked.reshape(-1, len(words)).T)
     numerator, denominator, size = sums.T.reshape(*stacked.shape[:3], -1)
-    return estimates(ratio(numerator, denominator), size, document.geometry.tau)
+    return estimates(ratio(numerator, denominator), denominator, size, document.geometry.tau)

@@ -22,7 +22,15 @@ from grammetry.analyses.statistics import form_numbers, ratio, tag_numbers
 from grammetry.analyses.values import COLUMNS, mean_over_documents
 from grammetry.config.study import Classes
 from grammetry.geometry.measures import MEASURES
-from grammetry.geometry.result import MIN_GROUP, Floats, Geometry, Ints, Measured, group_means
+from grammetry.geometry.result import (
+    MIN_GROUP,
+    Floats,
+    Geometry,
+    Ints,
+    Measured,
+    group_means,
+    inner_share,
+)
 
 CONTROLLED = ("cid", "to_first", "to_last")
 """The measures that the controls take."""
@@ -139,13 +147,13 @@ def terms(geometry: Geometry) -> Terms:
     )
 
 
-def estimates(rate: Floats, size: Floats, tau: Floats) -> Floats:
+def estimates(rate: Floats, denominator: Floats, size: Floats, tau: Floats) -> Floats:
     """From (measures, layers, groups) rates: cID = ln rate / ln tau, and cII is the rate itself.
 
     A value is NaN where the plain estimator's would be missing.
     """
     values = np.where(size >= MIN_GROUP, rate, np.nan)
-    share = np.where((values[0] > 0) & (values[0] < 1), values[0], np.nan)
+    share = inner_share(values[0] * denominator[0], denominator[0])
     values[0] = np.log(share) / np.log(tau)[:, None]
     return values
 
@@ -163,7 +171,7 @@ def _count_matched(geometry: Geometry, tag: Ints, band: Ints, classes: Classes) 
     )
     pooled = ratio(expected @ (function + content), term.denominator @ (function + content))
     rate = ratio(term.numerator @ in_tag, expected @ in_tag) * pooled
-    return estimates(rate, term.size @ in_tag, geometry.tau)
+    return estimates(rate, term.denominator @ in_tag, term.size @ in_tag, geometry.tau)
 
 
 def _band_rates(term: Terms, function: Floats, content: Floats) -> Floats:
