@@ -208,7 +208,8 @@ def test_a_named_column_must_exist(tmp_path, suffix):
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "jsonl"])
-def test_a_table_is_never_held_whole(tmp_path, suffix):
+def test_a_table_is_never_held_whole(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr("grammetry.corpus.text.MAX_CHARACTERS", 100_000)  # what chardet is shown
     file = tmp_path / f"a.{suffix}"
     file.write_bytes(encoded(suffix, [(str(n), "word " * 1000, "x") for n in range(1000)]))
     next(read_documents(file))  # chardet loads its tables on first use

@@ -4,17 +4,13 @@ from grammetry.corpus.text import read_lines
 from grammetry.errors import InputError
 
 WESTERN = "Plain.\nL’été à São Paulo: “größer”, ¿no? 5 € – œuvre, 3 m², coração…\n"
-OTHERS = [
+WINDOWS = [
     ("cp1251", "Это простой текст"),
     ("cp1253", "Καλημέρα κόσμε"),
     ("cp1250", "Była sobie żółta łąka"),
     ("cp1254", "Işık çok güzel değil"),
     ("shift_jis", "これは文章です。"),
     ("gbk", "这是一个句子"),
-    ("mac_roman", "The résumé isn’t here"),
-    ("cp850", "La reunión terminó sin una decisión."),
-    ("cp850", "Die Tür der Bäckerei ist für alle geöffnet."),
-    ("cp437", "Le café est fermé pendant l'été."),
 ]
 
 
@@ -34,31 +30,26 @@ def test_usual_encodings_and_line_ends_need_no_setting(tmp_path, codec, end):
 def test_windows_1252_is_found_late_in_a_file_and_announced(tmp_path, caplog):
     text = "plain\n" * 5000 + "café"
     assert read(tmp_path, text.encode("cp1252")) == text
-    assert "Windows-1252" in caplog.text
+    assert "is read as cp1252" in caplog.text
 
 
-@pytest.mark.parametrize(("codec", "text"), OTHERS)
-def test_other_code_pages_are_refused_until_named(tmp_path, codec, text):
-    content = f"first\n{text}".encode(codec)
-    with pytest.raises(InputError, match=r"a\.txt is not UTF-8, and may be .*`encoding`"):
-        read(tmp_path, content)
-    assert read(tmp_path, content, codec) == f"first\n{text}"
+@pytest.mark.parametrize("word", ["naïve", "Brontë", "£5", "don’t", "½", "José"])
+def test_one_accent_is_enough_to_tell_windows_1252(tmp_path, word):
+    text = f"id,text\n1,The teacher wrote {word} on the board and left the room."
+    assert read(tmp_path, text.encode("cp1252")) == text
 
 
-@pytest.mark.parametrize("codecs", [("utf-8", "cp1252"), ("cp1252", "utf-8")])
-def test_mixed_encodings_are_refused(tmp_path, codecs):
-    with pytest.raises(InputError, match=r"UTF-8 is mixed|is not UTF-8, and may be"):
-        read(tmp_path, b"".join("café\n".encode(codec) for codec in codecs))
+@pytest.mark.parametrize(("codec", "text"), WINDOWS)
+def test_the_other_code_pages_of_windows_are_read_and_announced(tmp_path, caplog, codec, text):
+    assert read(tmp_path, f"{text}\n".encode(codec) * 3) == f"{text}\n" * 3
+    assert "If that is wrong, set `encoding`" in caplog.text
 
 
-@pytest.mark.parametrize(
-    ("codecs", "message"),
-    [(("utf-8", "cp1252"), "this is not utf-8"), (("cp1252", "utf-8"), "UTF-8 is mixed")],
-)
-def test_another_encoding_far_into_a_file_is_refused_with_its_line(tmp_path, codecs, message):
-    first, last = WESTERN.encode(codecs[0]), "Plain.\ncafé".encode(codecs[1])
-    with pytest.raises(InputError, match=f"line 50004: {message}"):
-        read(tmp_path, first + b"plain\n" * 50_000 + last)
+@pytest.mark.parametrize("codec", ["mac_roman", "cp850", "cp437", "cp1252", "utf-16-le"])
+def test_the_setting_is_obeyed(tmp_path, caplog, codec):
+    text = "Le café est fermé pendant l'été."
+    assert read(tmp_path, text.encode(codec), codec) == text
+    assert not caplog.text
 
 
 @pytest.mark.parametrize("codec", ["utf-8", "cp1252"])

@@ -7,9 +7,8 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache, partial
-from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -29,12 +28,10 @@ TOO_LARGE = f"over the limit of {MAX_CHARACTERS:,} characters. Split it into sev
 
 _SAVE_AS = "Save the file as UTF-8, or set `encoding` (such as cp1252, cp1251 or shift_jis)."
 _MARKED = ("utf-8-sig", "utf-16", "utf-32")
-# What editors and spreadsheets write. A rarer candidate makes chardet misjudge more files, and a
-# file whose own encoding is missing here may pass for Windows-1252.
+# What Excel and Notepad write. With rarer candidates, chardet misjudges more Windows-1252 files.
 _ENCODINGS = (
-    *(*_MARKED, "ascii", "utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"),
-    *(f"cp{page}" for page in (*range(1250, 1259), 850, 866, 874, 932, 949)),
-    *("iso8859-1", "iso8859-2", "koi8-r", "mac-roman", "gb18030", "big5", "euc-jp"),
+    *(*_MARKED, "ascii", "utf-8", "utf-16-le", "utf-16-be", "gb18030", "big5"),
+    *(f"cp{page}" for page in (*range(1250, 1257), 874, 932, 949)),
 )
 _CHAT = r"@(UTF8|Begin)\s|@(Font|Window|PID|Languages|Participants):|\*[A-Z0-9]{3}:\t"
 _NOT_A_CORPUS_FILE = {  # by how the file starts
@@ -56,7 +53,6 @@ def read_text(file: Path, encoding: str | None = None) -> str:
 def read_lines(file: Path, encoding: str | None = None) -> Iterator[str]:
     """A file's lines, with every kind of line end as `\\n` and no byte-order mark."""
     codec = _encoding(file, encoding)
-    guessed = codec == "cp1252" and not encoding
     number = 0
     try:
         with open_bytes(file) as stream, io.TextIOWrapper(stream, codec) as text:
@@ -68,10 +64,6 @@ def read_lines(file: Path, encoding: str | None = None) -> Iterator[str]:
             for number, line in enumerate(iter(partial(text.readline, MAX_CHARACTERS + 1), ""), 1):
                 if len(line) > MAX_CHARACTERS:
                     raise InputError(f"{file}, line {number}: the line is {TOO_LARGE}")
-                if guessed and _is_utf8(line.encode(codec)):
-                    raise InputError(
-                        f"{file}, line {number}: UTF-8 is mixed with other bytes. {_SAVE_AS}"
-                    )
                 yield line.lstrip("\ufeff").removesuffix("\x1a")  # DOS ends a file with Ctrl-Z
     except LookupError as error:
         raise InputError(f"{file}: there is no encoding '{codec}'. {_SAVE_AS}") from error
@@ -86,44 +78,23 @@ def read_lines(file: Path, encoding: str | None = None) -> Iterator[str]:
 def _encoding(file: Path, named: str | None) -> str:
     """The encoding that a byte-order mark gives, or else the user, or else chardet."""
     with open_bytes(file) as stream:
-        blocks = iter(partial(stream.read, 2**16), b"")
-        # ASCII says nothing about an encoding, so the sample starts where it ends, within 64 MB.
-        sample = head = next(blocks, b"")
-        if head.isascii():
-            sample = next((block for block in islice(blocks, 1000) if not block.isascii()), head)
-        sample += next(blocks, b"")
-    if head.startswith(b"@UTF8"):  # CHAT's own declaration. Its time marks mislead chardet.
-        return named or "utf-8"
-    found = chardet.detect(
-        sample,
-        include_encodings=_ENCODINGS,
-        prefer_superset=True,
-        no_match_encoding=None,
-        compat_names=False,
-    )
+        found = chardet.detect(
+            content := stream.read(MAX_CHARACTERS),
+            max_bytes=MAX_CHARACTERS,
+            include_encodings=_ENCODINGS,
+            no_match_encoding=None,
+            compat_names=False,
+        )
     codec, kind = found["encoding"], found["mime_type"]
-    if codec is None and (kind != "application/octet-stream" or (b"\0" in head and not named)):
+    if codec is None and (kind != "application/octet-stream" or (b"\0" in content and not named)):
         raise InputError(f"{file} is binary data ({kind}), not text. Export its text as UTF-8.")
     if named and codec not in _MARKED:
         return named
-    if codec and codec.startswith("utf"):
-        return codec
-    if codec is None or sample.isascii():
+    if codec is None or codec == "ascii":
         return "utf-8"
-    # Taken at its word, chardet garbles 7 of 1,900 short files in Windows-1252, so ask the user.
-    if sample.decode(codec, "replace") != sample.decode("cp1252", "replace"):
-        raise InputError(f"{file} is not UTF-8, and may be {codec}. {_SAVE_AS}")
-    warn_once(
-        f"{file} is not UTF-8, and is read as Windows-1252. If that is wrong, set `encoding`."
-    )
-    return "cp1252"
-
-
-def _is_utf8(line: bytes) -> bool:
-    """One stray byte makes chardet take UTF-8 for a code page, which would garble every accent."""
-    with suppress(UnicodeDecodeError):
-        return not line.decode().isascii()
-    return False
+    if not codec.startswith("utf"):
+        warn_once(f"{file} is not UTF-8, and is read as {codec}. If that is wrong, set `encoding`.")
+    return codec
 
 
 @contextmanager
