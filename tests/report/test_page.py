@@ -8,7 +8,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 import reports
-from reports import HOSTILE, decoded
+from reports import HOSTILE
 
 from grammetry.analyses.claims import section as scorecard
 from grammetry.analyses.claims.scorecard import WORDING, sensitivity
@@ -72,28 +72,6 @@ def test_labels_and_titles_are_text():
     assert page.count("</script>") == page.count("<script") == page.count("<script type=")
     assert "<img" not in page
     assert "<strong>holds</strong>" in page
-
-
-def test_without_text_nothing_of_the_corpus_is_left(tmp_path):
-    groups = {name: [f"secret-{name}"] for name in ("form", "misc.Lemma", "file:/private/groups")}
-    results = replace(
-        reports.results(groups=groups | {"deprel": ["nsubj"]}, labels=["secret-label", "other"]),
-        examples=[reports.example(forms=["secret-word"], id="secret-id")],
-        figures=reports.figures(
-            tmp_path,
-            *(f"groups_{name}" for name in ("form", "misc_Lemma", "file_private_groups", "deprel")),
-        ),
-    )
-    full, private = (decoded(report_page(results, text=text)) for text in (True, False))
-    for name in ("form", "misc", "file", "label", "word", "id"):
-        assert f"secret-{name}" in full
-    for name in ("groups", "model", "corpus", "labeller"):
-        assert f"/private/{name}" in full
-    assert "secret" not in private
-    assert "/private" not in private
-    assert (full.count("<img"), private.count("<img")) == (4, 1)
-    assert "nsubj" in private
-    assert "model-labelled" in private
 
 
 def test_a_study_with_few_parts_says_which_are_absent(tmp_path):

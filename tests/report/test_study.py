@@ -38,6 +38,7 @@ def study(tmp_path_factory, tiny_model):
     groupings = ["form", "misc.Gloss", "file:secretfile.csv"]
     study.config["curves"] |= {"min_words": 1000, "max_words": 1500, "groupings": groupings}
     study.config["define"]["models"]["tiny"]["layers"] = 22
+    study.config["report"] = {"text": True}
     study.run()
     (study.results / "report.html").rename(study.folder / "with_text.html")
     return study
@@ -157,8 +158,8 @@ def test_a_formula_is_text_in_an_exported_table(study):
     assert "=1+1" not in groups
 
 
-def test_without_text_only_the_report_is_redone_and_it_holds_no_planted_string(study, browser):
-    study.config["report"] = {"text": False}
+def test_by_default_only_the_report_is_redone_and_it_holds_no_planted_string(study, browser):
+    del study.config["report"]
     assert "Finished jobid" in (output := study.run())
     assert "Rule: record_provenance" not in output
     planted = [*SECRETS, "alert(1)", "alert(2)", str(study.folder)]
@@ -168,7 +169,7 @@ def test_without_text_only_the_report_is_redone_and_it_holds_no_planted_string(s
     assert [text for text in planted if text in private] == []
     assert (full.count("<img src"), private.count("<img src")) == (5, 2)
     with opened(browser, paths[1]) as page:
-        assert "leaves all corpus text out" in page.inner_text("#words")
+        assert "report: {text: true}" in page.inner_text("#words")
         assert page.locator("#values tbody tr").count() == 8
         assert_fits(page, 390)
 

@@ -64,6 +64,8 @@ class Results:
     """In order of preference, should there be no room for all."""
     treeless: Sequence[str] = ()
     """The corpora of the curves in which no word has a syntactic head."""
+    withheld: bool = False
+    """Whether the text of some corpus has been taken out."""
 
     @cached_property
     def study(self) -> Study:

@@ -17,7 +17,7 @@ from grammetry.config.study import Study
 from grammetry.errors import InputError
 from grammetry.progress import log
 from grammetry.report.page import report_page
-from grammetry.report.privacy import without_text
+from grammetry.report.privacy import shareable
 from grammetry.store.study import open_study
 from grammetry.tables import concat, write_csv
 
@@ -64,7 +64,7 @@ def recorded(folder: Path) -> Results:
 
 def draw_figures(results: Results, folder: Path, into: Path) -> dict[str, Path]:
     """Draw the figures that show no text from the tables in the folder, and give the PNG files."""
-    study = without_text(results).study
+    study = shareable(results, text=False).study
     outputs, drawn = Outputs(study), {}
     paths = {table.name: folder / table.path for table in outputs.tables}
     if "curves" in results.tables:  # it has no file under tables/

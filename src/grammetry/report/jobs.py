@@ -47,11 +47,11 @@ def write(
         provenance=json.loads(provenance.read_bytes()),
         tables=dict(zip(names, map(read_csv, tables), strict=True)),
         figures={path.stem: path for path in figures},
-        examples=[example for sample in samples for example in _examples(sample)] if text else (),
+        examples=[example for sample in samples for example in _examples(sample)],
         treeless=[sample.corpus for sample in samples if not _has_trees(sample)],
     )
     write_text(page, report_page(results, text=text))
-    write_text(summary, f"{summary_text(results)}\n\nThe report is {page}\n")
+    write_text(summary, f"{summary_text(results, text=text)}\n\nThe report is {page}\n")
 
 
 def _examples(sample: SampleFiles) -> Iterator[Example]:

@@ -27,7 +27,7 @@ from grammetry.analyses.reporting import (
 from grammetry.progress import log
 from grammetry.report.images import embed_images
 from grammetry.report.methods import methods, references
-from grammetry.report.privacy import without_text
+from grammetry.report.privacy import shareable
 from grammetry.report.tables import packed_csv, pieces
 
 LIMIT = 10_000_000
@@ -39,24 +39,25 @@ _TEMPLATES = Path(__file__).parent / "templates"
 _ANALYSES = Path(__file__).parents[1] / "analyses"
 
 
-def report_page(results: Results, *, text: bool) -> str:
-    """One HTML file that needs no other. Without `text`, it holds nothing of the corpus."""
-    results = results if text else without_text(results)
+def report_page(results: Results, *, text: bool | None = None) -> str:
+    """One HTML file that needs no other. `text` is the config's `report.text`."""
+    results = shareable(results, text)
     for room in _ROOMS:
-        if len((page := _render(results, text, room)).encode()) < LIMIT:
+        if len((page := _render(results, room)).encode()) < LIMIT:
             return page
     log.warning("Warning: the report is over 10 MB. For a smaller one, split the study.")
     return page
 
 
-def summary_text(results: Results) -> str:
+def summary_text(results: Results, *, text: bool | None = None) -> str:
     """The verdicts, and the paragraphs that open the page, for a terminal."""
+    results = shareable(results, text)
     blocks = [block for part in from_sections("in_brief", results) for block in part]
     answer = (paragraph for part in from_sections("answer", results) for paragraph in part)
     return "\n\n".join([*blocks, *(fill(each.replace("**", ""), 100) for each in answer)])
 
 
-def _render(results: Results, text: bool, room: int) -> str:
+def _render(results: Results, room: int) -> str:
     outputs = Outputs(results.study)
     sections = [(name, s) for name, a in outputs.analyses.items() for s in a.sections]
     scripts = [_ANALYSES / name / file for name, section in sections for file in section.scripts]
@@ -68,7 +69,6 @@ def _render(results: Results, text: bool, room: int) -> str:
     return page.render(
         results=results,
         study=results.study,
-        text=text,
         room=room,
         analyses=outputs.analyses,
         sections=sorted(sections, key=lambda item: not item[1].opens_report),

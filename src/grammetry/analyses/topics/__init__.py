@@ -54,7 +54,8 @@ def label_source(study: Study, corpus: str) -> str:
     if entry.labels_file:
         return "labels from a file"
     if entry.labeller:
-        return f"model-labelled by {study.define.models[entry.labeller.model].id}"
+        model = study.define.models.get(entry.labeller.model)  # provenance.json does not list it
+        return f"model-labelled by {model.id}" if model else "model-labelled"
     return "the corpus's own labels"
 
 

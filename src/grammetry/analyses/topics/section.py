@@ -59,9 +59,8 @@ def table2(results: Results) -> Iterable[ShownTable]:
 
 
 def without_text(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
-    """Topic labels come from the corpus, and their source may name a model's folder."""
+    """Topic labels come from the corpus, so they are numbered instead."""
     if (counts := tables.get("label_counts")) is None:
         return {}
     numbers = counts.groupby("corpus").cumcount() + 1
-    source = counts["source"].map(lambda text: text.partition(" by ")[0])
-    return {"label_counts": counts.assign(label=[f"Label {n}" for n in numbers], source=source)}
+    return {"label_counts": counts.assign(label=[f"Label {n}" for n in numbers])}
