@@ -7,7 +7,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict, cross_va
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from grammetry.analyses.topics import jobs, logistic
+from grammetry.analyses.topics import jobs
 from grammetry.analyses.topics.probe import correlate_with_cid, probe
 from grammetry.errors import InputError
 from grammetry.store.means import write_means
@@ -32,9 +32,7 @@ def summary(means, labels=LABELS, kind="default"):
     return table.set_index(["metric", "layer", "group"]).sort_index()
 
 
-@pytest.mark.parametrize("few", [0, 400], ids=["by scikit-learn", "in batches"])
-def test_the_default_probe_is_scikit_learns_cross_validation(means, few, monkeypatch):
-    monkeypatch.setattr(logistic, "FEW", few)
+def test_the_default_probe_is_scikit_learns_cross_validation(means):
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
     scoring = {"accuracy": "accuracy", "f1": "f1_weighted"}
     peer = cross_validate(LogisticRegression(), means[:, 0, 1], LABELS, cv=folds, scoring=scoring)
@@ -54,15 +52,12 @@ def hard(n_labels, width, dtype):
     return (vectors + rng.standard_normal(width)).astype(dtype), target
 
 
-def beside_scikit_learn(vectors, target, kind, peer, tie=0):
-    """Our unconverged fits, after checking each prediction that the peer makes by `tie` or more."""
+def beside_scikit_learn(vectors, target, kind, peer):
+    """Our unconverged fits, after checking each prediction against the peer's."""
     found = probe(vectors[:, None, None], pd.Series(target), ["all"], kind=kind, seed=0)
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
-    chances = cross_val_predict(peer, vectors, target, cv=folds, method="predict_proba")
-    clear = np.diff(np.sort(chances))[:, -1] >= tie
-    expected = chances.argmax(axis=1) == target
-    assert clear.mean() > 0.85
-    assert found.predictions.correct[clear].tolist() == expected[clear].tolist()
+    expected = cross_val_predict(peer, vectors, target, cv=folds) == target
+    assert found.predictions.correct.tolist() == expected.tolist()
     return found.summary.n_unconverged[0]
 
 
@@ -70,40 +65,9 @@ def beside_scikit_learn(vectors, target, kind, peer, tie=0):
 @pytest.mark.parametrize("n_labels", [2, 4])
 def test_where_fits_converge_both_probes_predict_as_scikit_learn_does(n_labels, width):
     vectors, target = hard(n_labels, width, np.float32)
-    assert not beside_scikit_learn(vectors.astype(float), target, "default", LogisticRegression())
-    # In float32, rounding can move the step at which a fit stops, and so tip a near tie.
-    assert not beside_scikit_learn(vectors, target, "default", LogisticRegression(), tie=0.03)
+    assert not beside_scikit_learn(vectors, target, "default", LogisticRegression())
     exact = make_pipeline(StandardScaler(), LogisticRegression(solver="newton-cg", tol=1e-7))
     assert not beside_scikit_learn(vectors.astype(float), target, "standardised", exact)
-
-
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-@pytest.mark.parametrize("width", [20, 200])
-@pytest.mark.parametrize("n_labels", [2, 4])
-@pytest.mark.parametrize("steps", [3, 8, 100])
-def test_the_default_probe_takes_scikit_learns_steps_and_stops_where_it_does(
-    n_labels, width, steps, monkeypatch
-):
-    """Rounding grows with every step, so this is in float64 and compares early steps too."""
-    vectors, target = hard(n_labels, width, float)
-    scales, ends, minimise = [0.01, 0.2] + [1, 30] * (steps < 100), [], logistic.minimise
-    monkeypatch.setitem(logistic.MAX_STEPS, "default", steps)
-    monkeypatch.setattr(logistic, "minimise", lambda *a: ends.append(minimise(*a)) or ends[0])
-    fits = {(s,): next(logistic._rotated(s * vectors, target, [target < 0])) for s in scales}
-    list(logistic._solve(fits, "default"))
-    for scale, fit, end, converged in zip(scales, fits.values(), *ends[0], strict=True):
-        peer = LogisticRegression(max_iter=steps).fit(scale * vectors, target)
-        logits = (fit.train @ end.reshape(len(peer.coef_), -1).T).squeeze()
-        np.testing.assert_allclose(logits, peer.decision_function(scale * vectors), atol=1e-6)
-        assert converged == (peer.n_iter_[0] < steps)
-
-
-def test_a_groups_scores_do_not_depend_on_the_fits_that_are_solved_with_it(means, monkeypatch):
-    scaled = means[:, :1] * np.logspace(-3, 4, 10, dtype=np.float32)
-    monkeypatch.setitem(logistic.MAX_STEPS, "default", 30)
-    together = summary(scaled)
-    monkeypatch.setattr(logistic, "_BATCH", 1)
-    pd.testing.assert_frame_equal(summary(scaled), together)
 
 
 @pytest.mark.parametrize("kind", ["default", "standardised"])
@@ -121,9 +85,7 @@ def test_the_topic_is_found_where_it_was_planted_and_not_under_permuted_labels(m
     assert summary(means, permuted)["mean"]["accuracy"].mean() == pytest.approx(0.35, abs=0.08)
 
 
-@pytest.mark.parametrize("few", [0, 400], ids=["by scikit-learn", "in batches"])
-def test_scale_stalls_the_default_probe_but_not_the_standardised(means, few, monkeypatch):
-    monkeypatch.setattr(logistic, "FEW", few)
+def test_scale_stalls_the_default_probe_but_not_the_standardised(means):
     scaled = means[:, :1] * np.logspace(-3, 4, 10, dtype=np.float32)
     assert summary(scaled).n_unconverged.min() > 0
     steady = summary(scaled, kind="standardised")

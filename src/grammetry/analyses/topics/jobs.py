@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from grammetry.analyses.topics.labels import count_labels, label_tables, read_labels
-from grammetry.analyses.topics.logistic import Kind
-from grammetry.analyses.topics.probe import correlate_with_cid, probe
+from grammetry.analyses.topics.probe import Kind, correlate_with_cid, probe
 from grammetry.store.means import Means
 from grammetry.tables import concat, keyed, read_csv, write_csv, write_parquet
 from grammetry.typeset import write_tables

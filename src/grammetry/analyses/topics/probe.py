@@ -1,19 +1,26 @@
 """The topic probe (appendix B.1): a document's label from the mean vector of a group's words."""
 
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
 from sklearn.model_selection import StratifiedKFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 from grammetry.analyses.statistics import CORRELATION, correlate
-from grammetry.analyses.topics.logistic import Kind, predict
 from grammetry.errors import InputError
 from grammetry.geometry.result import Floats, Ints
 from grammetry.progress import log, progress
+
+Kind = Literal["default", "standardised"]
+"""The paper's classifier, which is scikit-learn's default, or the control that converges."""
 
 FOLDS = 5
 
@@ -44,40 +51,20 @@ def probe(means: Any, labels: pd.Series, groups: Sequence[str], *, kind: Kind, s
     _warn_of_small_labels(labels)
     order = labels.index.argsort()  # the folds follow the documents' numbers, however they came
     documents, codes = labels.index[order], pd.factorize(labels, sort=True)[0][order]
-    fold, predicted = np.full((2, means.shape[1], len(groups), len(codes)), -1, np.int32)
-    target, unconverged = fold.copy(), np.zeros(fold.shape[:2], int)
-
-    def cases() -> Iterator[tuple[tuple[int, int], Floats, Ints, Ints]]:
-        splits: dict[bytes, Ints] = {}  # most states and groups have the same documents
-        for layer in progress(range(means.shape[1]), means.shape[1], "layers"):
-            state = np.asarray(means[:, layer])
-            for column in range(len(groups)):
-                vectors = state[order, column]
-                if not len(rows := _usable(vectors, codes)):
-                    continue
-                classes = np.unique(codes[rows], return_inverse=True)[1]
-                if (key := rows.tobytes()) not in splits:
-                    splits[key] = _folds(classes, seed)
-                fold[layer, column, rows], target[layer, column, rows] = splits[key], classes
-                yield (layer, column), vectors[rows], classes, splits[key]
-
+    summary, predictions = [], []
     with threadpool_limits(1):  # an unconverged fit would otherwise vary with the number of cores
-        for (layer, column, n), classes, converged in predict(cases(), kind):
-            predicted[layer, column, fold[layer, column] == n] = classes
-            unconverged[layer, column] += not converged
-
-    summary, used = [], fold >= 0
-    for at in np.ndindex(unconverged.shape):
-        scores = _scores(*(each[at][used[at]] for each in (fold, target, predicted)))
-        counts = used[at].sum(), (~used[at]).sum(), unconverged[at]
-        for metric, each in zip(("accuracy", "f1"), scores, strict=True):
-            summary.append((at[0], groups[at[1]], metric, each.mean(), each.std(ddof=1), *counts))
-    layers, columns, places = np.nonzero(used)
-    cells = kind, layers, pd.Index(groups)[columns], documents[places], (target == predicted)[used]
-    return Probed(
-        pd.DataFrame(summary, columns=_SUMMARY),
-        pd.DataFrame(dict(zip(_PREDICTIONS, cells, strict=True))).astype(_PREDICTIONS),
-    )
+        for layer in progress(range(means.shape[1]), means.shape[1], "layers"):
+            state = np.asarray(means[:, layer])[order]
+            for group, vectors in zip(groups, state.swapaxes(0, 1), strict=True):
+                rows = _usable(vectors, codes)
+                scores, correct, stopped = _cross_validate(vectors[rows], codes[rows], kind, seed)
+                counts = len(rows), len(codes) - len(rows), stopped
+                for metric, folds in zip(("accuracy", "f1"), scores, strict=True):
+                    summary.append((layer, group, metric, folds.mean(), folds.std(ddof=1), *counts))
+                cells = kind, layer, group, documents[rows], correct
+                predictions.append(pd.DataFrame(dict(zip(_PREDICTIONS, cells, strict=True))))
+    table = pd.concat(predictions or [pd.DataFrame(columns=[*_PREDICTIONS])], ignore_index=True)
+    return Probed(pd.DataFrame(summary, columns=_SUMMARY), table.astype(_PREDICTIONS))
 
 
 def _usable(vectors: Floats, codes: Ints) -> Ints:
@@ -87,22 +74,26 @@ def _usable(vectors: Floats, codes: Ints) -> Ints:
     return rows[large[codes[rows]]] if large.sum() >= 2 else rows[:0]
 
 
-def _folds(target: Ints, seed: int) -> Ints:
-    """The fold in which each row is held out."""
-    fold, splitter = np.empty_like(target), StratifiedKFold(FOLDS, shuffle=True, random_state=seed)
-    for n, (_, test) in enumerate(splitter.split(target, target)):
-        fold[test] = n
-    return fold
-
-
-def _scores(fold: Ints, target: Ints, predicted: Ints) -> Floats:
-    """Each fold's accuracy, and its F1 weighted by label size. Every fold has every label."""
-    if not len(fold):
-        return np.full((2, FOLDS), np.nan)
-    counts = np.zeros((FOLDS, target.max() + 1, target.max() + 1))
-    np.add.at(counts, (fold, target, predicted), 1)
-    hits, actual, claimed = counts.diagonal(0, 1, 2), counts.sum(axis=2), counts.sum(axis=1)
-    return np.sum([hits, actual * 2 * hits / (actual + claimed)], axis=2) / actual.sum(axis=1)
+def _cross_validate(
+    vectors: Floats, target: Ints, kind: Kind, seed: int
+) -> tuple[Floats, np.ndarray, int]:
+    """Each fold's accuracy and F1, whether each row's label was found, and the unconverged fits."""
+    model = LogisticRegression()
+    if kind == "standardised":
+        model = make_pipeline(StandardScaler(), LogisticRegression(solver="newton-cg", tol=1e-5))
+    scores, correct, unconverged = np.full((2, FOLDS), np.nan), np.zeros(len(target), bool), 0
+    splitter = StratifiedKFold(FOLDS, shuffle=True, random_state=seed)
+    for fold, (train, test) in enumerate(splitter.split(vectors, target) if len(target) else ()):
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            model.fit(vectors[train], target[train])
+        # newton-cg reports a failed line search with a plain warning, not a ConvergenceWarning.
+        said = " ".join(str(each.message).lower() for each in caught)
+        unconverged += "converge" in said or "line search" in said
+        predicted = model.predict(vectors[test])
+        correct[test] = predicted == target[test]
+        f1 = f1_score(target[test], predicted, average="weighted")
+        scores[:, fold] = correct[test].mean(), f1
+    return scores, correct, unconverged
 
 
 def _warn_of_small_labels(labels: pd.Series) -> None:
