@@ -101,7 +101,8 @@ def test_the_control_is_the_same_however_activations_are_kept(tmp_path):
     for mode, layers in [("keep", None), ("delete", 3), ("stream", None)]:
         settings = {"activations": {"mode": mode}, "jobs": {"layers": layers}, "controls": True}
         study = offline_study(tmp_path / mode, model, **settings)
-        assert "are outliers" in study.run()
+        study.run()
+        assert "are outliers" in (study.results / "summary.txt").read_text()
         assert "the" in set(study.table("outliers").query("grouping == 'form'")["group"])
         assert "without_outliers" in set(study.table("controls/survival")["control"])
         path = study.results / "controls/main/prose.curves/tiny/values.parquet"

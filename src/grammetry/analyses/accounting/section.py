@@ -21,6 +21,7 @@ _UNITS = {
     "word_note": "Of these words",
     "piece": "Pieces that the model read",
     "cid": "cID values",
+    "cid_note": "Of the cID values that were kept",
     "cii": "cII values",
     "local_id": "Local ID values",
 }
@@ -29,13 +30,16 @@ _REASONS = {
     "filtered_out": "not matched by the corpus's filter",
     "several_labels": "the same text has several labels",
     "empty": "empty",
+    "text_withheld": "the treebank does not include its text",
     "repeated": "the same text as an earlier document",
     "unlabelled": "no label",
     "too_short": "too short",
     "too_long": "too long",
-    "over_max_documents": "qualified, but over the cap on documents",
+    "over_max_documents": "suitable, but the study had enough documents already",
     "too_few_words": "too few words in the document to measure",
     "read_in_windows": "read in overlapping windows",
+    "attention_block_sparse": "read with block-sparse attention",
+    "attention_original_full": "read with full attention",
     "other_tag": "of a tag that is not reported; still neighbours",
     "no_piece": "dropped by the model's tokenizer",
     "punctuation": "punctuation, taken out of the cloud",
@@ -44,9 +48,11 @@ _REASONS = {
     "unknown": "not in its vocabulary, so read as the one “unknown” piece",
     "small_group": "under 10 words or distinct points in the group",
     "no_layer_estimate": "the layer has no estimate",
+    "at_the_limit": "the highest or lowest cID that so few words can show",
+    "too_few_distinct_distances": "too few distinct distances",
+    # Studies that version 0.1.0 stored may have these two.
     "empty_inner_ball": "no neighbour within the inner radius",
     "full_inner_ball": "every neighbour within the inner radius",
-    "too_few_distinct_distances": "too few distinct distances",
 }
 
 

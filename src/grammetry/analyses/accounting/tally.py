@@ -11,7 +11,7 @@ from grammetry.config.study import Classes
 from grammetry.geometry.result import Measured
 
 Tally = Counter[tuple[str, str]]
-"""Counts by unit and reason. Within a unit the reasons do not overlap, but for `*_note` units."""
+"""Counts by unit and reason. A unit's counts add up to its whole, but for the `*_note` units."""
 
 
 def count_notes(notes: Mapping[int, Mapping[str, Any]], tally: Tally) -> None:
@@ -47,7 +47,9 @@ def count_values(values: pd.DataFrame, tally: Tally) -> None:
     for unit, measure in (("cid", "cid"), ("cii", "to_first")):
         rows = values[(values["grouping"] == "upos") & (values["measure"] == measure)]
         for reason, count in rows["missing"].value_counts().items():
-            tally[unit, str(reason) or "kept"] += count
+            if reason == "at_the_limit":  # a remark on a value that exists
+                tally["cid_note", "at_the_limit"] += count
+            tally[unit, "kept" if reason in ("", "at_the_limit") else str(reason)] += count
 
 
 def as_table(tally: Tally) -> pd.DataFrame:

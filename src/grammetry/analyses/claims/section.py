@@ -63,7 +63,7 @@ def answer(results: Results) -> Iterator[str]:
     always = (tested["survives"] == "survives").groupby(tested["claim"], sort=False).all()
     if always.any():
         wordings = " ".join(f"“{WORDING[claim]}”" for claim in always.index[always])
-        yield f"Surviving wherever tested: {wordings}"
+        yield f"These hold in every model tested, and survive each control that was run: {wordings}"
 
 
 def in_brief(results: Results) -> Iterator[str]:

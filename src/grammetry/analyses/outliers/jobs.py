@@ -8,9 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from grammetry.analyses.outliers.section import warnings
 from grammetry.geometry.result import Measured, huge
-from grammetry.progress import log
 from grammetry.store.geometry import MeasuredSample
 from grammetry.tables import concat, keyed, write_csv
 
@@ -31,8 +29,6 @@ class ModelGeometry:
 
 def count(table: Path, parts: list[ModelGeometry]) -> None:
     found = concat(keyed(outliers(MeasuredSample(p.words, p.geometry)), **p.keys) for p in parts)
-    for warning in warnings(found, {model: model for model in found["model"]}):
-        log.warning("Warning: %s", warning)
     write_csv(found, table)
 
 

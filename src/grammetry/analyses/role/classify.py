@@ -136,8 +136,8 @@ def classify(
         scores[["low", "high"]] = np.nan
     for split in scores.split[scores.repetitions == 0].unique():
         log.warning(
-            f"Warning: the {task} task has no {split} split: {n_words:,} words of "
-            f"{len(documents):,} documents leave nothing to test on, or one class to train on. "
+            f"Warning: the classifiers have no {split.replace('_', ' ')} split: {n_words:,} words "
+            f"of {len(documents):,} documents leave nothing to test on, or one class to train on. "
             "Select more documents."
         )
     confusion = pd.concat(
