@@ -4,10 +4,11 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import to_hex
 from planted import neighbour_tables
 
 from grammetry.analyses.controls.figures import neighbours
-from grammetry.analyses.style import Layout, paper_style
+from grammetry.analyses.style import Layout, colours, paper_style
 from grammetry.config.study import Classes
 from grammetry.geometry.result import Geometry, Measured
 
@@ -52,21 +53,29 @@ def curve(axes, label):
     return next(list(line.get_ydata()) for line in axes.lines if line.get_label() == label)
 
 
+def stacked(axes, label):
+    """The parts of one bar, each named by the tag whose colour it has."""
+    row = [tick.get_text() for tick in axes.get_yticklabels()].index(label)
+    tags = {colour.lower(): tag for tag, colour in colours(CLASSES.tags).items()}
+    parts = (bars[row] for bars in axes.containers if bars[row].get_width())
+    return {tags[to_hex(part.get_facecolor())]: part.get_width() for part in parts}
+
+
 def test_each_models_row_shows_where_its_determiners_go():
     early, late = draw({"early": [document(4, 2)] * 2, "late": [document(4, 4)] * 2}, layer=2)
     assert early[0].get_ylabel().startswith("Early")
     assert curve(early[0], "same form") == [1, 1, 0, 0, 0]
     assert curve(early[0], "head") == curve(early[3], "DET") == [0, 0, 1, 1, 1]
     assert curve(late[0], "head") == curve(late[3], "DET") == [0, 0, 0, 0, 1]
-    assert early[0].lines[1].get_ydata() == pytest.approx(39 / 99)  # another `the`, by chance
+    assert early[0].lines[4].get_ydata() == pytest.approx(39 / 99)  # another `the`, by chance
 
-    # Bars run NOUN, ADJ, DET within same form, adjacent, head and dependent.
-    assert [bars[2].get_height() for bars in early[1].containers] == [0, 0.5, 1, 0]
-    assert [bars[2].get_height() for bars in late[1].containers] == [1, 0, 0, 0]
-    assert [part.get_width() for part in early[2].containers[2]] == [1, 0, 0, 0]
-    assert [part.get_width() for part in late[2].containers[2]] == [0, 0, 1, 0]
-    chance = [part.get_width() for part in early[2].containers[-1]]
-    assert chance == pytest.approx([40 / 99, 20 / 99, 39 / 99, 0])
+    # There is a set of bars for each of NOUN, ADJ and DET: same form, adjacent, head, dependent.
+    assert [bar.get_height() for bar in early[1].containers[2]] == [0, 0.5, 1, 0]
+    assert [bar.get_height() for bar in late[1].containers[2]] == [1, 0, 0, 0]
+    assert stacked(early[2], "DET") == {"NOUN": 1}
+    assert stacked(late[2], "DET") == {"DET": 1}
+    chance = {"NOUN": 40 / 99, "ADJ": 20 / 99, "DET": 39 / 99}
+    assert stacked(early[2], "DET, chance") == pytest.approx(chance)
 
 
 @pytest.mark.filterwarnings("error")

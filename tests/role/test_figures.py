@@ -20,8 +20,8 @@ def test_rows_are_actual_classes_in_per_cent_and_an_absent_class_is_blank():
     b, a = figure.axes[:2]
     assert (b.get_title(), a.get_title()) == ("B", "A")
     assert [label.get_text() for label in a.get_yticklabels()] == ["NOUN", "DET"]
-    assert {t.get_position(): t.get_text() for t in a.texts} == {(0, 0): "75", (1, 0): "25"}
-    np.testing.assert_array_equal(b.images[0].get_array(), [[50, 50], [20, 80]])
+    assert {t.get_position(): t.get_text() for t in a.texts} == {(0.5, 0.5): "75", (1.5, 0.5): "25"}
+    np.testing.assert_array_equal(b.collections[0].get_array(), [[50, 50], [20, 80]])
 
 
 def test_an_empty_table_gives_a_figure_that_says_so():

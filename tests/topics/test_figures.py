@@ -61,7 +61,11 @@ def test_figure3_draws_the_gap_both_directions_and_the_correlations():
         det = CII.query(f"model == 'b' and group == 'DET' and direction == 'to_{end}'")["mean"]
         np.testing.assert_array_equal(plotted(figure, f"cII, layer to {end}", 0)[1], det)
     pearson = CORRELATIONS.query("model == 'a' and method == 'pearson'").r
-    np.testing.assert_array_equal(figure.axes[2].collections[1].get_offsets()[:, 0], pearson)
+    np.testing.assert_array_equal([bar.get_width() for bar in figure.axes[2].patches], pearson)
+    for marker, method in {"o": "pearson", "D": "spearman"}.items():
+        lines = [line for line in figure.axes[2].lines if line.get_marker() == marker]
+        expected = CORRELATIONS.query(f"model == 'a' and method == {method!r}").r
+        np.testing.assert_array_equal(np.nanmax([line.get_xdata() for line in lines], 0), expected)
 
 
 @pytest.mark.parametrize(

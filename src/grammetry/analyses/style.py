@@ -14,6 +14,7 @@ from unicodedata import east_asian_width
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -45,11 +46,7 @@ _SPARE = ("#332288", "#44AA99", "#999933", "#AA4499", "#888888", "#117733", "#CC
 _FONT = "DejaVu Sans"
 _SETTINGS: dict[Any, Any] = {
     "font.family": _FONT,
-    "font.size": 9.6,
-    "axes.titlesize": "medium",
-    **dict.fromkeys(["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], 8.8),
-    "lines.linewidth": 1.2,
-    "lines.markersize": 4.8,
+    "patch.force_edgecolor": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titley": 1,  # which saves measuring the axes to place each title
@@ -84,7 +81,7 @@ class Layout:
 @contextmanager
 def paper_style() -> Iterator[None]:
     """Build and save figures inside this. Labels are plain text, never TeX."""
-    with mpl.rc_context(_SETTINGS):
+    with sns.axes_style("ticks"), sns.plotting_context("paper"), mpl.rc_context(_SETTINGS):
         yield
 
 
@@ -153,16 +150,28 @@ def line_style(group: str, classes: Classes) -> str:
 
 
 def draw_curves(
-    axes: Axes, curves: pd.DataFrame, groups: Sequence[str], classes: Classes, x: str = "layer"
+    axes: Axes,
+    curves: pd.DataFrame,
+    palette: Mapping[str, str],
+    classes: Classes,
+    x: str = "layer",
 ) -> None:
-    """Draw `mean` against `x` for each of the groups, in a band of one `se`."""
+    """Draw `mean` against `x` for each group in the palette, in a band of one `se`.
+
+    seaborn's `lineplot` would compute a band of its own, and draw across a layer with no value.
+    """
     ordered = curves.sort_values(x)
     names, values = ordered["group"].to_numpy(), ordered[[x, "mean", "se"]].to_numpy(float)
-    for group, colour in colours(groups).items():
+    for group, colour in palette.items():
         at, mean, se = values[names == group].T
         axes.plot(at, mean, line_style(group, classes), color=colour, label=group)
         axes.fill_between(at, mean - se, mean + se, color=colour, alpha=0.18, linewidth=0)
     axes.xaxis.set_major_locator(MaxNLocator(nbins=6, integer=x == "layer", steps=[1, 2, 5, 10]))
+
+
+def say_in_panel(axes: Axes, text: str) -> None:
+    """Say, in the middle of a panel, why it is empty."""
+    axes.text(0.5, 0.5, text, ha="center", transform=axes.transAxes)
 
 
 def save(figure: Figure, paths: Sequence[Path], dpi: int) -> None:

@@ -114,12 +114,11 @@ def _title(title: str, curves: pd.DataFrame, groups: Sequence[str]) -> str:
 def _panel(axes: Axes, curves: pd.DataFrame, groups: Sequence[str], layout: Layout) -> None:
     last = max(curves["layer"], default=1)
     if layout.depth == "relative":
-        draw_curves(
-            axes, curves.assign(depth=curves["layer"] / last), groups, layout.classes, "depth"
-        )
+        curves = curves.assign(depth=curves["layer"] / last)
+        draw_curves(axes, curves, colours(groups), layout.classes, "depth")
         axes.set(xlabel="relative depth", xlim=(0, 1))
     else:
-        draw_curves(axes, curves, groups, layout.classes)
+        draw_curves(axes, curves, colours(groups), layout.classes)
         axes.set(xlabel="layer", xlim=(0, last))
 
 

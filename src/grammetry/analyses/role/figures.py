@@ -1,11 +1,13 @@
 """Which tags the classifier takes for one another."""
 
-import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
+import seaborn as sns
 from matplotlib.figure import Figure
 
 from grammetry.analyses.style import Layout, grid, panels, wrapped
+
+_LOOK = {"cmap": "Blues", "vmin": 0, "vmax": 100, "cbar": False, "square": True, "fmt": ".0f"}
+_LOOK |= {"annot": True, "annot_kws": {"size": "small"}, "xticklabels": True, "yticklabels": True}
 
 
 def confusion(counts: pd.DataFrame, layout: Layout) -> Figure:
@@ -19,24 +21,13 @@ def confusion(counts: pd.DataFrame, layout: Layout) -> Figure:
         figure.text(0.5, 0.5, "No predictions", ha="center")
         return figure
     for (axes,), (title, cells) in zip(blocks, matrices, strict=True):
-        matrix = cells.pivot(index="actual", columns="predicted", values="n")
-        _draw_matrix(axes, matrix.loc[tags, tags])
+        matrix = cells.pivot(index="actual", columns="predicted", values="n").loc[tags, tags]
+        shares = 100 * matrix.div(matrix.sum(axis=1), axis=0).astype(float)
+        sns.heatmap(shares, ax=axes, **_LOOK)
         axes.set_title(wrapped(title, 28), fontweight="bold")
-    scale, shrink = figure.axes[0].images[0], side / figure.get_figheight() * 0.7
+        axes.set(xlabel="Predicted", ylabel="Actual")
+        axes.tick_params(length=0, labelrotation=0)
+        axes.tick_params(axis="x", labelrotation=90)
+    scale, shrink = figure.axes[0].collections[0], side / figure.get_figheight() * 0.7
     figure.colorbar(scale, ax=figure.axes, label="% of the row's words", shrink=shrink, aspect=25)
     return figure
-
-
-def _draw_matrix(axes: Axes, counts: pd.DataFrame) -> None:
-    shares = 100 * counts.div(counts.sum(axis=1), axis=0).to_numpy(float)
-    axes.imshow(shares, cmap="Blues", vmin=0, vmax=100)
-    for row, column in np.argwhere(np.isfinite(shares)):
-        share = shares[row, column]
-        colour = "white" if share > 55 else "black"
-        text = axes.text(column, row, f"{share:.0f}", ha="center", va="center", size="small")
-        text.set(color=colour, in_layout=False)
-    axes.set_xticks(range(len(counts)), counts.columns, rotation=90)
-    axes.set_yticks(range(len(counts)), counts.index)
-    axes.set(xlabel="Predicted", ylabel="Actual")
-    axes.tick_params(length=0)
-    axes.spines[:].set_visible(False)

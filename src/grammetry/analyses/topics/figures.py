@@ -2,19 +2,21 @@
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from grammetry.analyses.statistics import METHODS
 from grammetry.analyses.style import (
     Layout,
     colours,
     draw_curves,
     grid,
     legend,
-    line_style,
     panels,
     same_scale,
+    say_in_panel,
     wrapped,
 )
 from grammetry.analyses.topics.probe import FOLDS
@@ -32,15 +34,17 @@ def figure2(probe: pd.DataFrame, labels: pd.DataFrame, layout: Layout) -> Figure
         curves = scores.assign(se=scores.sd)
         chance = _chance(labels.loc[labels.corpus == scores.corpus.iloc[0], "n_documents"])
         for axes, (metric, name) in zip(row, (("accuracy", "Accuracy"), ("f1", "F1")), strict=True):
-            draw_curves(axes, curves[curves.metric == metric], _GROUPS, classes)
-            axes.axhline(chance[metric], color=_GAP, linestyle=":")
+            draw_curves(axes, curves[curves.metric == metric], colours(_GROUPS), classes)
+            axes.axhline(chance[metric], color=_GAP, linestyle=":", label="chance")
             axes.autoscale()  # or the line may lie on the frame
             axes.set(xlabel="Layer", ylabel=name)
             _mark_if_empty(axes, curves["mean"])
         row[0].set_title(wrapped(title, 36), loc="left", fontweight="bold")
     same_scale(rows.flat)
-    handles = [_handle(group, _GROUPS, classes, f"{group} words") for group in _GROUPS]
-    legend(figure, [*handles, Line2D([], [], color=_GAP, linestyle=":", label="chance")])
+    if probes:
+        for line in rows[0, 0].lines[: len(_GROUPS)]:
+            line.set_label(f"{line.get_label()} words")
+        legend(figure, rows[0, 0].lines)
     return figure
 
 
@@ -66,7 +70,7 @@ def figure3(
         gap = means.reindex(columns=["content", "function"]).eval("content - function")
         for axes, end in zip(row[:2], ("first", "last"), strict=True):
             curves = cii[(cii.model == model) & (cii.direction == f"to_{end}")]
-            draw_curves(axes, curves, classes.function, classes)
+            draw_curves(axes, curves, colours(classes.function), classes)
             axes.set(xlabel="Layer", ylabel=f"cII, layer to {end}")
             _mark_if_empty(axes, curves["mean"])
             gaps.append(axes.twinx())
@@ -76,34 +80,32 @@ def figure3(
         row[0].set_title(wrapped(title, 36), loc="left", fontweight="bold")
     same_scale(rows[:, :2].flat, from_zero=True)
     same_scale(gaps)
-    handles = [
-        *(_handle(tag, classes.function, classes, tag) for tag in classes.function),
-        Line2D([], [], color=_GAP, linewidth=2, label="accuracy gap"),
+    marks = [
         Line2D([], [], color="black", marker="o", ls="", label="Pearson"),
         Line2D([], [], color="black", marker="D", ls="", mfc="none", label="Spearman"),
     ]
-    legend(figure, handles)
+    if probes:
+        legend(figure, [*rows[0, 0].lines, *gaps[0].lines, *marks])
     return figure
 
 
 def _draw_gap(axes: Axes, gap: pd.Series) -> None:
-    axes.plot(gap.index, gap, color=_GAP, linewidth=2)
+    axes.plot(gap.index, gap, color=_GAP, linewidth=2, label="accuracy gap")
     axes.set_ylabel("Accuracy gap", color=_GAP)
     axes.tick_params(axis="y", colors=_GAP)
     axes.spines["right"].set(visible=True, color=_GAP)
 
 
 def _draw_correlations(axes: Axes, correlations: pd.DataFrame, classes: Classes) -> None:
-    r = correlations.pivot(index="group", columns="method", values="r")
-    r = r.reindex(index=classes.tags, columns=["pearson", "spearman"]).astype(float)
-    places, colour = range(len(r)), list(colours(classes.tags).values())
+    look = {"x": "r", "y": "group", "hue": "group", "order": classes.tags, "errorbar": None}
+    look |= {"palette": colours(classes.tags), "hue_order": classes.tags, "legend": False}
+    pearson, spearman = (correlations[correlations.method == method] for method in METHODS)
+    sns.barplot(pearson, ax=axes, width=0.1, saturation=1, **look)
+    sns.pointplot(pearson, ax=axes, markersize=4, **look)
+    sns.pointplot(spearman, ax=axes, markersize=4, marker="D", fillstyle="none", lw=1, **look)
     axes.axvline(0, color="#BBBBBB", linewidth=0.8, zorder=0)
-    axes.hlines(places, 0, r.pearson.fillna(0), colour)
-    axes.scatter(r.pearson, places, color=colour)
-    axes.scatter(r.spearman, places, marker="D", facecolors="none", edgecolors=colour)
-    axes.set_yticks(places, classes.tags)
-    axes.set(xlim=(-1.08, 1.08), ylim=(len(r) - 0.5, -0.5), xlabel="Correlation, accuracy with cID")
-    _mark_if_empty(axes, r.pearson)
+    axes.set(xlim=(-1.08, 1.08), xlabel="Correlation, accuracy with cID", ylabel="")
+    _mark_if_empty(axes, pearson.r)
 
 
 def _grid(count: int, columns: int, width: float) -> tuple[Figure, np.ndarray]:
@@ -113,10 +115,6 @@ def _grid(count: int, columns: int, width: float) -> tuple[Figure, np.ndarray]:
     return figure, rows
 
 
-def _handle(group: str, groups: tuple[str, ...], classes: Classes, label: str) -> Line2D:
-    return Line2D([], [], color=colours(groups)[group], ls=line_style(group, classes), label=label)
-
-
 def _mark_if_empty(axes: Axes, values: pd.Series) -> None:
     if values.isna().all():
-        axes.text(0.5, 0.5, "No estimate", ha="center", transform=axes.transAxes)
+        say_in_panel(axes, "No estimate")
