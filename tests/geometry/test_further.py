@@ -46,7 +46,9 @@ def test_the_lists_are_the_plain_ones(name, cii_metric, kernel):
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_distances_keep_their_size_where_vectors_are_rescaled(kernel):
     states, found = drifting(np.random.default_rng(0), states=1).astype(float), {}
-    geometry = KERNELS[kernel](replace(make_request(states * 1e250), nearby=found))
+    geometry = KERNELS[kernel](
+        replace(make_request(states * 1e250, metric="euclidean"), nearby=found)
+    )
     expected = nearby(states[0], "euclidean", "euclidean")
     np.testing.assert_allclose(found[0].distances / 1e250, expected.distances)
     np.testing.assert_allclose(geometry.norm / 1e250, np.linalg.norm(states, axis=2))
@@ -56,7 +58,7 @@ def test_two_nn_and_overlap_match_dadapy():
     """The values are DADApy 0.3.4's, from `python benchmarks/peer_measures.py`."""
     x = np.random.default_rng(0).standard_normal((1200, 10))
     y = x + 0.5 * np.random.default_rng(1).standard_normal((1200, 10))
-    geometry = measure([x, y], measures=["two_nn", "overlap"])
+    geometry = measure([x, y], metric="euclidean", measures=["two_nn", "overlap"])
     ratios, overlap = geometry.values["two_nn"][0], geometry.values["overlap"][1]
     weights = np.random.default_rng(2).random(1200)  # so that every word's value counts
     for ours, theirs in [

@@ -17,7 +17,8 @@ def test_hard_clouds_give_the_plain_result(name):
     rng = np.random.default_rng(0)
     states = CLOUDS[name](rng)
     forms = some_forms(rng, states.shape[1])
-    assert_same(measure(states, forms=forms), measure_plainly(states, forms=forms))
+    settings = {"forms": forms, "metric": "euclidean"}
+    assert_same(measure(states, **settings), measure_plainly(states, **settings))
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -74,7 +75,7 @@ def test_a_row_is_the_same_whichever_others_are_asked_for(layers):
         np.testing.assert_array_equal(found, array[layers], err_msg=name)
 
 
-@pytest.mark.parametrize("cii_metric", [None, "cosine"])
+@pytest.mark.parametrize("cii_metric", ["euclidean", "cosine"])
 def test_short_memory_changes_no_bit(monkeypatch, cii_metric):
     rng = np.random.default_rng(3)
     states, forms = repeated(rng), some_forms(rng, 200)

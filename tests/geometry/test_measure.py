@@ -48,7 +48,7 @@ def test_any_kind_of_array_is_measured(states):
 def test_float64_is_not_cut_to_float32():
     states = 1 + 1e-9 * STATES.astype(np.float64)
     assert (measure(states.astype(np.float32)).point == 0).all()
-    assert (measure(states).neighbour == measure(STATES).neighbour).all()
+    assert (measure(states, metric="euclidean").k_a == measure(STATES).k_a).all()
 
 
 def test_a_lazy_array_is_read_once_a_state_and_only_where_needed():

@@ -1,6 +1,7 @@
 """The method itself: values from other implementations, known dimensions, and its rules."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,7 +10,9 @@ from numpy.random import default_rng
 from scipy.spatial.distance import cdist
 
 from grammetry import measure
+from grammetry.config.study import Method
 from grammetry.geometry.plain import measure_plainly, two_nn
+from grammetry.geometry.result import group_cid
 
 X = default_rng(0).standard_normal((1200, 10))
 Y = X + 0.5 * default_rng(1).standard_normal((1200, 10))
@@ -17,7 +20,7 @@ Y = X + 0.5 * default_rng(1).standard_normal((1200, 10))
 
 @pytest.fixture(params=[measure, measure_plainly], ids=["kernel", "plain"])
 def method(request):
-    return request.param
+    return partial(request.param, metric="euclidean")
 
 
 def overall(geometry):
@@ -122,6 +125,34 @@ def test_cosine_ignores_each_words_length(method):
     assert_same(replace(geometry, norm=geometry.norm / length), method(states, metric="cosine"))
     cosine = cdist(states[1], states[1], "cosine") + 3 * np.eye(150)
     assert (geometry.neighbour[1] == cosine.argmin(axis=1)).all()
+
+
+@pytest.mark.parametrize(
+    ("given", "of_cid", "of_cii"),
+    [
+        ({}, "euclidean", "cosine"),
+        ({"metric": "euclidean"}, "euclidean", "euclidean"),
+        ({"metric": "cosine"}, "cosine", "cosine"),
+        ({"cii_metric": "euclidean"}, "euclidean", "euclidean"),
+        ({"metric": "cosine", "cii_metric": "euclidean"}, "cosine", "euclidean"),
+    ],
+)
+def test_cii_is_by_cosine_unless_a_metric_is_given(given, of_cid, of_cii):
+    rng = default_rng(0)
+    x = rng.standard_normal((150, 6)) * rng.lognormal(0, 1, (150, 1))
+    geometry, study = measure(x[None], **given), Method(**given)
+    assert (geometry.neighbour[0] == cdist(x, x, of_cii).argsort(axis=1)[:, 1]).all()
+    assert (geometry.k_a == measure_plainly(x[None], metric=of_cid).k_a).all()
+    assert (study.metric, study.cii_metric) == (of_cid, of_cii)
+
+
+@pytest.mark.parametrize(("k_a", "share"), [(0, 0.5 / 200), (10, 199.5 / 200), (3, 0.3)])
+def test_no_cid_is_missing_for_being_high_or_low(k_a, share):
+    geometry = measure(default_rng(0).standard_normal((1, 40, 3)))
+    planted = replace(geometry, k_a=np.full((1, 40), k_a), k_b=np.full((1, 40), 10))
+    found = group_cid(planted, np.repeat([0, -1], 20), 1)
+    assert found.value.item() == pytest.approx(np.log(share) / np.log(geometry.tau[0]))
+    assert found.missing.item() == ("" if k_a == 3 else "at_the_limit")
 
 
 def test_dimensions_need_22_points(method):

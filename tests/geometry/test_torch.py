@@ -27,8 +27,8 @@ def test_hard_clouds_give_the_plain_result(name, device):
     rng = np.random.default_rng(0)
     states = CLOUDS[name](rng)
     forms = some_forms(rng, states.shape[1])
-    found = on(device, torch.tensor(states, device=device), forms=forms)
-    assert_same(found, measure_plainly(states, forms=forms), local_id=1e-6)
+    found = on(device, torch.tensor(states, device=device), forms=forms, metric="euclidean")
+    assert_same(found, measure_plainly(states, forms=forms, metric="euclidean"), local_id=1e-6)
 
 
 @pytest.mark.parametrize("as_tensor", [False, True])

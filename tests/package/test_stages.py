@@ -93,7 +93,7 @@ def geometry(tagger, model, folder):
         "without_outliers": True,
     }
     for settings in [{}, {"metric": "cosine", "punctuation": False, "first_state": 1}, further]:
-        rows, _ = measure_document(vectors, tagged, Estimator(**settings))
+        rows, _ = measure_document(vectors, tagged, Estimator(**{"metric": "euclidean"} | settings))
         found |= {
             f"{name} {settings}": summary(column) for name, column in rows.to_pandas().items()
         }

@@ -193,7 +193,7 @@ class _Choices(ConfigSection):
     @classmethod
     def _a_given_metric_sets_both(cls, given: Any) -> Any:
         if isinstance(given, dict) and given.get("cii_metric") is None:
-            return given | {"cii_metric": "cosine" if "metric" not in given else given["metric"]}
+            return given | {"cii_metric": given.get("metric", "cosine")}
         return given
 
 
