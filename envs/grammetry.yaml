@@ -11,6 +11,7 @@ dependencies:
       - filelock==4.7.0
       - huggingface_hub==2.8.0
       - Jinja2==3.1.6
+      - llvmlite==0.50.0
       - MarkupSafe==3.0.4
       - matplotlib==3.11.2
       - numba==0.68.1
@@ -19,10 +20,16 @@ dependencies:
       - pillow==13.0.0
       - plotly==7.3.0
       - pooch==1.9.0
-      - py-rattler==0.30.0
       - protobuf==7.37.1
+      - psutil==7.2.2
+      - py-rattler==0.30.0
+      - py3langid==0.4.0
       - pyarrow==27.0.0
       - pydantic==2.14.4
+      - pydantic_core==2.50.5
+      - pylangacq==0.23.0
+      - python-calamine==0.11.0
+      - python-docx==1.2.0
       - PyYAML==6.0.5
       - scikit-learn==1.9.1
       - scipy==1.17.1
@@ -30,9 +37,12 @@ dependencies:
       - sentencepiece==0.2.3
       - smart_open==7.7.1
       - snakemake==9.27.2
+      - snakemake-executor-plugin-slurm==2.8.0
+      - snakemake-interface-logger-plugins==2.1.0
       - spacy==3.8.21
       - statsmodels==0.15.0
       - tabulate==0.10.0
+      - tenacity==9.2.1
       - threadpoolctl==3.8.0
       - torch==2.13.0
       - transformers==5.27.1

@@ -11,10 +11,12 @@ from grammetry.cli.main import main
 from studies import ROOT
 
 
-def check_as(monkeypatch, system, machine, version):
+def check_as(monkeypatch, system, machine, version, macos="", glibc=""):
     with monkeypatch.context() as pretend:
         pretend.setattr(platform, "system", lambda: system)
         pretend.setattr(platform, "machine", lambda: machine)
+        pretend.setattr(platform, "mac_ver", lambda: (macos, ("", "", ""), machine))
+        pretend.setattr(platform, "libc_ver", lambda: ("glibc" if glibc else "", glibc))
         pretend.setattr(sys, "version_info", version)
         runpy.run_path(ROOT / "envs/check_python.py")
 
@@ -33,6 +35,16 @@ def test_make_stops_before_it_installs(system, version, message, monkeypatch):
     check_as(monkeypatch, "Darwin", "arm64", (3, 14, 2))
     with pytest.raises(SystemExit, match=message):
         check_as(monkeypatch, system, "x86_64", version)
+
+
+def test_make_names_a_system_that_is_too_old_for_torch(monkeypatch):
+    for macos in ("14.0", "26.1", "10.16"):
+        check_as(monkeypatch, "Darwin", "arm64", (3, 12, 0), macos=macos)
+    with pytest.raises(SystemExit, match=r"macOS 14 or later.*this is macOS 13\.6\.1"):
+        check_as(monkeypatch, "Darwin", "arm64", (3, 12, 0), macos="13.6.1")
+    check_as(monkeypatch, "Linux", "x86_64", (3, 12, 0), glibc="2.28")
+    with pytest.raises(SystemExit, match=r"glibc 2\.28 or later.*has 2\.17"):
+        check_as(monkeypatch, "Linux", "x86_64", (3, 12, 0), glibc="2.17")
 
 
 def test_the_command_refuses_windows(monkeypatch, capsys):
