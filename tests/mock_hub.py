@@ -26,12 +26,16 @@ CHUNK = 1 << 16
 
 
 class Hub(ThreadingHTTPServer):
-    """Add repositories with `publish`. A path that matches a key of `faults` gets its reply."""
+    """Add repositories with `publish`. A path that matches a key of `faults` gets its reply.
+
+    `outage` is the number, in `asked`, of one request that is answered with 503.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.repositories, self.stored, self.faults, self.asked = {}, {}, {}, []
+        self.outage, self._counting = None, threading.Lock()
 
     def publish(self, name, folder, xet=True):
         """With xet=False, large files come over plain HTTP, as they do from a mirror."""
@@ -50,9 +54,12 @@ class Hub(ThreadingHTTPServer):
 
     def reply(self, method, path):
         """A status, a body and headers, or None to hang up."""
-        self.asked.append(f"{method} {path}")
+        with self._counting:
+            self.asked.append(request := f"{method} {path}")
+            if len(self.asked) - 1 == self.outage:
+                return refusal(503)
         for pattern, fault in self.faults.items():
-            if re.search(pattern, self.asked[-1]):
+            if re.search(pattern, request):
                 return fault
         if found := re.fullmatch(r"/(v1/reconstructions|xorbs)/(\w+)", path):
             return self._storage(*found.groups())
@@ -107,8 +114,9 @@ def as_json(value):
     return 200, json.dumps(value).encode(), {"Content-Type": "application/json"}
 
 
-def refusal(status, code=None):
-    return status, b"{}", {"X-Error-Code": code} if code else {}
+def refusal(status, code=None, message=None):
+    headers = {"X-Error-Code": code, "X-Error-Message": message}
+    return status, b"{}", {name: value for name, value in headers.items() if value}
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -3,6 +3,8 @@
 import hashlib
 from pathlib import Path
 
+import tenacity
+
 from grammetry.digests import sha256
 from grammetry.errors import InputError, gist
 
@@ -29,14 +31,39 @@ def _git_sha256(path: Path) -> str:
         return hashlib.file_digest(file, lambda: start).hexdigest()
 
 
+def _cause(error: BaseException) -> BaseException:
+    """The Hub's client reports many faults as a file that is missing from its cache."""
+    from huggingface_hub.errors import LocalEntryNotFoundError
+
+    while isinstance(error, LocalEntryNotFoundError) and error.__cause__:
+        error = error.__cause__
+    return error
+
+
+def _status(error: BaseException) -> int:
+    """The HTTP status behind an error, or 0 if no server answered."""
+    return getattr(getattr(_cause(error), "response", None), "status_code", 0)
+
+
+retried = tenacity.retry(
+    retry=tenacity.retry_if_exception(lambda error: _status(error) >= 500),
+    stop=tenacity.stop_after_attempt(3),
+    wait=tenacity.wait_exponential(multiplier=2),
+    reraise=True,
+)
+"""Wraps a download, so that after a server's error it is tried again in 2 and then 4 seconds."""
+
+
 def hub_fault(error: BaseException, repository: str, revision: str) -> str:
     """Why the Hub's client failed, and the cure. A dataset's repository is datasets/OWNER/NAME."""
     from huggingface_hub import errors
 
-    while isinstance(error, errors.LocalEntryNotFoundError) and error.__cause__:
-        error = error.__cause__
-    status = error.response.status_code if isinstance(error, errors.HfHubHTTPError) else 0
+    error, status = _cause(error), _status(error)
+    reason = " ".join((getattr(error, "server_message", None) or "").split())
+    said = f' The Hub says: "{reason[:300]}"' if reason else ""
     match error:
+        case errors.GatedRepoError() if said and status == 403:  # the user is logged in already
+            return f"It is gated.{said} See https://huggingface.co/{repository}."
         case errors.GatedRepoError():
             return (
                 f"It is gated: accept its licence at https://huggingface.co/{repository} "
@@ -56,7 +83,7 @@ def hub_fault(error: BaseException, repository: str, revision: str) -> str:
     if status == 403:
         return (
             "The Hub, or a proxy before it, refuses access (403). Check your login with "
-            "`hf auth whoami`, and that its token may read this repository."
+            f"`hf auth whoami`, and that its token may read this repository.{said}"
         )
     if status == 429:
         return (

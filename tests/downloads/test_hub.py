@@ -16,8 +16,14 @@ from grammetry.corpus.fetch_tagger import fetch_tagger
 from grammetry.models.fetch import fetch_model, fetch_tokenizer
 
 SHARDS = ["part1.safetensors", "part2.safetensors"]
+REVIEW = "Your request to access this repository is awaiting a review from its authors."
 FAULTS = [
-    pytest.param(refusal(401, "GatedRepo"), r"gated: accept its licence at \S+/mock/", id="gated"),
+    pytest.param(
+        refusal(403, "GatedRepo", REVIEW), f'gated. The Hub says: "{REVIEW}"', id="review"
+    ),
+    pytest.param(
+        refusal(401, "GatedRepo", "Log in."), r"gated: accept its licence at \S+/mock/", id="gated"
+    ),
     pytest.param(refusal(401), "nothing of that name. Check the spelling", id="missing"),
     pytest.param(refusal(403), r"refuses access \(403\)", id="403"),
     pytest.param(refusal(429), r"too many requests .*Wait", id="429"),
@@ -51,7 +57,7 @@ def call_offline(running, home):
 
 @pytest.fixture
 def hub(running):
-    running.faults, running.asked = {}, []
+    running.faults, running.asked, running.outage = {}, [], None
     return running
 
 
@@ -164,6 +170,16 @@ def test_the_same_holds_for_a_dataset(fault, cure, hub, dataset, call, tmp_path)
         original = (tmp_path / "published/data/texts.parquet").read_bytes()
         assert (tmp_path / "corpus/texts.parquet").read_bytes() == original
         shutil.rmtree(tmp_path / "corpus")
+
+
+def test_a_model_arrives_whichever_request_meets_a_503(hub, publish, call):
+    source = ModelSource(id=publish("config.json", "model.safetensors", xet=False))
+    expected = call(fetch_model, source)
+    for number in range(len(hub.asked)):
+        shutil.rmtree(expected.folder.parents[1])
+        hub.asked, hub.outage = [], number
+        assert call(fetch_model, source) == expected, hub.asked[number]
+    assert hub.outage >= 5
 
 
 def test_a_misspelling_is_named(model, call, tmp_path):

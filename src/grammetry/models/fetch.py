@@ -13,7 +13,7 @@ from pathlib import Path
 from grammetry.config.entries import ModelSource
 from grammetry.config.load import catalog
 from grammetry.digests import sha256
-from grammetry.downloads import hub_fault, look_locally, not_fetched, verify_cached
+from grammetry.downloads import hub_fault, look_locally, not_fetched, retried, verify_cached
 from grammetry.errors import InputError
 from grammetry.models.files import TOKENIZER_FILES, refuse_adapter, weight_names
 
@@ -87,6 +87,7 @@ def _snapshot(source: ModelSource, *, weights: bool) -> Path:
     raise not_fetched(f"the model {source.id}", fault)
 
 
+@retried
 def _download(source: ModelSource, weights: bool) -> Path:
     from huggingface_hub import model_info, snapshot_download
 
