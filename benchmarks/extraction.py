@@ -1,5 +1,7 @@
 """Extraction against the bare forward pass, on the first long news article and one thread.
 
+It also times `embed` of one sentence with a loaded model, against its forward pass and tagging.
+
     python benchmarks/extraction.py FOLDER
 
 It leaves MODEL.npy and MODEL.forms.npy in FOLDER, for benchmarks/geometry.py.
@@ -15,6 +17,7 @@ import numpy as np
 import torch
 import transformers
 
+from grammetry import embed
 from grammetry.atomic import remove
 from grammetry.config.entries import Model
 from grammetry.config.load import load_study
@@ -26,6 +29,8 @@ from grammetry.models.extractor import Extractor
 from grammetry.models.fetch import fetch_model
 from grammetry.models.vectors import Settings
 from grammetry.store.states import write_store
+
+SENTENCE = "The children who had waited at the station ran toward the train when it came in."
 
 
 def fastest(steps: list[Callable[[], object]], repeats: int) -> np.ndarray:
@@ -65,6 +70,25 @@ def compare(name: str, model: Model, text: str, folder: Path, repeats: int) -> N
     np.save(folder / f"{name}.forms.npy", words.form[made[0].words.word].to_numpy(str))
 
 
+def one_sentence(name: str, model: Model) -> None:
+    """The first call inspects the model. The fastest call is a later one, as in a caller's loop."""
+    weights, tagger = fetch_model(model.source).folder, Tagger(fetch_tagger("en_core_web_sm"))
+    stock = transformers.AutoModel.from_pretrained(weights, dtype=torch.float32)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(weights)
+    ids = tokenizer(SENTENCE, return_tensors="pt").input_ids
+
+    @torch.inference_mode()
+    def bare() -> None:
+        tagger.tag(SENTENCE)
+        stock(ids, output_hidden_states=True)
+
+    least, ours = fastest([bare, lambda: embed(SENTENCE, stock, tokenizer=tokenizer)], 30) * 1000
+    print(
+        f"{name}: one sentence; forward pass and tagging {least:.0f} ms; "
+        f"embed with the loaded model {ours:.0f} ms; ratio {ours / least:.2f}"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -77,6 +101,7 @@ def main() -> None:
         fetch_corpus(entries.corpora["news"].source, corpus := Path(scratch, "news"))
         text = next(d.text for d in read_documents(corpus) if 1000 <= len(d.text.split()) <= 1500)
     for name in ("modernbert", "smollm2"):
+        one_sentence(name, entries.models[name])
         compare(name, entries.models[name], text, arguments.folder, arguments.repeats)
 
 

@@ -5,6 +5,7 @@ import select
 import subprocess
 import sys
 import tempfile
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
@@ -68,10 +69,12 @@ def test_a_job_that_waits_for_two_holds_none(start):
 def machine(tmp_path, monkeypatch):
     """`machine(None, error)` has a GPU that works and one on which computing raises that error."""
     monkeypatch.setattr(gpus, "DEVICE_FILES", tmp_path)
+    monkeypatch.setattr(gpus, "WSL_DRIVER", tmp_path / "libcuda.so.1")
+    monkeypatch.setattr(torch.cuda, "device", nullcontext)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     for name in ("CUDA_VISIBLE_DEVICES", "SLURM_JOB_GPUS", "SLURM_GPUS_ON_NODE"):
         monkeypatch.delenv(name, raising=False)
-    gpus._pass_over.cache_clear()
+    gpus.pass_over.cache_clear()
 
     def build(*faults, cuda=True):
         def ones(*shape, device):
@@ -134,11 +137,15 @@ def test_a_driver_that_is_too_old_is_named(choose, machine, monkeypatch, caplog)
 
 
 @both_ways
-@pytest.mark.parametrize("place", ["workstation", "partition"])
+@pytest.mark.parametrize("place", ["workstation", "partition", "WSL"])
 def test_a_cpu_build_beside_a_gpu_is_named(choose, place, machine, tmp_path, monkeypatch, caplog):
     machine(cuda=False)
     if place == "workstation":
         (tmp_path / "nvidia0").touch()
+    elif place == "WSL":
+        (tmp_path / "dxg").touch()
+        assert choose("auto") == () and not caplog.messages  # it may be a GPU of another make
+        (tmp_path / "libcuda.so.1").touch()
     else:
         monkeypatch.setenv("SLURM_JOB_GPUS", "0")
     check_passed_over(choose, caplog, "has a GPU, but torch .* is a build for the CPU alone")
@@ -161,7 +168,9 @@ def test_a_gpu_is_chosen_by_number(machine):
         gpus.usable_gpus("cuda:2")
 
 
-def test_another_jobs_gpu_is_not_tried(machine):
-    tried = machine(None, None)
+def test_another_jobs_gpu_is_neither_tried_nor_made_the_default(machine, monkeypatch):
+    tried, defaults = machine(None, None), []
+    monkeypatch.setattr(torch.cuda, "device", lambda i: nullcontext(defaults.append(i)))
     with gpus.own_gpus("auto") as first:
         assert (first, as_a_job("auto"), tried) == ([0], (1,), [0, 1])
+    assert defaults == [0, 1]

@@ -52,8 +52,8 @@ def embed(
     pickle, as BigBird's are, through torch's restricted loader.
 
     `model` may also be a transformers model that is already loaded, with its `tokenizer`. It runs
-    where and as it is, without dropout or gradients, and is left as it was. Its hooks apply, and
-    also see a few short trial passes.
+    where and as it is, without dropout or gradients, and is left as it was. Its hooks apply,
+    and see this text alone.
     """
     check_text(text)
     settings = Settings(pooling=pooling, dtype=dtype, windows=windows, allow_pickle=allow_pickle)
@@ -62,7 +62,8 @@ def embed(
     ) as extractor:
         words = open_tagger(tagger).tag(text)
         vectors = extractor(text, words)
-    dropped = words.drop(index=vectors.words["word"]).drop(columns="head")
+    dropped = words.take(np.delete(np.arange(len(words)), vectors.words["word"].to_numpy()))
+    del dropped["head"]
     return Embedded(text, keep_words(words, vectors.words), vectors.states.cpu().numpy(), dropped)
 
 

@@ -1,8 +1,9 @@
 """One document's word vectors at every state of a model."""
 
+import gc
 import zlib
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -13,13 +14,11 @@ import torch
 
 from grammetry.errors import InputError
 from grammetry.models.alignment import Alignment, align, pool, shuffled_order
-from grammetry.models.inspection import inspect_model, inspect_network
-from grammetry.models.network import Network
+from grammetry.models.inspection import inspect_model
+from grammetry.models.memory import Planner, free_bytes
+from grammetry.models.network import Network, Places
 from grammetry.models.pieces import Pieces, Splitter
 from grammetry.models.vectors import Card, Settings, Vectors
-
-_LONG_DOCUMENT = 4096
-"""The pieces that a GPU keeps room for. The paper's longest documents have 1,500 words."""
 
 
 class Extractor:
@@ -33,30 +32,72 @@ class Extractor:
         *,
         card: Card | None = None,
         tokenizer: Any = None,
+        longest: int = 0,
+        device: str = "cuda",
     ) -> None:
-        """`card` is what `inspect_model` gave for a folder; without it the model is inspected."""
-        self.settings = settings
+        """`model` is a folder, or a network that is already loaded and comes with its `card`.
+
+        `tokenizer` is a folder or a `Splitter`, if it is not in the model's folder. The `gpus`
+        keep room for a document of `longest` pieces. `device` is what the user asked for: with
+        `auto`, a model that does not fit on the GPUs runs on the CPU instead of being refused.
+        """
+        self.settings, self._model, self._asked = settings, model, device
+        self._planner: Planner | None = None
+        self._places: Places | None = None
+        self._longest = longest
         if isinstance(model, Network):
-            self.network, self.split = model, Splitter(tokenizer)
-            self.card = inspect_network(self.network, self.split)
+            assert card, "a loaded model is inspected by open_model"
+            self.network, self.card, self.split = model, card, tokenizer
             return
         self.card = card or inspect_model(
             model, tokenizer=tokenizer, allow_pickle=settings.allow_pickle
         )
         self.split = Splitter(tokenizer or model)
-        self.network = Network.load(
-            model,
-            gpus=gpus,
-            reserve=_bytes_for_a_pass(self.card),
-            dtype=settings.dtype,
-            allow_pickle=settings.allow_pickle,
-            untrained_seed=settings.seed if settings.control == "untrained" else None,
+        if gpus:
+            self._planner = Planner(model, self.card, settings.dtype, free_bytes(gpus))
+            self._places = self._planner.places(longest, device)
+        self.network = self._load()
+
+    def _load(self) -> Network:
+        assert isinstance(self._model, Path)
+        return Network.load(
+            self._model,
+            places=self._places,
+            dtype=self.settings.dtype,
+            allow_pickle=self.settings.allow_pickle,
+            untrained_seed=self.settings.seed if self.settings.control == "untrained" else None,
         )
+
+    network = cached_property(_load)  # so that a load which failed is tried again
+
+    def make_room(self, pieces: int) -> None:
+        """Move weights off the GPUs if a document of so many pieces needs their room.
+
+        Every pass does this for itself. To learn at once of a document that cannot fit, and to
+        load the weights only once, give the longest one first.
+        """
+        if self._planner and self._places and pieces > self._longest:
+            places, self._longest = self._planner.places(pieces, self._asked), pieces
+            if places != self._places:
+                self._places = places
+                del self.network
+                gc.collect()  # accelerate's hooks and their modules refer to each other
+                self.network = self._load()
 
     @property
     def device(self) -> str:
         """Where the states are returned: `cpu` or `cuda:N`."""
         return str(self.network.device)
+
+    @property
+    def hardware(self) -> str:
+        """What really runs the model, for the provenance: `cpu`, or the names of the GPUs."""
+        devices = {weight.device for weight in self.network.module.parameters()}
+        gpus = sorted(device.index for device in devices if device.type == "cuda")
+        if not gpus:
+            return self.device
+        names = " and ".join(torch.cuda.get_device_name(index) for index in gpus)
+        return names + ", with some weights held in main memory" * (len(gpus) < len(devices))
 
     def count_pieces(self, text: str) -> int:
         """The text's length with its special tokens, which is what `card.context` limits."""
@@ -81,6 +122,7 @@ class Extractor:
         counts = {"pieces": len(pieces.ids), "unknown_pieces": pieces.unknown}
         if kept.empty:
             return Vectors(torch.empty(self.card.layers + 1, 0, self.card.width), kept, counts)
+        self.make_room(pieces.length)
         ids = pieces.ids
         if self.settings.control == "shuffled_words":
             rng = np.random.default_rng([self.settings.seed, zlib.crc32(text.encode())])
@@ -105,12 +147,6 @@ class Extractor:
         if len(parts) == 1:
             return parts[0], notes
         return [torch.cat(state) for state in zip(*parts, strict=True)], notes
-
-
-def _bytes_for_a_pass(card: Card) -> int:
-    """Every state of a long document in float32, as pieces and as words, and one layer's work."""
-    pieces = min(card.context or _LONG_DOCUMENT, _LONG_DOCUMENT)
-    return 2 * (card.layers + 1) * pieces * card.width * 4 + 2**30
 
 
 def windows(n_pieces: int, room: int, *, causal: bool) -> list[tuple[slice, slice]]:

@@ -16,6 +16,8 @@ from grammetry.errors import InputError, gist
 from grammetry.progress import log
 
 DEVICE_FILES = Path("/dev")
+WSL_DRIVER = Path("/usr/lib/wsl/lib/libcuda.so.1")
+"""Under WSL, /dev/dxg stands for a GPU of any make. This file shows that it is NVIDIA's."""
 
 _CURE = "Install a build of torch for this GPU and its driver (https://pytorch.org/get-started)"
 
@@ -31,12 +33,16 @@ def own_gpus(device: str, wanted: int = 1) -> Iterator[list[int]]:
 
     A GPU is tried only once it is ours, since a trial takes memory from the job that holds it.
     """
+    import torch
+
     names = _visible(device)
     while True:
         with claim(names, min(wanted, len(names)), Path(tempfile.gettempdir())) as held:
             broken = [index for index in held if not _works(index, device)]
             if not broken:
-                yield held
+                # A library that names no GPU then uses ours, not GPU 0. With -1 this does nothing.
+                with torch.cuda.device(held[0] if held else -1):
+                    yield held
                 return
         names = {index: name for index, name in names.items() if index not in broken}
 
@@ -81,7 +87,7 @@ def _visible(device: str) -> dict[int, str]:
         with warnings.catch_warnings(action="ignore"):  # torch's own account of an old GPU
             return {i: str(torch.cuda.get_device_properties(i).uuid) for i in choices[device]}
     except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:  # as with an old driver
-        _pass_over(device, _wrong_build("start the GPU", error))
+        pass_over(device, _wrong_build("start the GPU", error))
         return {}
 
 
@@ -91,12 +97,11 @@ def _no_gpu(device: str) -> None:
 
     hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
     in_slurm = os.environ.get("SLURM_JOB_GPUS") or os.environ.get("SLURM_GPUS_ON_NODE")
-    if not hidden and (in_slurm or any(DEVICE_FILES.glob("nvidia[0-9]*"))):
+    in_wsl = (DEVICE_FILES / "dxg").exists() and WSL_DRIVER.exists()
+    if not hidden and (in_slurm or in_wsl or any(DEVICE_FILES.glob("nvidia[0-9]*"))):
         built = torch.backends.cuda.is_built()
         fault = "cannot see it" if built else "is a build for the CPU alone"
-        _pass_over(
-            device, f"This machine has a GPU, but torch {torch.__version__} {fault}. {_CURE}"
-        )
+        pass_over(device, f"This machine has a GPU, but torch {torch.__version__} {fault}. {_CURE}")
     elif device != "auto":
         raise InputError(f"The device is {device}, but torch sees no GPU here. Set it to cpu.")
 
@@ -109,16 +114,16 @@ def _works(index: int, device: str) -> bool:
         ones = torch.ones(2, 2, device=f"cuda:{index}")
         (ones @ ones).sum().item()
     except torch.OutOfMemoryError:
-        _pass_over(device, f"GPU {index} has no free memory. End the programs that use it")
+        pass_over(device, f"GPU {index} has no free memory. End the programs that use it")
         return False
     except RuntimeError as error:
-        _pass_over(device, _wrong_build(f"compute on GPU {index}", error))
+        pass_over(device, _wrong_build(f"compute on GPU {index}", error))
         return False
     return True
 
 
 @cache  # to warn once
-def _pass_over(device: str, advice: str) -> None:
+def pass_over(device: str, advice: str) -> None:
     """`auto` goes on with another GPU or with the CPU. A GPU that was asked for is refused."""
     if device != "auto":
         raise InputError(f"{advice}, or set the device to cpu.")

@@ -3,18 +3,18 @@
 Nothing is taken from the name of an architecture. What cannot be established is refused.
 """
 
-from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import torch
 
 from grammetry.errors import InputError
-from grammetry.models.network import Network, quietly, rows, watching
+from grammetry.models.hooks import watching
+from grammetry.models.network import Network, quietly, rows
 from grammetry.models.pieces import Pieces, Splitter
 from grammetry.models.vectors import Card
 
@@ -35,9 +35,8 @@ def inspect_model(
     split = Splitter(tokenizer or folder)
     _, ids = _trial(network, split)
     if network.dtype == torch.float16 and not _finite(network.reported_states(ids)):
-        network = Network.load(
-            folder, dtype="bfloat16", allow_pickle=allow_pickle
-        )  # cannot overflow
+        # bfloat16 has the range of float32, so it does not overflow where float16 does.
+        network = Network.load(folder, dtype="bfloat16", allow_pickle=allow_pickle)
     return inspect_network(network, split)
 
 
@@ -74,11 +73,9 @@ def _find_stack(network: Network, ids: list[int]) -> str:
     """The list of layers that the states pass through.
 
     The states that the model reports must be those that were seen to enter the list's layers.
-    They may start with what enters layer 1 or, as in Mamba, with what leaves it. A caller's hook
-    may replace a state after it was reported, and then only their number and shape can be held to.
+    They may start with what enters layer 1 or, as in Mamba, with what leaves it.
     """
     entered: dict[str, list[torch.Tensor]] = {}
-    hooked: set[str] = set()
 
     def keep(name: str, state: torch.Tensor) -> None:
         entered.setdefault(name, []).append(rows(state, len(ids)).clone())
@@ -87,25 +84,15 @@ def _find_stack(network: Network, ids: list[int]) -> str:
         for name, layers in network.module.named_modules():
             if isinstance(layers, torch.nn.ModuleList):
                 hooks.enter_context(watching(layers.children(), partial(keep, name)))
-                for layer in layers.children():
-                    _notice_hooks(layer, partial(hooked.add, name), hooks)
         reported = network.reported_states(ids)
     if {state.shape for state in reported} != {(len(ids), reported[0].shape[-1])}:
         raise _not_a_stack(network, "its states are not one vector of one width for each piece")
     for skipped in (0, 1):
         for name, states in entered.items():
             fits = len(states) == len(reported) - 1 > 0 and states[0].shape == reported[0].shape
-            if fits and (name in hooked or all(map(_same, states[skipped:], reported))):
+            if fits and all(map(_same, states[skipped:], reported)):
                 return name
     raise _not_a_stack(network, "the states that it reports are not those that enter its layers")
-
-
-def _notice_hooks(layer: Any, notice: Callable[[], None], hooks: ExitStack) -> None:
-    """Call `notice` if a hook replaces what the layer takes or gives."""
-    held: list[Any] = []
-    for register in (layer.register_forward_pre_hook, layer.register_forward_hook):
-        hooks.enter_context(register(lambda *seen: held.append(seen[-1]), prepend=True))
-        hooks.enter_context(register(lambda *seen: None if held.pop() is seen[-1] else notice()))
 
 
 def _check_weights(

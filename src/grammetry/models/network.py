@@ -1,25 +1,26 @@
 """A model's network: loaded onto its devices, and run for the state that enters each layer."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from inspect import signature
 from pathlib import Path
 from typing import Any, Self
 
 import torch
 import transformers
-from accelerate import dispatch_model, infer_auto_device_map
-from accelerate.utils import get_max_memory
+from accelerate import dispatch_model
 from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
 from grammetry.errors import InputError, gist
 from grammetry.models.files import refuse_adapter, refuse_own_code
+from grammetry.models.hooks import callers_hooks, watching
 
 _BANDED = "grammetry_banded"
 _ROWS = 64
-_Room = dict[int | str, int]
+Places = dict[str, int | str]
+"""For each part of a model, the index of the GPU that holds its weights, or `cpu` or `disk`."""
 
 
 class Network:
@@ -29,60 +30,65 @@ class Network:
         """`name` follows "the model" in messages."""
         self.name, self.module = name, _text_reader(model)
         self.config = getattr(self.module, "config", model.config).get_text_config()
-        tensors = model.state_dict(keep_vars=True)
+        tensors = model.state_dict(keep_vars=True) if missing else {}
         self.missing = {name: tensors[name] for name in sorted(missing)}
         """The tensors that the files lack, and that transformers has filled in."""
         self.dtype = next(self.module.parameters()).dtype
         # Weights that found no room on a GPU show as "meta" until their layer is run.
         self.device = next((p.device for p in self.module.parameters() if not p.is_meta), "cpu")
         self._attention = self.attention
+        self._parts = dict(self.module.named_modules()) if self._attention else {}
 
     @classmethod
     def load(
         cls,
         folder: Path,
         *,
-        gpus: Sequence[int] = (),
-        reserve: int = 0,
+        places: Places | None = None,
         dtype: str = "float32",
         allow_pickle: bool = False,
         untrained_seed: int | None = None,
     ) -> Self:
-        """Onto the CPU, or spread over `gpus`; what does not fit stays off them.
+        """Load the weights into their `places`, or else onto the CPU.
 
         The `dtype` "auto" keeps the weights as they are stored. With `untrained_seed` they are
-        drawn as for the start of training. `reserve` bytes of each GPU are kept free of weights.
+        drawn as for the start of training.
         """
-        config = _read_config(folder)
+        config = read_config(folder)
         options = {
             "dtype": dtype,
-            "attn_implementation": choose_attention(config, on_cpu=not gpus),
+            "attn_implementation": choose_attention(config, on_cpu=not places),
             "trust_remote_code": False,
         }
-        room = _room_for_weights(gpus, reserve) if gpus else None
         if untrained_seed is None:
-            model, missing = _pretrained(folder, room, allow_pickle, **options)
+            model, missing = _pretrained(folder, places, allow_pickle, **options)
         else:
-            model, missing = _untrained(config, room, untrained_seed, **options), []
+            model, missing = _untrained(config, places, untrained_seed, **options), []
         return cls(model.eval(), f"in {folder}", missing)
 
     @classmethod
     @contextmanager
     def borrowed(cls, model: Any) -> Iterator[Self]:
         """A caller's model, without its task head. Its dropout is off until it is given back."""
-        modes = {module: module.training for module in model.modules()}
-        network = cls(model.eval().base_model, "that was given")
+        training = [module for module in model.modules() if module.training]
+        network = cls((model.eval() if training else model).base_model, "that was given")
         try:
             yield network
         finally:
             network.restore_attention()
-            for module, training in modes.items():
-                module.training = training
+            for module in training:
+                module.training = True
 
     def restore_attention(self) -> None:
-        """A short input leaves BigBird in full attention."""
+        """Undo BigBird's switch to full attention, which a short input causes.
+
+        Each switch builds new modules. The first ones are put back, since they may carry hooks.
+        """
         if self._attention != self.attention:
             self.module.set_attention_type(self._attention)
+            for name, part in self._parts.items():
+                if self.module.get_submodule(name) is not part:
+                    self.module.set_submodule(name, part)
 
     @property
     def attention(self) -> str | None:
@@ -113,6 +119,8 @@ class Network:
                 "pieces. Use shorter texts, bfloat16 or more GPUs."
             ) from None
         except Exception as error:  # each architecture fails in a way of its own
+            if callers_hooks(self.module):
+                raise  # one of them may be the cause, and its author needs the traceback
             raise InputError(
                 f"The model {self.name} cannot be run on {len(ids):,} pieces of text alone: "
                 f"{gist(error)}. Choose a text encoder or decoder that takes so many."
@@ -125,21 +133,6 @@ class Network:
                 f"The tokenizer has a piece number {highest:,}, but the model {self.name} "
                 f"has vectors for only {known:,} pieces. Use the model's own tokenizer."
             )
-
-
-@contextmanager
-def watching(layers: Iterable[Any], see: Callable[[torch.Tensor], None]) -> Iterator[None]:
-    """Show `see` the state that enters one of these layers, each time that one is run."""
-
-    def hook(_: Any, arguments: tuple, keywords: dict[str, Any]) -> None:
-        given: tuple[Any, ...] = (*arguments, keywords.get("hidden_states"), *keywords.values())
-        if states := [x for x in given if torch.is_tensor(x) and x.is_floating_point()]:
-            see(states[0])
-
-    with ExitStack() as hooks:
-        for layer in layers:
-            hooks.enter_context(layer.register_forward_pre_hook(hook, with_kwargs=True))
-        yield
 
 
 @contextmanager
@@ -159,7 +152,7 @@ def rows(state: torch.Tensor, n_pieces: int) -> torch.Tensor:
     return torch.atleast_1d(state.squeeze(0 if len(state) == 1 else 1))[:n_pieces]
 
 
-def _read_config(folder: Path) -> Any:
+def read_config(folder: Path) -> Any:
     refuse_adapter(folder, (path.name for path in folder.glob("*")))
     refuse_own_code(folder / "config.json")
     try:
@@ -173,15 +166,13 @@ def _read_config(folder: Path) -> Any:
 
 @quietly()
 def _pretrained(
-    folder: Path, room: _Room | None, allow_pickle: bool, **options: Any
+    folder: Path, places: Places | None, allow_pickle: bool, **options: Any
 ) -> tuple[Any, Iterable[str]]:
     """The model, and the names of the tensors that its files lack."""
     options["use_safetensors"] = None if allow_pickle else True
-    if room:
-        options |= {"device_map": "auto", "max_memory": room}
     try:
         model, report = transformers.AutoModel.from_pretrained(
-            folder, output_loading_info=True, **options
+            folder, device_map=places, output_loading_info=True, **options
         )
     except Exception as error:  # safetensors raises its own kind
         raise InputError(
@@ -191,14 +182,11 @@ def _pretrained(
     return model, report["missing_keys"]
 
 
-def _untrained(config: Any, room: _Room | None, seed: int, **options: Any) -> Any:
+def _untrained(config: Any, places: Places | None, seed: int, **options: Any) -> Any:
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         model = transformers.AutoModel.from_config(config, **options)
-    if room is None:
-        return model
-    whole = list(model._no_split_modules or [])  # as from_pretrained keeps each layer in one place
-    return dispatch_model(model, infer_auto_device_map(model, room, no_split_module_classes=whole))
+    return dispatch_model(model, places) if places else model
 
 
 def _text_reader(model: Any) -> Any:
@@ -207,15 +195,6 @@ def _text_reader(model: Any) -> Any:
         if "input_ids" in signature(encoder.forward).parameters:
             return encoder
     return model
-
-
-def _room_for_weights(gpus: Sequence[int], reserve: int) -> _Room:
-    """Once given a `max_memory`, transformers fills each device to that limit with weights."""
-    return {
-        place: size if place == "cpu" else max(size - reserve, 0)
-        for place, size in get_max_memory().items()
-        if place in (*gpus, "cpu")
-    }
 
 
 def choose_attention(config: Any, *, on_cpu: bool) -> str | None:

@@ -1,10 +1,12 @@
 """A model and a tagger, named as a caller from Python names them, made ready to read texts."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, get_args
+from weakref import WeakKeyDictionary
 
 import torch
 
@@ -16,8 +18,14 @@ from grammetry.errors import InputError, suggest
 from grammetry.models.extractor import Extractor
 from grammetry.models.fetch import fetch_model
 from grammetry.models.gpus import usable_gpus
+from grammetry.models.hooks import without_callers_hooks
+from grammetry.models.inspection import inspect_network
 from grammetry.models.network import Network
-from grammetry.models.vectors import Settings
+from grammetry.models.pieces import Splitter
+from grammetry.models.vectors import Card, Settings
+
+_last_loaded: dict[tuple, Extractor] = {}
+_inspected: WeakKeyDictionary[Any, tuple[tuple, Splitter, Card]] = WeakKeyDictionary()
 
 
 @contextmanager
@@ -44,28 +52,54 @@ def open_model(
             "tokenizer, as in embed(text, model=network, tokenizer=tokenizer)."
         )
     if not loaded:
-        yield _load(_absolute(model), revision, settings, usable_gpus(str(device)))
+        yield _load(_absolute(model), revision, settings, str(device))
         return
     if (revision, device, settings.dtype) != ("main", "auto", "float32"):
         raise InputError("A loaded model runs as it is. Leave out revision, device and dtype.")
     with Network.borrowed(model) as network:
-        yield Extractor(network, settings, tokenizer=tokenizer)
+        split, card = _inspect_once(network, tokenizer)
+        yield Extractor(network, settings, card=card, tokenizer=split)
 
 
 def open_tagger(name: str | Path) -> Tagger:
     """The spaCy pipeline of that name or folder. It stays loaded until another is opened."""
-    return _tagger(fetch_tagger(str(name)))
+    return _tagger(_absolute(name))
 
 
-def _absolute(model: str | Path) -> str:
-    """A folder's full path, since the same name may mean another model after a `chdir`."""
-    return str(Path(model).resolve() if Path(model).is_dir() else model)
+def _absolute(name: str | Path) -> str:
+    """A folder's full path, since the same name may mean another folder after a `chdir`."""
+    return str(Path(name).resolve() if Path(name).is_dir() else name)
+
+
+def _load(model: str, revision: str, settings: Settings, device: str) -> Extractor:
+    key = (model, revision, settings, device)
+    if key not in _last_loaded:
+        gpus = usable_gpus(device)
+        source = ModelSource(id=model, revision=revision, allow_pickle=settings.allow_pickle)
+        folder = fetch_model(source).folder
+        if _last_loaded:  # the last model gives up its memory before the next one needs it
+            _last_loaded.clear()
+            gc.collect()
+        _last_loaded[key] = Extractor(folder, settings, gpus, device=device)
+    return _last_loaded[key]
+
+
+def _inspect_once(network: Network, tokenizer: Any) -> tuple[Splitter, Card]:
+    """The trial passes are made again only if the modules, the config or the tokenizer change."""
+    model = network.module
+    outline = (
+        [type(module) for module in model.modules()],
+        repr(vars(network.config)),
+        tokenizer,
+        getattr(tokenizer, "added_tokens_decoder", None),
+    )
+    if model not in _inspected or _inspected[model][0] != outline:
+        split = Splitter(tokenizer)
+        with without_callers_hooks(model):
+            _inspected[model] = outline, split, inspect_network(network, split)
+    return _inspected[model][1:]
 
 
 @lru_cache(maxsize=1)
-def _load(model: str, revision: str, settings: Settings, gpus: tuple[int, ...]) -> Extractor:
-    source = ModelSource(id=model, revision=revision, allow_pickle=settings.allow_pickle)
-    return Extractor(fetch_model(source).folder, settings, gpus)
-
-
-_tagger = lru_cache(maxsize=1)(Tagger)
+def _tagger(name: str) -> Tagger:
+    return Tagger(fetch_tagger(name))
