@@ -73,6 +73,11 @@ def test_utf8_that_resembles_something_else_is_still_utf8(tmp_path, text):
     assert read(tmp_path, text.encode()) == text
 
 
+def test_ascii_with_a_control_character_brings_no_warning(tmp_path, caplog):
+    text = "The child points to the shelf.\n" * 20 + "\x151234_1567\x15"
+    assert read(tmp_path, text.encode()) == text and not caplog.text
+
+
 def test_a_byte_order_mark_outranks_the_setting(tmp_path):
     assert read(tmp_path, WESTERN.encode("utf-16"), "cp1251") == WESTERN
 

@@ -90,10 +90,11 @@ def _encoding(file: Path, named: str | None) -> str:
         raise InputError(f"{file} is binary data ({kind}), not text. Export its text as UTF-8.")
     if named and codec not in _MARKED:
         return named
-    if codec is None or codec == "ascii":
+    if codec and codec.startswith("utf"):
+        return codec
+    if codec is None or content.isascii():
         return "utf-8"
-    if not codec.startswith("utf"):
-        warn_once(f"{file} is not UTF-8, and is read as {codec}. If that is wrong, set `encoding`.")
+    warn_once(f"{file} is not UTF-8, and is read as {codec}. If that is wrong, set `encoding`.")
     return codec
 
 
