@@ -1,6 +1,7 @@
 """From metadata to a design: what is refused, what is warned of, and what is estimated."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,12 +10,13 @@ from scipy import stats
 
 from grammetry import InputError
 from grammetry.analyses.compare import jobs
-from grammetry.analyses.compare.design import comparisons
+from grammetry.analyses.compare.design import comparisons, excerpt_length
 from grammetry.analyses.documents.table import over_excerpts
 from grammetry.config.load import load_study
 from grammetry.config.plan import Plan
 from grammetry.config.study import Compare
-from grammetry.corpus.excerpts import Excerpted
+from grammetry.corpus.document import Document
+from grammetry.corpus.excerpts import Excerpted, Excerpting, cut_excerpts, uncut, without_excerpts
 
 GROUP = ["patient", "control"] * 12
 AGE = [60 + (7 * n) % 23 for n in range(24)]
@@ -45,15 +47,15 @@ def but(column, **cells):
 @pytest.mark.parametrize(
     ("columns", "settings", "message"),
     [
-        ({}, {"by": "grup"}, "compare.by: the documents of c have no metadata called 'grup'. Did"),
-        ({}, {"unit": "person"}, "compare.unit: the documents of c have no metadata called"),
+        ({}, {"by": "grup"}, "compare.by: the documents have no metadata called 'grup'. Did"),
+        ({}, {"unit": "person"}, "compare.unit: the documents have no metadata called"),
         ({"group": but(GROUP, p3="Control")}, {}, "'control' (for p1) and 'Control' (for p3)"),
         ({"group": but(GROUP, p3="contol")}, {}, "'contol' has 1 (its documents: p3)"),
         ({"group": but(GROUP, p3="")}, {}, "'group' is missing for p3."),
         ({"group": ["patient"] * 24}, {}, "is 'patient' for every document"),
-        ({"short": range(0, 24, 2)}, {}, "200 words, and 'patient' has 0"),
+        ({"short": range(0, 24, 2)}, {}, "and 'patient' has 0"),
         ({}, {"reference": "contol"}, "Did you mean 'control'?"),
-        ({"who": ["a", "b"] * 12}, {"unit": "who"}, "at least 3 units"),
+        ({"who": ["a", "b"] * 12}, {"unit": "who"}, "at least 5 units"),
         ({"who": but(range(24), p0="Ann", p1="ann")}, {"unit": "who"}, "'Ann' (for p0) and 'ann'"),
         ({"who": but(range(24), p0="007")}, {"unit": "who"}, "'007' (for p0) and '7' (for p7)"),
         ({"group": ["patient."] * 4 + GROUP[4:]}, {}, "'patient.' (for p0) and 'patient'"),
@@ -63,7 +65,7 @@ def but(column, **cells):
         ({"age": but(AGE, p2="1,200")}, {"by": "age"}, "but also '1,200' for p2"),
         ({"age": [f"{n} years" for n in AGE]}, {"covariates": ["age"]}, "such as '60 years'"),
         ({"site": ["x", "y"] * 12}, {"covariates": ["site"]}, "'site' is wholly confounded"),
-        ({"age": AGE, "short": range(19)}, {"by": "age"}, "at least 6 units"),
+        ({"age": AGE, "short": range(19)}, {"by": "age"}, "at least 8 units"),
     ],
 )
 def test_a_question_without_an_answer_is_refused(columns, settings, message):
@@ -81,13 +83,9 @@ def test_a_question_without_an_answer_is_refused(columns, settings, message):
         ),
         ({"school": ["low", "mid", "high"] * 8}, {"covariates": ["school"]}, "as 3 categories"),
         ({"short": [0, 1, 3]}, {}, "left out (control: 2, patient: 1). p0, p1, p3"),
-        ({"age": but(AGE, p2=999, p5=999)}, {"covariates": ["age"]}, "out. p2 (999), p5 (999)"),
-        ({"age": but(AGE, p2=-1)}, {"by": "age"}, "a value of 'age' far from all others"),
-        ({"short": [0]}, {}, "only 11 units in the smallest group"),
-        ({"participant": np.arange(24) % 8}, {}, "set compare.unit"),
         ({"who": np.arange(24) // 2, "short": [0]}, {"unit": "who"}, "are left out (1). 0"),
         (
-            {"who": np.arange(24) // 2, "age": np.arange(24) // 2},
+            {"who": np.arange(24) // 2, "age": np.arange(24) // 2 + 0.5},
             {"unit": "who", "covariates": ["age"]},
             "does not vary among a unit's",
         ),
@@ -116,11 +114,111 @@ def test_ordinary_spellings_give_the_clean_design():
     assert first.design.covariates.shape == (24, 2) and not first.notes + second.notes
 
 
-def test_numbers_are_a_slope_unless_they_are_two_or_one_is_the_reference():
+CODES_OR_AMOUNTS = r"`categories: \[code\]` under `compare`.*`numbers: \[code\]` under `compare`"
+
+
+@pytest.mark.parametrize("settings", [{"by": "code"}, {"covariates": ["code"]}])
+@pytest.mark.parametrize(
+    "codes",
+    [[1, 2, 3] * 8, but([1, 1, 2, 2] * 6, p5=3), [101, 102, 205] * 8, ["1.0", "2.0", "3.0"] * 8],
+)
+def test_a_few_whole_numbers_must_be_declared_as_codes_or_amounts(codes, settings):
+    with pytest.raises(InputError, match=CODES_OR_AMOUNTS if codes[0] != 101 else "categories"):
+        compared(documents(code=codes), **settings)
+
+
+def test_declared_numbers_are_read_as_declared():
     found = documents(two=[0, 1] * 12, three=[1, 2, 3] * 8)
     assert compared(found, by="two").contrasts == ["1 - 0"]
-    assert compared(found, by="three").contrasts == ["slope on three"]
+    assert compared(found, by="two", numbers=["two"]).contrasts == ["slope on two"]
+    assert compared(found, by="three", numbers=["Three"]).contrasts == ["slope on three"]
+    assert compared(found, by="three", categories=["three"]).contrasts == ["2 - 1", "3 - 1"]
     assert compared(found, by="three", reference=2).contrasts == ["1 - 2", "3 - 2"]
+    for key, columns in {"categories": 2, "numbers": 1}.items():
+        adjusted = compared(found, covariates=["three"], **{key: ["three"]})
+        assert adjusted.design.covariates.shape == (24, columns) and not adjusted.notes
+    with pytest.raises(InputError, match=r"compare\.numbers: .* Did you mean 'three'"):
+        compared(found, numbers=["thre"])
+
+
+WIDE = [18 + (29 * n) % 68 for n in range(24)]
+
+
+@pytest.mark.parametrize("settings", [{"by": "age"}, {"covariates": ["age"]}])
+@pytest.mark.parametrize(
+    "odd", [(998, 999), (-99, -98), (-99,), (-1,), (1948, 1951), (-99, 999), (999,) * 9]
+)
+def test_codes_for_missing_values_are_named(odd, settings):
+    found = documents(age=[*odd, *WIDE[len(odd) :]])
+    cells = ", ".join(f"{value} for p{n}" for n, value in enumerate(odd))
+    with pytest.raises(InputError, match=rf"also has {cells}\. .*`numbers: \[age\]`"):
+        compared(found, **settings)
+    assert compared(found, **settings, numbers=["age"]).contrasts
+
+
+@pytest.mark.parametrize(
+    "amounts",
+    [
+        WIDE,
+        but(WIDE, p0=99),
+        range(-8, 16),
+        np.linspace(-0.2, 2, 24),
+        [*range(20, 32), *range(65, 77)],
+    ],
+)
+def test_ordinary_amounts_need_no_declaration(amounts):
+    assert compared(documents(age=amounts), by="age").contrasts == ["slope on age"]
+
+
+@pytest.mark.parametrize("name", ["participant", "subject_id", "patient_id", "patientid", "kid_id"])
+def test_several_documents_a_person_need_a_unit(name):
+    found = documents(**{name: np.arange(24) % 12}, task_id=[1, 2, 3] * 8)
+    with pytest.raises(InputError, match=f"`unit: {name}` under `compare`.*`unit: document`"):
+        compared(found)
+    assert len(set(compared(found, unit=name).design.unit)) == 12
+    assert len(set(compared(found, unit="document").design.unit)) == 24
+
+
+def cut(groups, lengths=(), same=(), first=0):
+    """Documents of these groups as the cutting job accounts for them. Those in `same` are alike."""
+    tagged = []
+    for n, (group, length) in enumerate(zip(groups, lengths or [60] * len(groups), strict=True)):
+        words = pd.DataFrame({"start": range(length), "end": range(1, length + 1), "head": -1})
+        text = "alike" if n in same else f"text {first + n}"
+        document = Document(f"p{n}", text, metadata={"group": str(group)})
+        tagged.append((document, words.assign(form="a", upos="NOUN", sentence=0)))
+    if lengths:
+        return [uncut(*each, punctuation=True) for each in tagged]
+    return cut_excerpts(tagged, Excerpting(50, True, 100), Path("c"))[1]
+
+
+def test_the_same_text_in_two_groups_stops_and_in_one_group_counts_once():
+    with pytest.raises(InputError, match=r"p0 \(patient\) and p3 \(control\)\. Keep"):
+        compared(cut(GROUP, same=[0, 3]))
+    both = {"a": cut(GROUP, same=[4]), "b": cut(GROUP, same=[7], first=100)}
+    with pytest.raises(InputError, match=r"p4 of a \(a\) and p7 of b \(b\)\. Keep"):
+        comparisons(both, Compare(corpora=["a", "b"]))
+    account = cut(GROUP, same=[0, 2])
+    assert list(without_excerpts(account)) == [("p2", "repeated", "p0")]
+    once = compared(account)
+    assert len(once.documents) == len(once.measured) == 23 and not once.notes
+
+
+def length(corpora, **settings):
+    return excerpt_length(corpora, Compare(corpora=list(corpora), by="group", **settings))
+
+
+def test_the_length_keeps_both_sides_where_length_goes_with_the_outcome(caplog):
+    caplog.set_level("INFO", "grammetry")
+    lengths = list(range(100, 348, 2))
+    for outcome in (np.arange(124) / 2, np.arange(124) < 62):
+        assert length({"c": cut(outcome, lengths)}) == 106  # 59 of the lower 62 are kept
+    assert "Excerpts have 106 words" in caplog.text
+    long, short = cut(GROUP, [500] * 24), cut(GROUP, [500] * 23 + [80])
+    assert (length({"a": long}), length({"a": long, "b": short})) == (200, 80)
+    assert length({"b": short}, words=300) == 300
+    with pytest.raises(InputError, match=r"'control' have fewer: p23 \(49\).*`words: 50`"):
+        length({"c": cut(GROUP, [500] * 23 + [49])})
 
 
 @pytest.mark.parametrize(
@@ -130,7 +228,7 @@ def test_numbers_are_a_slope_unless_they_are_two_or_one_is_the_reference():
         (but(np.arange(24) // 2, p0="x", p2="y"), GROUP, True),
         (but(range(24), p0="x", p1="x"), GROUP, False),
         (np.arange(24) // 2, [60 + n // 2 * 3 + n % 2 for n in range(24)], False),  # age at visits
-        ([*np.arange(20) // 2, *"wxyz"], ["before", "after"] * 10 + ["control"] * 4, False),
+        ([*np.arange(18) // 2, *"uvwxyz"], ["before", "after"] * 9 + ["control"] * 6, False),
     ],
 )
 def test_units_are_compared_with_themselves_where_that_tells_most(who, by, within):

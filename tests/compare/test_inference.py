@@ -54,15 +54,15 @@ def test_a_third_group_and_a_copy_of_a_covariate_change_nothing():
 
 @pytest.mark.parametrize("within", [False, True])
 def test_what_cannot_be_tested_has_no_p(within):
-    by = np.arange(12) % 2
-    values = np.random.default_rng(3).normal(size=(12, 4))
+    by = np.arange(16) % 2
+    values = np.random.default_rng(3).normal(size=(16, 4))
     values[:, 0] = 0.01  # as the cII of a state to itself
     values[:8:2, 1] = values[:, 2] = values[::2, 3] = np.nan
-    found = estimate(design(np.arange(12) // (1 + within), by, within=within), values)
+    found = estimate(design(np.arange(16) // (1 + within), by, within=within), values)
     assert np.isnan([found["p"], found["low"]]).all()
     assert found["estimate"][0].tolist() == pytest.approx([0, *[np.nan] * 3], nan_ok=True)
-    confounded = design(range(12), by, covariates=3 * by)
-    assert np.isnan(estimate(confounded, np.arange(12.0)[:, None])["estimate"])
+    confounded = design(range(16), by, covariates=3 * by)
+    assert np.isnan(estimate(confounded, np.arange(16.0)[:, None])["estimate"])
 
 
 def visits():

@@ -59,7 +59,7 @@ def test_the_id_of_a_left_out_document_is_no_formula(tmp_path):
 
 def test_length_can_be_counted_in_the_taggers_words(tmp_path, tagger):
     path = table(tmp_path, ["Don't, please."])
-    with pytest.raises(InputError, match="1 too_short; their lengths run from 2 to 2"):
+    with pytest.raises(InputError, match="1 too short; their lengths run from 2 to 2"):
         take(path, (5, 5, 1))
     assert take(path, (5, 5, 1), "tagger", tagger=lambda: tagger)[1].tally == {"kept": 1}
 

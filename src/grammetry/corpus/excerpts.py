@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 from grammetry.atomic import write_text
 from grammetry.config.limits import MAX_EXCERPTED_WORDS
 from grammetry.corpus.document import Document, moved
+from grammetry.corpus.selection import LeftOut, text_digest
 from grammetry.errors import InputError
 
 Tagged = tuple[Document, pd.DataFrame]
@@ -39,6 +40,16 @@ class Excerpted:
     excerpts: int
     ttr: float | None
     """The mean type-token ratio of its excerpts."""
+    length: int = 0
+    """The words in each excerpt, or 0 before the document is cut."""
+    digest: str = ""
+    """The same for documents with the same text."""
+
+
+def uncut(document: Document, words: pd.DataFrame, punctuation: bool) -> Excerpted:
+    """A document's account before it is cut, which is enough to choose the excerpts' length."""
+    count, digest = int(_counted(words, punctuation).sum()), text_digest(document.text)
+    return Excerpted(document.id, dict(document.metadata), count, 0, None, digest=digest)
 
 
 def taggable(documents: Iterable[Document]) -> Iterator[Document]:
@@ -58,18 +69,22 @@ def cut_excerpts(
     """Each document's consecutive excerpts `id#1`, `id#2`, ..., and an account of every document.
 
     Where there would be too many, the longest documents lose their last ones, all down to the same
-    number. No document loses its first.
+    number. No document loses its first. One that repeats an earlier text gives none, but stays in
+    the account, so that a comparison can check that both are of one group.
     """
     found: list[tuple[Excerpted, list[Tagged]]] = []
-    total, each = 0, how.most
+    total, each, seen = 0, how.most, set()
     for document, words in tagged:
-        rows = np.flatnonzero(_counted(words, how))
-        starts = range(0, len(rows) - how.words + 1, how.words)[:each]
+        whole = replace(uncut(document, words, how.punctuation), length=how.words)
+        rows = np.flatnonzero(_counted(words, how.punctuation))
+        most = 0 if whole.digest in seen else each
+        starts = range(0, len(rows) - how.words + 1, how.words)[:most]
+        seen.add(whole.digest)
         parts = [
             _excerpt(document, words.iloc[rows[start] : rows[start + how.words - 1] + 1], number)
             for number, start in enumerate(starts, 1)
         ]
-        found.append((Excerpted(document.id, dict(document.metadata), len(rows), 0, None), parts))
+        found.append((whole, parts))
         total += len(parts)
         while total > how.most:
             each = max(len(parts) for _, parts in found) - 1
@@ -90,8 +105,18 @@ def cut_excerpts(
     return [part for _, parts in found for part in parts], account
 
 
-def _counted(words: pd.DataFrame, how: Excerpting) -> pd.Series:
-    return (words["upos"] != "PUNCT") | how.punctuation
+def without_excerpts(account: Iterable[Excerpted]) -> Iterator[LeftOut]:
+    """The documents that gave no excerpt, and why."""
+    first_with: dict[str, str] = {}
+    for document in account:
+        if (first := first_with.setdefault(document.digest, document.id)) != document.id:
+            yield LeftOut(document.id, "repeated", first)
+        elif not document.excerpts:
+            yield LeftOut(document.id, "too_short")
+
+
+def _counted(words: pd.DataFrame, punctuation: bool) -> pd.Series:
+    return (words["upos"] != "PUNCT") | punctuation
 
 
 def _excerpt(document: Document, words: pd.DataFrame, number: int) -> Tagged:
@@ -102,7 +127,8 @@ def _excerpt(document: Document, words: pd.DataFrame, number: int) -> Tagged:
 
 
 def _ttr(excerpts: list[Tagged], how: Excerpting) -> float | None:
-    types = [words["form"][_counted(words, how)].str.lower().nunique() for _, words in excerpts]
+    forms = [words["form"][_counted(words, how.punctuation)] for _, words in excerpts]
+    types = [each.str.lower().nunique() for each in forms]
     return sum(types) / len(types) / how.words if types else None
 
 

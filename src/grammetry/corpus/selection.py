@@ -27,6 +27,20 @@ WITHHELD = (
     "as its README says, or choose another treebank."
 )
 
+REASONS = {
+    "kept": "kept",
+    "filtered_out": "not matched by `where`",
+    "several_labels": "with several labels",
+    "empty": "empty",
+    "text_withheld": "with their words withheld",
+    "repeated": "repeated",
+    "unlabelled": "without a label",
+    "too_short": "too short",
+    "too_long": "too long",
+    "over_max_documents": "suitable but not needed",
+}
+"""What the console calls each reason of the tables."""
+
 
 class LeftOut(NamedTuple):
     """A document that is not taken."""
@@ -43,6 +57,7 @@ class Selected:
 
     `tagger` is called at most once, and only to count words its way or to cut a long text.
     Without one, every document must have gold words. If `labelled`, a document needs one label.
+    With `repeats`, a text is kept however often it comes.
     """
 
     path: Path
@@ -51,6 +66,7 @@ class Selected:
     length: Length
     labelled: bool
     tagger: Callable[[], Tagger] | None
+    repeats: bool = False
     kept: int = 0
     left_out: list[LeftOut] = field(default_factory=list)
     _lengths: set[int] = field(default_factory=set)
@@ -61,12 +77,14 @@ class Selected:
 
     def __iter__(self) -> Iterator[Document]:
         parts = (part for document in self._wanted() for part in self._parts(document))
-        for document in sift(parts, self.selection, self.left_out, self._count, self.labelled):
+        how = (self._count, self.labelled, self.repeats)
+        for document in sift(parts, self.selection, self.left_out, *how):
             if not self.tagger:
                 gold_words(document)
             self.kept += 1
             yield document
-        found = ", ".join(f"{count} {reason}" for reason, count in self.tally.items()) or "none"
+        tally = self.tally
+        found = ", ".join(f"{tally[r]:,} {REASONS[r]}" for r in REASONS if tally[r]) or "none"
         if not self.kept:
             if self._lengths:
                 least, most = min(self._lengths), max(self._lengths)
@@ -76,9 +94,7 @@ class Selected:
                 f"{self.selection.max_words} words that can be used (found: {found}). "
                 + self._cure()
             )
-        if over := self.tally["over_max_documents"]:
-            log.warning("Warning: %d more documents qualify than max_documents lets in.", over)
-        log.info("Documents: %s", found)
+        log.info("Documents: %s.", found)
 
     @property
     def tally(self) -> Counter[str]:
@@ -106,7 +122,7 @@ class Selected:
         for document, chosen in self._with_labels():
             if not chosen:
                 self.left_out.append(LeftOut(document.id, "filtered_out"))
-            elif ambiguous and document.text.strip() and _text_digest(document.text) in ambiguous:
+            elif ambiguous and document.text.strip() and text_digest(document.text) in ambiguous:
                 self.left_out.append(LeftOut(document.id, "several_labels"))
             elif reading.label_names:
                 yield replace(document, label=reading.label_names.get(document.label or ""))
@@ -183,20 +199,21 @@ def sift(
     left_out: list[LeftOut],
     count_words: Callable[[Document], int] = lambda document: len(document.text.split()),
     labelled: bool = False,
+    repeats: bool = False,
 ) -> Iterator[Document]:
     """The first `max_documents` distinct documents of the right length.
 
     Each of the others is added to `left_out`, with the first reason that rules it out.
     """
-    first_with: dict[bytes, str] = {}
+    first_with: dict[str, str] = {}
     kept = 0
     for document in documents:
-        digest = _text_digest(document.text)
+        digest = text_digest(document.text)
         if not document.text.strip():
             left_out.append(LeftOut(document.id, "empty"))
         elif _is_withheld(document):
             left_out.append(LeftOut(document.id, "text_withheld"))
-        elif digest in first_with:
+        elif digest in first_with and not repeats:
             left_out.append(LeftOut(document.id, "repeated", first_with[digest]))
         elif labelled and document.label is None:
             left_out.append(LeftOut(document.id, "unlabelled"))
@@ -219,11 +236,11 @@ def _is_withheld(document: Document) -> bool:
     return 2 * sum(not form.strip("_") for form in forms) > len(forms)
 
 
-def _under_several_labels(documents: Iterable[Document]) -> set[bytes]:
-    pairs = {(_text_digest(d.text), d.label) for d in documents if d.label is not None}
+def _under_several_labels(documents: Iterable[Document]) -> set[str]:
+    pairs = {(text_digest(d.text), d.label) for d in documents if d.label is not None}
     return {digest for digest, n in Counter(digest for digest, _ in pairs).items() if n > 1}
 
 
-def _text_digest(text: str) -> bytes:
+def text_digest(text: str) -> str:
     """The same for texts that differ only in their whitespace."""
-    return hashlib.blake2b(" ".join(text.split()).encode(), digest_size=12).digest()
+    return hashlib.blake2b(" ".join(text.split()).encode(), digest_size=12).hexdigest()

@@ -9,8 +9,15 @@ import pyarrow as pa
 from grammetry.config.entries import ReadingOptions
 from grammetry.config.study import Length, Selection
 from grammetry.corpus.document import Document, gold_words
-from grammetry.corpus.excerpts import Excerpting, Tagged, cut_excerpts, taggable, write_excerpted
-from grammetry.corpus.selection import LeftOut, Selected
+from grammetry.corpus.excerpts import (
+    Excerpting,
+    Tagged,
+    cut_excerpts,
+    taggable,
+    without_excerpts,
+    write_excerpted,
+)
+from grammetry.corpus.selection import Selected
 from grammetry.corpus.tagger import Tagger
 from grammetry.errors import InputError
 from grammetry.pipeline.inputs import corpus_digest
@@ -62,13 +69,21 @@ def tag(
                 )
                 yield document, rows.to_pandas(use_threads=False)
 
-    selected = Selected(path, reading, selection, length, labelled, load if record else None)
+    selected = Selected(
+        path,
+        reading,
+        selection,
+        length,
+        labelled,
+        load if record else None,
+        repeats=bool(excerpting),
+    )
     tagged: Iterable[Tagged]
     if excerpting and excerpted:
         whole = progress(with_words(taggable(selected)), excerpting.most)
         tagged, account = cut_excerpts(whole, excerpting, path)
         write_excerpted(excerpted, account)
-        selected.left_out += [LeftOut(d.id, "too_short") for d in account if not d.excerpts]
+        selected.left_out += without_excerpts(account)
         selected.kept = sum(document.excerpts > 0 for document in account)
     else:
         tagged = progress(with_words(selected), selection.max_documents)

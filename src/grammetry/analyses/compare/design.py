@@ -3,31 +3,29 @@
 It needs no model, so a study asks for it before any runs.
 """
 
-import re
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from grammetry.analyses.compare.inference import MIN_UNITS, TINY, Design
+from grammetry.analyses.compare.columns import Columns, Question, as_numbers
+from grammetry.analyses.compare.inference import MIN_IN_GROUP, MIN_UNITS, TINY, Design
 from grammetry.config.study import Compare
-from grammetry.corpus.columns import fold, loosely
+from grammetry.corpus.columns import fold
 from grammetry.corpus.excerpts import Excerpted
 from grammetry.errors import InputError, some_of, suggest
-from grammetry.geometry.result import Floats
+from grammetry.progress import log
 
-TESTED_UNITS = 12
-"""The fewest units in a group at which the tests hold the intervals to their 95%."""
+SHORTEST = 50
+"""The fewest words in an excerpt. Smaller clouds often have no cID."""
 
 NAMED = 100
 """The most documents or units that a warning names."""
 
-_MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "?", ".", "-")
-_PEOPLE = ["participant", "participant_id", "subject", "speaker", "author", "writer"]
-_COVARIATES = "compare.covariates"
-_MORE_UNITS = "Add documents, lower compare.words, or check compare.unit."
+Corpora = Mapping[str, Sequence[Excerpted]]
+Note = tuple[str, str]
+"""A warning, and the documents or units that it is about."""
 
 
 @dataclass(frozen=True)
@@ -41,9 +39,8 @@ class Comparison:
     """Of the documents that have an excerpt."""
     contrasts: list[str]
     levels: list[str]
-    """The groups, the reference first. For a number, the documents under and over its mean."""
-    notes: list[tuple[str, str]]
-    """Each warning, and the documents or units that it is about."""
+    """The groups, the reference first. For a number, the lower and the higher half."""
+    notes: list[Note]
 
     @property
     def name(self) -> str:
@@ -54,64 +51,159 @@ class Comparison:
         return self.documents[self.documents["excerpts"] > 0]
 
 
-def comparisons(corpora: Mapping[str, Sequence[Excerpted]], settings: Compare) -> list[Comparison]:
+def comparisons(corpora: Corpora, settings: Compare) -> list[Comparison]:
     """One for each corpus, or one of all if the settings name the column `corpus`."""
+    return [comparison(*_tables(part, settings)) for part in _parts(corpora, settings)]
+
+
+def excerpt_length(corpora: Corpora, settings: Compare) -> int:
+    """The words in every excerpt. `auto` keeps 95% of each group, or each half of a slope."""
+    if settings.words != "auto":
+        return settings.words
+    limits = []
+    for part in _parts(corpora, settings):
+        documents, columns = _tables(part, settings)
+        known = columns.given("by", settings.by) != ""
+        _, level = _sides(columns.only(known) if known.any() else columns, columns)
+        for name, words in documents["words"][level != ""].groupby(level):
+            limits.append((words.sort_values().iloc[len(words) // 20], str(name), words))
+    longest, name, words = min(limits, key=lambda limit: limit[0])
+    if longest < SHORTEST:
+        short = [f"{label} ({count})" for label, count in words[words < SHORTEST].items()]
+        raise InputError(
+            f"compare.words: an excerpt needs at least {SHORTEST} words, and {len(short):,} of the "
+            f"{len(words):,} documents of '{name}' have fewer: {some_of(short)}. If they are "
+            "utterances, set `join: true` in the corpus's entry. To go on without them, which may "
+            f"bias the answer, write `words: {SHORTEST}` under `compare`."
+        )
+    length = int(min(longest, settings.longest))
+    log.info(
+        "Excerpts have %d words: the longest length up to %d that keeps 95%% of the documents on "
+        "each side.",
+        *(length, settings.longest),
+    )
+    return length
+
+
+def _parts(corpora: Corpora, settings: Compare) -> list[Corpora]:
     together = "corpus" in map(fold, [settings.by, settings.unit or "", *settings.covariates])
-    parts = [corpora] if together else [{name: corpora[name]} for name in corpora]
-    return [_comparison(part, settings) for part in parts]
+    return [corpora] if together else [{name: corpora[name]} for name in corpora]
 
 
-def _comparison(corpora: Mapping[str, Sequence[Excerpted]], settings: Compare) -> Comparison:
-    every = [(name, each) for name in corpora for each in corpora[name]]
-    cells = pd.DataFrame([{**d.metadata, "corpus": name, "id": d.id} for name, d in every])
-    cells = cells.fillna("").map(lambda cell: unicodedata.normalize("NFC", cell).strip())
-    named = filter(None, [settings.by, settings.unit, *settings.covariates])
-    cells = cells.assign(**{name: cells[fold(name)] for name in named if fold(name) in cells})
-    cells.index = cells["id"] + (" of " + cells["corpus"] if len(corpora) > 1 else "")
-    documents = pd.DataFrame([vars(each) for _, each in every], index=cells.index)
-    measured = cells[(documents["excerpts"] > 0).to_numpy()]
-
-    by, units = _column(measured, "compare.by", settings.by), measured.index.to_series()
-    if settings.unit:
-        units = _spelt_one_way(_column(measured, "compare.unit", settings.unit), "compare.unit")
-    design, levels, level = _question(by, units, cells[by.name], settings)
-    documents = documents.assign(
-        corpus=cells["corpus"],
-        level=level,
-        unit=cells[units.name] if settings.unit else cells.index,
-        words_dropped=documents["words"] - documents["excerpts"] * settings.longest,
-    )[["corpus", "id", "level", "unit", "words", "excerpts", "words_dropped", "ttr"]]
-    notes = [*_about_lengths(documents, settings), *_about_units(design, units, measured, settings)]
-    notes += [] if design.n_groups else _far_values(by)
-    for name in settings.covariates:
-        covariate = _column(measured, _COVARIATES, name)
-        design, found = _with_covariate(design, covariate, settings.by)
-        notes += [*_far_values(covariate), *((note, "") for note in found)]
-    differences = [f"{level} - {levels[0]}" for level in levels[1:]]
-    contrasts = differences if design.n_groups else [f"slope on {settings.by}"]
-    return Comparison(list(corpora), documents, design, contrasts, levels, notes)
+def _tables(corpora: Corpora, settings: Compare) -> tuple[pd.DataFrame, Columns]:
+    """The documents' accounts and their metadata, labelled as messages name them."""
+    documents = pd.DataFrame(
+        [vars(d) | {"corpus": name} for name in corpora for d in corpora[name]]
+    )
+    labels = documents["id"] + (" of " + documents["corpus"] if len(corpora) > 1 else "")
+    documents = documents.set_axis(labels.to_numpy()).replace({"length": {0: settings.longest}})
+    cells = pd.DataFrame(documents["metadata"].tolist(), index=documents.index)
+    question = Question(**settings.model_dump(exclude={"corpora", "words", "max_excerpts"}))
+    return documents, Columns.of(cells.assign(**documents[["corpus", "id"]]), question)
 
 
-def _question(
-    by: pd.Series, units: pd.Series, of_all: pd.Series, settings: Compare
-) -> tuple[Design, list[str], pd.Series]:
-    """The design without covariates, its levels, and the level of each document, short or not."""
-    values = None if settings.reference or by.nunique() < 3 else _numbers(by, "compare.by")
-    if values is None:
-        levels, level = _groups(by, units, of_all, settings), of_all
-        values, n_groups = pd.Index(levels).get_indexer(by), len(levels)
+def comparison(documents: pd.DataFrame, every: Columns) -> Comparison:
+    """`documents` has the fields of `Excerpted` and `corpus`, in the rows of `every`."""
+    question, has_excerpt = every.question, documents["excerpts"] > 0
+    for key in ("categories", "numbers"):
+        for name in getattr(question, key):
+            every.given(key, name)
+    measured = every.only(has_excerpt)
+    amounts, level = _sides(measured, every)
+    repeats = _repeats(documents, every.given("by", question.by))
+    units = measured.units()
+    if amounts is None:
+        levels = _levels(level[~repeats], units, question)
+        by, n_groups = pd.Index(levels).get_indexer(level[has_excerpt]), len(levels)
+        contrasts = [f"{name} - {levels[0]}" for name in levels[1:]]
     else:
-        if units.nunique() < 2 * MIN_UNITS:
-            raise InputError(
-                f"compare: a slope on '{settings.by}' needs at least {2 * MIN_UNITS} units with "
-                f"an excerpt, and there are {units.nunique()}. {_MORE_UNITS}"
-            )
-        levels, n_groups = [f"lower {settings.by}", f"higher {settings.by}"], 0
-        over = _as_numbers(of_all) - values.mean()
-        level = (over > 0).map({False: levels[0], True: levels[1]}).where(over.notna(), "")
-    between = Design(pd.factorize(units, sort=True)[0], values, n_groups, np.empty((len(by), 0)))
+        levels = [f"lower {question.by}", f"higher {question.by}"]
+        by, n_groups, contrasts = amounts, 0, [f"slope on {question.by}"]
+    between = Design(pd.factorize(units, sort=True)[0], by, n_groups, np.empty((len(by), 0)))
     within = replace(between, within=True)
-    return within if _share_left(within, between) > 0.5 else between, levels, level
+    design = within if _share_left(within, between) > 0.5 else between
+    for number, contrast in enumerate(contrasts):
+        count, enough = design.averaged().units(number)
+        if not enough:
+            raise InputError(
+                f"{question.key('by')}: '{contrast}' needs at least {MIN_UNITS} units"
+                f"{' that are compared with themselves' * design.within}, and there are {count}. "
+                f"With fewer, chance cannot be ruled out. {_more_units(question)}"
+            )
+    length = int(documents["length"].max())
+    documents = documents.assign(
+        level=level,
+        unit=every.given("unit", question.unit) if question.unit else documents.index,
+        words_dropped=documents["words"] - documents["excerpts"] * length,
+    )[~repeats][["corpus", "id", "level", "unit", "words", "excerpts", "words_dropped", "ttr"]]
+    notes = [*_about_lengths(documents, length), *_about_units(design, units, measured)]
+    for name in question.covariates:
+        design, found = _with_covariate(design, measured, name)
+        notes += [(note, "") for note in found]
+    corpora = list(documents["corpus"].unique())
+    return Comparison(corpora, documents, design, contrasts, levels, notes)
+
+
+def _sides(measured: Columns, every: Columns) -> tuple[np.ndarray | None, pd.Series]:
+    """The measured documents' amounts, if `by` is one, and every document's group or half."""
+    question = every.question
+    by = every.given("by", question.by)
+    if question.reference or (amounts := measured.amounts("by", question.by)) is None:
+        measured.groups("by", question.by)
+        return None, by
+    numbers = as_numbers(by)
+    middle = numbers.median()
+    higher = numbers > middle if middle < numbers.max() else numbers == middle
+    half = higher.map({False: f"lower {question.by}", True: f"higher {question.by}"})
+    return amounts, half.where(numbers.notna(), "")
+
+
+def _repeats(documents: pd.DataFrame, by: pd.Series) -> pd.Series:
+    """Which documents were left out for repeating a text. No text may count twice."""
+    texts = documents.assign(by=by)[(documents["digest"] != "") & (by != "")]
+    texts = texts[texts["digest"].duplicated(keep=False) & (texts["words"] >= texts["length"])]
+    twice = [
+        " and ".join(f"{label} ({group})" for label, group in same["by"].items())
+        for _, same in texts.groupby("digest", sort=False)
+        if same["by"].nunique() > 1 or (same["excerpts"] > 0).sum() > 1
+    ]
+    if twice:
+        raise InputError(
+            f"The same text stands twice in the comparison, under the '{by.name}' in brackets: "
+            f"{some_of(twice)}. Keep each text once, where it belongs."
+        )
+    return documents.duplicated(["corpus", "digest"]) & (documents["digest"] != "")
+
+
+def _levels(level: pd.Series, units: pd.Series, question: Question) -> list[str]:
+    """In sorted order, but for the reference. A group without excerpts is refused too."""
+    levels = sorted(set(level) - {""}, key=str.casefold)
+    if len(levels) == 1:
+        corpora = " To compare the corpora with one another, set `by: corpus`."
+        raise InputError(
+            f"{question.key('by')}: '{question.by}' is '{levels[0]}' for every document, so there "
+            f"is nothing to compare.{corpora * (not question.in_python)}"
+        )
+    reference = question.reference or levels[0]
+    if reference not in levels:
+        raise InputError(
+            f"{question.key('reference')}: no document's '{question.by}' is '{reference}'. "
+            + suggest(reference, levels)
+        )
+    counts = units.groupby(level).nunique()
+    for name in levels:
+        if (count := counts.get(name, 0)) < MIN_IN_GROUP:
+            raise InputError(
+                f"{question.key('by')}: a group needs at least {MIN_IN_GROUP} units that were "
+                f"measured, and '{name}' has {count} (its documents: "
+                f"{some_of(list(level.index[level == name]))}). The groups are {some_of(levels)}. "
+                f"If one is misspelt, correct it. {_more_units(question)}"
+            )
+    return [reference, *(name for name in levels if name != reference)]
+
+
+def _more_units(question: Question) -> str:
+    return f"Add documents, lower `{question.key('words')}`, or check `{question.key('unit')}`."
 
 
 def _share_left(adjusted: Design, before: Design) -> float:
@@ -120,162 +212,63 @@ def _share_left(adjusted: Design, before: Design) -> float:
     return min(adjusted.unexplained(each) / before.unexplained(each) for each in contrasts)
 
 
-def _column(cells: pd.DataFrame, key: str, name: str) -> pd.Series:
-    if fold(name) not in cells:
-        raise InputError(
-            f"{key}: the documents of {' and '.join(cells['corpus'].unique())} have no metadata "
-            f"called '{name}'. {suggest(fold(name), cells.columns)} A table of more can be given "
-            "as `metadata` in the corpus's entry."
-        )
-    column = cells[fold(name)]
-    if (missing := column.str.lower().isin(_MISSING)).any():
-        raise InputError(
-            f"{key}: '{name}' is missing for {some_of(list(cells.index[missing]))}. Fill it in, or "
-            "leave those documents out. A cell such as NA or n/a counts as missing."
-        )
-    return column
-
-
-def _as_numbers(cells: pd.Series) -> pd.Series:
-    """A comma is a decimal mark, unless it could as well set off thousands."""
-    plain = cells.str.normalize("NFKC").str.replace("−", "-")
-    plain = plain.str.replace(r",(?!\d{3}$)", ".", regex=True)
-    numbers = pd.to_numeric(plain, errors="coerce").astype(float)
-    return numbers.where(np.isfinite(numbers))
-
-
-def _numbers(cells: pd.Series, key: str) -> Floats | None:
-    """A column of numbers as such, or None for one of categories. A mixture is refused."""
-    numbers = _as_numbers(cells)
-    if (text := numbers.isna()).any() and cells[~text].nunique() > cells[text].nunique():
-        odd = [f"'{cell}' for {document}" for document, cell in cells[text].items()]
-        groups = ", or name a compare.reference if these are groups" * (key == "compare.by")
-        raise InputError(
-            f"{key}: '{cells.name}' holds numbers, but also {some_of(odd)}. Write a plain number "
-            f"in every cell{groups}."
-        )
-    return None if text.any() else numbers.to_numpy()
-
-
-def _spelt_one_way(cells: pd.Series, key: str) -> pd.Series:
-    """Refuse one value spelt two ways, as Control and control, 7 and 007, or a-b and ab."""
-    spelt: dict[str, str] = {}
-    for document, cell in cells.drop_duplicates().items():
-        plain = re.sub(r"(?<=[^\W\d_])[\s_-]+(?=[^\W\d_])", "", loosely(cell))
-        this = f"'{cell}' (for {document})"
-        if spelt.setdefault(plain, this) != this:
-            raise InputError(
-                f"{key}: '{cells.name}' has both {spelt[plain]} and {this}. Spell them alike or, "
-                "if they do differ, more distinctly."
-            )
-    return cells
-
-
-def _groups(by: pd.Series, units: pd.Series, of_all: pd.Series, settings: Compare) -> list[str]:
-    """In sorted order, but for the reference. A group without excerpts is refused too."""
-    _spelt_one_way(by, "compare.by")
-    found = set(by).union(of_all[~of_all.str.lower().isin(_MISSING)])
-    levels = sorted(found, key=lambda level: level.casefold())
-    if len(levels) == 1:
-        raise InputError(
-            f"compare.by: '{by.name}' is '{levels[0]}' for every document, so there is nothing to "
-            "compare. To compare the corpora with one another, set `by: corpus`."
-        )
-    reference = settings.reference or levels[0]
-    if reference not in levels:
-        raise InputError(
-            f"compare.reference: no document's '{by.name}' is '{reference}'. "
-            + suggest(reference, levels)
-        )
-    for level in levels:
-        if (count := units[by.to_numpy() == level].nunique()) < MIN_UNITS:
-            raise InputError(
-                f"compare.by: a group needs at least {MIN_UNITS} units with an excerpt of "
-                f"{settings.longest} words, and '{level}' has {count} (its documents: "
-                f"{some_of(list(of_all.index[of_all == level]))}). The groups are "
-                f"{some_of(levels)}. If one is misspelt, correct it. {_MORE_UNITS}"
-            )
-    return [reference, *(level for level in levels if level != reference)]
-
-
-def _with_covariate(design: Design, cells: pd.Series, by: str) -> tuple[Design, list[str]]:
+def _with_covariate(design: Design, measured: Columns, name: str) -> tuple[Design, list[str]]:
     """The design with one more covariate, a number or categories, and any warnings about it."""
-    columns, name, count, notes = _numbers(cells, _COVARIATES), cells.name, cells.nunique(), []
+    question, cells, notes = measured.question, measured.complete("covariates", name), []
+    columns, count = measured.amounts("covariates", name), cells.nunique()
     if columns is None:
-        columns = pd.get_dummies(_spelt_one_way(cells, _COVARIATES)).to_numpy(float)[:, 1:]
-        if count > 2:
+        columns = pd.get_dummies(measured.groups("covariates", name)).to_numpy(float)[:, 1:]
+        if count > 2 and fold(name) not in map(fold, question.categories):
             notes.append(f"'{name}' holds no plain numbers, so it counts as {count} categories.")
     if count == 1 or design.centred(columns).std() < TINY * columns.std():
         among = "a unit's documents" if design.within else "the documents"
         return design, [f"'{name}' does not vary among {among}, so it changes nothing."]
     adjusted = design.adjusted_for((columns - columns.mean(axis=0)) / columns.std(axis=0))
-    rows = len(set(zip(design.unit, design.by, strict=True))) - design.within * design.unit.max()
-    if rows < adjusted.nuisance(0).shape[1] + MIN_UNITS:
+    if not adjusted.averaged().has_room():
         raise InputError(
-            f"{_COVARIATES}: there are too few units to adjust for '{name}' too, which has {count} "
-            f"values, such as '{cells.iloc[0]}'. Take a covariate out, or write it as numbers."
+            f"{question.key('covariates')}: there are too few units to adjust for '{name}' too, "
+            f"which has {count} values, such as '{cells.iloc[0]}'. Take a covariate out, or write "
+            "it as numbers."
         )
     if (left := _share_left(adjusted, design)) < TINY:
         raise InputError(
-            f"{_COVARIATES}: '{name}' is wholly confounded with '{by}', alone or with the "
-            "covariates before it, so their effects cannot be told apart. Take it out."
+            f"{question.key('covariates')}: '{name}' is wholly confounded with '{question.by}', "
+            "alone or with the covariates before it, so their effects cannot be told apart. Take "
+            "it out."
         )
     if left < 0.5:
         notes.append(
-            f"'{name}' is confounded with '{by}': it accounts for {1 - left:.0%} of its variance. "
-            "The adjusted estimates are less certain, and rest on a straight-line effect."
+            f"'{name}' is confounded with '{question.by}': it accounts for {1 - left:.0%} of its "
+            "variance. The adjusted estimates are less certain, and rest on a straight-line effect."
         )
     return adjusted, notes
 
 
-def _far_values(cells: pd.Series) -> Iterator[tuple[str, str]]:
-    """A lowest or highest number that is further from the rest than twice their range."""
-    numbers = _as_numbers(cells)
-    if numbers.isna().any() or numbers.nunique() < 3:
-        return
-    for end in (numbers.min(), numbers.max()):
-        rest = numbers[numbers != end]
-        if (rest - end).abs().min() > 2 * (rest.max() - rest.min()):
-            note = (
-                f"Some documents have a value of '{cells.name}' far from all others, which weighs "
-                "heavily on the estimates. If it is a slip, or a code such as 999 for a missing "
-                "value, correct it or leave them out."
-            )
-            yield note, some_of([f"{id_} ({end:g})" for id_ in cells.index[numbers == end]], NAMED)
-
-
-def _about_lengths(documents: pd.DataFrame, settings: Compare) -> Iterator[tuple[str, str]]:
-    words = settings.longest
+def _about_lengths(documents: pd.DataFrame, length: int) -> Iterator[Note]:
     if len(short := documents[documents["excerpts"] == 0]):
         counts = short["level"].replace("", "unknown").value_counts().sort_index()
         groups = ", ".join(f"{level}: {count}" for level, count in counts.items())
-        note = f"Documents too short for an excerpt of {words} words are left out ({groups})."
+        note = f"Documents without an excerpt of {length} words are left out ({groups})."
         yield note, some_of(list(short.index), NAMED)
     for corpus, rows in documents.groupby("corpus"):
-        if (possible := (rows["words"] // words).sum()) > rows["excerpts"].sum():
+        if (possible := (rows["words"] // length).sum()) > rows["excerpts"].sum():
             note = (
                 f"To stay within compare.max_excerpts, no document of {corpus} gives more than its "
-                f"first {rows['excerpts'].max() * words:,} words. A limit of {possible} would let "
+                f"first {rows['excerpts'].max() * length:,} words. A limit of {possible} would let "
                 "in every excerpt."
             )
             yield note, ""
 
 
-def _about_units(
-    design: Design, units: pd.Series, cells: pd.DataFrame, settings: Compare
-) -> Iterator[tuple[str, str]]:
+def _about_units(design: Design, units: pd.Series, measured: Columns) -> Iterator[Note]:
+    question = measured.question
     rows = pd.DataFrame({"unit": units.to_numpy(), "by": design.by}).drop_duplicates()
     if (lone := ~rows["unit"].duplicated(keep=False) & design.within).any():
-        note = f"Units are compared with themselves, so those with one '{settings.by}' are left out"
-        yield f"{note} ({lone.sum()}).", some_of(list(rows.loc[lone, "unit"]), NAMED)
-    if settings.unit and units.is_unique and cells["corpus"].nunique() > 1:
-        yield f"No two documents have the same '{settings.unit}', so none is paired.", ""
-    for name in [] if settings.unit else cells.columns.intersection(_PEOPLE):
-        if 2 * MIN_UNITS <= cells[name].nunique() < units.nunique():
-            note = f"Some documents have the same '{name}', but each counts as independent."
-            yield f"{note} If they are one person's, set compare.unit to it.", ""
-    counted = rows[~lone]
-    fewest = counted["by"].value_counts().min() if design.n_groups else counted["unit"].nunique()
-    if fewest < TESTED_UNITS:
-        note = f"There are only {fewest} units{' in the smallest group' * bool(design.n_groups)}."
-        yield f"{note} With under {TESTED_UNITS}, take the intervals and p-values as rough.", ""
+        note = (
+            f"Each unit is compared with itself, so those that were measured at only one "
+            f"'{question.by}' are left out ({lone.sum()})."
+        )
+        yield note, some_of(list(rows.loc[lone, "unit"]), NAMED)
+    together = "corpus" in measured.cells and measured.cells["corpus"].nunique() > 1
+    if together and question.unit not in (None, "document") and units.is_unique:
+        yield f"No two documents have the same '{question.unit}', so none is paired.", ""

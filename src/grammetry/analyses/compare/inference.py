@@ -17,8 +17,9 @@ from statsmodels.regression.linear_model import OLS
 from grammetry.analyses.statistics import holm
 from grammetry.geometry.result import Floats, Ints
 
-MIN_UNITS = 3
-"""In each group that is compared. A slope needs as many as two groups do."""
+MIN_IN_GROUP = 5
+MIN_UNITS = 8
+"""With fewer in a group, or in all, too few resamples differ for any to be rarer than 2.5%."""
 
 TINY = 1e-9
 
@@ -66,6 +67,29 @@ class Design:
         left = self.centred(asked) - basis @ (basis.T @ self.centred(asked))
         return float(left.var() / asked.var()) if asked.var() else 0.0
 
+    @property
+    def row(self) -> Ints:
+        """A number that the documents of one unit and one value of `by` share."""
+        return _numbered(self.unit * len(self.by) + _numbered(self.by))
+
+    def averaged(self) -> Self:
+        """One row for each unit and value of `by`. Within units, a unit needs two rows to count."""
+        first = np.unique(row := self.row, return_index=True)[1]
+        rows = replace(self.of(first), covariates=means(row, self.covariates))
+        return rows.of(np.bincount(rows.unit)[rows.unit] > self.within)
+
+    def units(self, contrast: int) -> tuple[int, bool]:
+        """How many units a contrast rests on, and whether they are enough."""
+        sides = [self.by == group for group in (0, contrast + 1)] if self.n_groups else [...]
+        units = [set(self.unit[side].tolist()) for side in sides]
+        count = len(set().union(*units))
+        return count, count >= MIN_UNITS and min(map(len, units)) >= MIN_IN_GROUP
+
+    def has_room(self) -> bool:
+        """Whether the rows outnumber what is adjusted for by enough to tell the noise."""
+        free = len(self.unit) - self.within * (len(set(self.unit.tolist())) - 1)
+        return free >= self.nuisance(0).shape[1] + MIN_IN_GROUP
+
 
 def sums(label: np.ndarray, values: Floats) -> Floats:
     """The sum of the rows that share a label, in the labels' sorted order."""
@@ -97,7 +121,7 @@ def estimate(design: Design, values: Floats) -> dict[str, Floats]:
         rows, outcomes = _averaged(design.of(known), values[:, cells][known])
         for contrast in range(len(slope)):
             at = contrast, cells
-            n_units[at], enough = _units(rows, contrast)
+            n_units[at], enough = rows.units(contrast)
             if enough and rows.unexplained(contrast) > TINY:
                 slope[at], se[at], df[at] = _fit(rows, contrast, outcomes)
     margin = se * student.ppf(0.975, df)
@@ -117,14 +141,6 @@ def _averaged(design: Design, values: Floats) -> tuple[Design, Floats]:
     rows = replace(design.of(first), covariates=means(row, design.covariates))
     counts = np.bincount(rows.unit)[rows.unit] > design.within
     return rows.of(counts), means(row, values)[counts]
-
-
-def _units(rows: Design, contrast: int) -> tuple[int, bool]:
-    """How many units a contrast rests on, and whether they are enough."""
-    if not rows.n_groups:
-        return (count := len(set(rows.unit))), count >= 2 * MIN_UNITS
-    reference, other = (set(rows.unit[rows.by == group]) for group in (0, contrast + 1))
-    return len(reference | other), min(len(reference), len(other)) >= MIN_UNITS
 
 
 def _fit(rows: Design, contrast: int, values: Floats) -> tuple[Floats, Floats, Floats]:

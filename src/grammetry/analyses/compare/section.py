@@ -103,6 +103,12 @@ def _cells(row: pd.Series, ending: str) -> tuple[str, str]:
     return interval(middle, low, high, f".{digits}f"), number(p, ".2g")
 
 
+def _length(results: Results) -> int:
+    """The words in every excerpt."""
+    rows = results.tables["excerpts"]
+    return int((rows["words"] - rows["words_dropped"]).sum() // rows["excerpts"].sum())
+
+
 def excerpt_table(results: Results) -> ShownTable:
     documents = results.tables["excerpts"].fillna({"level": "unknown"})
     cells = [
@@ -116,7 +122,7 @@ def excerpt_table(results: Results) -> ShownTable:
     ]
     header = ["Corpus", "Group", "Documents", "Median words", "Too short", "Excerpts"]
     caption = (
-        f"What the comparison rests on. Every excerpt has {results.study.compare.longest:,} words. "
+        f"What the comparison rests on. Every excerpt has {_length(results):,} words. "
         "The type-token ratio is the share of them that are different words."
     )
     return laid_out(documents, [*header, "Words dropped", "Type-token ratio"], cells, caption)
@@ -136,7 +142,7 @@ def methods(results: Results) -> Iterator[str]:
     yield (
         f"For the comparison we cut {counted(int((excerpts > 0).sum()), 'document')} of "
         f"{listed(settings.corpora)} into {counted(int(excerpts.sum()), 'consecutive excerpt')} of "
-        f"{settings.longest:,} words, punctuation {'included' if method.punctuation else 'aside'}. "
+        f"{_length(results):,} words, punctuation {'included' if method.punctuation else 'aside'}. "
         "Each was read and measured alone, and a document's value is the mean over its excerpts."
     )
     if not results.study.curves.corpora:  # else their section names the estimators
