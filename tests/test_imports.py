@@ -1,36 +1,105 @@
-"""Imports run one way, as docs/architecture.md says. Only import lines are read."""
+"""Imports run one way, as docs/architecture.md says. Those inside functions count too."""
 
 import ast
-import re
+from collections import defaultdict
+from functools import cache
+from graphlib import CycleError, TopologicalSorter
 from importlib import import_module
 from pathlib import Path
 
+import pytest
+
+from grammetry.analyses.declaration import Outputs
+from grammetry.config.load import load_study
+
 PACKAGE = Path(__file__).parents[1] / "src" / "grammetry"
 
-ORDER = [
-    *("errors", "atomic", "progress", "digests", "downloads", "tables", "typeset"),
-    *("config", "corpus", "models", "geometry", "store", "__init__", "pipeline"),
-    *("analyses", "report", "cli", "__main__"),
-]
-"""A package or top-level module may import only those before it."""
+ORDER = ["config", "corpus", "models", "geometry", "store", "engine", "pipeline"]
+ORDER += ["analyses", "report", "cli"]
+"""A package may import only those before it."""
 
 
-def imports():
-    """Each module with each that it imports from the package, even inside a function."""
-    for path in PACKAGE.rglob("*.py"):
-        module = ".".join(path.relative_to(PACKAGE).with_suffix("").parts)
-        source = path.read_text(encoding="utf-8")
-        assert not re.search(r"^\s*from \.", source, re.MULTILINE), f"{path}: a relative import"
-        for name in re.findall(r"^\s*(?:from|import) grammetry\b\.?([\w.]*)", source, re.MULTILINE):
-            yield module, name or "__init__"
+@cache
+def imports(package=PACKAGE):
+    """Each module with each that it imports from the package, as paths like ("store", "words")."""
+    paths = {p.relative_to(package).with_suffix("").parts: p for p in package.rglob("*.py")}
+    found = set()
+    for module, path in paths.items():
+        tree = ast.parse(path.read_bytes())
+        if module == ("__init__",):  # under TYPE_CHECKING it only lists the public names
+            tree.body = [line for line in tree.body if not isinstance(line, ast.If)]
+        for name in names_imported(tree):
+            top, *parts = name.split(".")
+            if top == "grammetry":  # the name is a module, a package, or something in either
+                files = (parts, [*parts, "__init__"], parts[:-1], [*parts[:-1], "__init__"])
+                found |= {(module, file) for file in [*filter(paths.get, map(tuple, files))][:1]}
+    return {(module, imported) for module, imported in found if module != imported}
 
 
-def place(module):
-    return ORDER.index(module.partition(".")[0])
+def names_imported(tree):
+    for line in ast.walk(tree):
+        if isinstance(line, ast.Import):
+            yield from (alias.name for alias in line.names)
+        elif isinstance(line, ast.ImportFrom):
+            assert not line.level, "a relative import"
+            yield from (f"{line.module}.{alias.name}" for alias in line.names)
 
 
-def test_imports_run_one_way():
-    assert not {(module, name) for module, name in imports() if place(name) > place(module)}
+def circle(pairs):
+    """Modules or packages that import one another, if any do.
+
+    An import counts between the two things that lie side by side where the paths part. So a circle
+    is found among a folder's modules, and also among its packages, whichever modules make it.
+    """
+    graph = defaultdict(set)
+    for module, imported in pairs:
+        depth = next(n for n, name in enumerate(module, 1) if name != imported[n - 1])
+        graph[".".join(module[:depth])].add(".".join(imported[:depth]))
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        return set(error.args[1])
+    return set()
+
+
+def against(order, within=()):
+    """The imports, among the named packages of a folder, of one that comes later."""
+    place = {(*within, name): n for n, name in enumerate(order)}
+    return {
+        (module, imported)
+        for module, imported in imports()
+        if place.get(imported[: len(within) + 1], -1) > place.get(module[: len(within) + 1], 99)
+    }
+
+
+def test_no_modules_and_no_packages_import_one_another():
+    assert not circle(imports())
+
+
+def test_a_package_imports_only_those_before_it():
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} <= set(ORDER)
+    assert not against(ORDER)
+
+
+def test_an_analysis_imports_only_those_before_it():
+    order = list(Outputs(load_study({"study": "s"})).analyses)
+    assert not against(order, ["analyses"])
+    assert against(order[::-1], ["analyses"])
+
+
+@pytest.mark.parametrize(
+    ("sources", "expected"),
+    [
+        ({"a/x": "import grammetry.a.y", "a/y": "def f(): from grammetry.a import x"}, "a.x a.y"),
+        ({"a/x": "from grammetry.b.x import f", "b/x": "", "b/y": "import grammetry.a.x"}, "a b"),
+        ({"a/x": "from grammetry.a import f", "a/__init__": "", "b/x": "import grammetry.a.x"}, ""),
+    ],
+)
+def test_a_planted_circle_is_found(sources, expected, tmp_path):
+    for name, source in sources.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / f"{name}.py").write_text(source)
+    assert circle(imports(tmp_path)) == set(expected.split())
 
 
 def test_what_the_benchmarks_import_of_the_library_exists():

@@ -23,7 +23,7 @@ from grammetry.analyses.claims.scorecard import (
     scorecard,
     sensitivity,
 )
-from grammetry.analyses.claims.survival import CONTROLS
+from grammetry.analyses.controls.wording import CONTROLS
 from grammetry.analyses.statistics import correlation, document_weights, resampled_means
 
 RISE = np.linspace(0.1, 0.8, 13)

@@ -8,9 +8,8 @@ from grammetry.analyses.controls.correlations import (
     KEYS,
     VALUES,
     controlled_correlations,
-    with_corrected_p,
 )
-from grammetry.analyses.controls.layer_order import ordered_p
+from grammetry.analyses.curves.layer_order import ordered_p, with_corrected_p
 
 TESTS = {"pearson": stats.pearsonr, "spearman": stats.spearmanr}
 

@@ -8,7 +8,7 @@ import pandas as pd
 import reports
 
 from grammetry.analyses.accounting.section import measurement_tables
-from grammetry.analyses.accounting.tally import Tally, as_table, count_values
+from grammetry.analyses.curves.tally import Tally, as_table, count_values
 from grammetry.cli.report import recorded
 from grammetry.report.page import report_page, summary_text
 from studies import ROOT

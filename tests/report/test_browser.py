@@ -14,7 +14,7 @@ from browser import assert_fits, chromium, letters, opened, printed
 from PIL import Image
 
 from grammetry.analyses.claims.scorecard import WORDING
-from grammetry.analyses.claims.survival import CONTROLS
+from grammetry.analyses.controls.wording import CONTROLS
 from grammetry.cli.main import main
 from grammetry.cli.report import recorded
 from grammetry.report.page import report_page

@@ -87,7 +87,7 @@ class Section:
 class Analysis:
     title: str
     order: int
-    """Its place in the workflow and the report. Its rules may use those that come earlier."""
+    """Its place in the workflow and the report. It may use only the analyses that come earlier."""
     asked: bool = True
     """Whether the config asks for it. If not, only its sections are shown, to say so."""
     needs_curves: bool = True

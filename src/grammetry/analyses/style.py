@@ -150,19 +150,15 @@ def line_style(group: str, classes: Classes) -> str:
 
 
 def draw_curves(
-    axes: Axes,
-    curves: pd.DataFrame,
-    palette: Mapping[str, str],
-    classes: Classes,
-    x: str = "layer",
+    axes: Axes, curves: pd.DataFrame, groups: Sequence[str], classes: Classes, x: str = "layer"
 ) -> None:
-    """Draw `mean` against `x` for each group in the palette, in a band of one `se`.
+    """Draw `mean` against `x` for each of the groups, in a band of one `se`.
 
     seaborn's `lineplot` would compute a band of its own, and draw across a layer with no value.
     """
     ordered = curves.sort_values(x)
     names, values = ordered["group"].to_numpy(), ordered[[x, "mean", "se"]].to_numpy(float)
-    for group, colour in palette.items():
+    for group, colour in colours(groups).items():
         at, mean, se = values[names == group].T
         axes.plot(at, mean, line_style(group, classes), color=colour, label=group)
         axes.fill_between(at, mean - se, mean + se, color=colour, alpha=0.18, linewidth=0)

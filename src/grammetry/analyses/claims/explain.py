@@ -11,7 +11,8 @@ import pandas as pd
 from grammetry.analyses.claims.curves import MIN_DOCUMENTS
 from grammetry.analyses.claims.evidence import NULL_MODELS
 from grammetry.analyses.claims.scorecard import CLAIMS
-from grammetry.analyses.claims.survival import AGAINST_NULL, CONTROLS
+from grammetry.analyses.claims.survival import AGAINST_NULL
+from grammetry.analyses.controls.wording import CONTROLS
 from grammetry.analyses.reporting import listed, number
 
 VERDICT_RULE = """\

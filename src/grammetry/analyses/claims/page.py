@@ -7,7 +7,7 @@ import pandas as pd
 
 from grammetry.analyses.claims.explain import VERDICT_RULE, outcome, plainer, scope, statistic
 from grammetry.analyses.claims.scorecard import WORDING, Scorecard
-from grammetry.analyses.claims.survival import CONTROLS
+from grammetry.analyses.controls.wording import CONTROLS
 from grammetry.typeset import markdown_table, markdown_text
 
 _EVIDENCE = ("Statistic", "Needed", "Documents", "Note")

@@ -10,7 +10,8 @@ from grammetry.analyses.claims import about_curves, about_layers, about_probes
 from grammetry.analyses.claims.cases import CorpusUsed
 from grammetry.analyses.claims.evidence import Evidence, resample, under_control
 from grammetry.analyses.claims.rule import Claim, Finding, judge, not_run
-from grammetry.analyses.claims.survival import CONTROLS, overall, try_control
+from grammetry.analyses.claims.survival import overall, try_control
+from grammetry.analyses.controls.wording import CONTROLS
 
 CLAIMS = [*about_curves.CLAIMS, *about_layers.CLAIMS, *about_probes.CLAIMS]
 """A claim appears once for each way that it reads; at most one of them applies to any model."""

@@ -12,7 +12,7 @@ from grammetry.analyses.claims.curves import MIN_DOCUMENTS
 from grammetry.analyses.claims.explain import VERDICT_RULE as VERDICT_RULE
 from grammetry.analyses.claims.explain import outcome, plainer, scope, statistic, why
 from grammetry.analyses.claims.scorecard import CLAIMS, KEY, WORDING
-from grammetry.analyses.claims.survival import CONTROLS
+from grammetry.analyses.controls.wording import CONTROLS
 from grammetry.analyses.reporting import Results, counted, interval, laid_out, listed
 from grammetry.config.paper import MODELS, paper_model
 from grammetry.typeset import ShownTable

@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import betainc
 
-from grammetry.analyses.controls.layer_order import ordered_p
+from grammetry.analyses.curves.layer_order import ordered_p
 from grammetry.analyses.statistics import (
     METHODS,
     CorrelationMethod,
     by_document,
     correlation,
-    holm,
     resampled_means,
 )
 from grammetry.geometry.result import Floats
@@ -51,16 +50,6 @@ def controlled_correlations(
             for name, span in spans.items()
         ]
     return pd.DataFrame(rows, columns=[*KEYS, *VALUES]).astype(dict.fromkeys(VALUES, float))
-
-
-def with_corrected_p(table: pd.DataFrame) -> pd.DataFrame:
-    """Add `p_corrected`: `p_ordered` under Holm's correction across groups and models.
-
-    A family is the rows of one method and one choice of layers (and one corpus, if the table
-    names any) that have a p-value.
-    """
-    family = [column for column in ("corpus", "method", "layers") if column in table]
-    return table.assign(p_corrected=table.groupby(family).p_ordered.transform(holm).to_numpy(float))
 
 
 def _statistics(x: Floats, y: Floats, method: CorrelationMethod) -> tuple[float, ...]:

@@ -1,5 +1,7 @@
 """The curves under the controls, and where one tag's nearest neighbours lie."""
 
+from typing import Any
+
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
@@ -20,12 +22,7 @@ from grammetry.analyses.style import (
 from grammetry.config.study import Classes
 from grammetry.tables import concat
 
-_RELATIONS = {
-    "same form": "#222222",
-    "adjacent": "#44AA99",
-    "head": "#332288",
-    "dependent": "#999933",
-}
+_RELATIONS = ("same form", "adjacent", "head", "dependent")
 _GREY = "#BBBBBB"
 
 _ROWS = {"cid": "cID", "to_first": "cII to first", "to_last": "cII to last"}
@@ -44,7 +41,7 @@ def controlled(
     plain = concat([cid.assign(measure="cid"), cii.rename(columns={"direction": "measure"})])
     curves = curves.merge(shares).query("control != 'count_matched' or testable == True")
     table = concat([plain.query("grouping == 'upos'").assign(control="none"), curves])
-    table, tags = table[table["corpus"] == layout.subject], colours(layout.classes.tags)
+    table, tags = table[table["corpus"] == layout.subject], layout.classes.tags
     figure, blocks = grid(len(layout.trained), (11, 6), (len(_ROWS), len(_COLUMNS)))
     for block, (model, title) in zip(blocks, layout.trained.items(), strict=True):
         own = table[table["model"] == model]
@@ -113,7 +110,7 @@ def _draw_course(axes: Axes, table: pd.DataFrame, classes: Classes) -> None:
     for line, marker in zip(axes.lines, "os^v", strict=True):
         line.set(marker=marker, markersize=2.5)
     if plain.chance.notna().any():
-        look = {"palette": _RELATIONS, "estimator": None, "legend": False, "ls": ":", "lw": 0.9}
+        look = {"palette": colours(_RELATIONS), "estimator": None, "legend": False, "ls": ":"}
         sns.lineplot(plain, x="layer", y="chance", hue="relation", ax=axes, **look)
     _share_axis(axes)
 
@@ -122,8 +119,8 @@ def _draw_relations(axes: Axes, table: pd.DataFrame, classes: Classes) -> None:
     """For each relation a bar a tag, with a ring for the barred neighbour and a dash for chance."""
     plain = table[table.neighbour == "plain"]
     barred = table[(table.neighbour == "barred") & (table.relation != "same form")]
-    look = {"x": "relation", "order": _RELATIONS, "hue": "group", "hue_order": classes.tags}
-    look |= {"dodge": True, "legend": False, "ax": axes}
+    look: dict[str, Any] = {"x": "relation", "order": _RELATIONS, "legend": False, "ax": axes}
+    look |= {"hue": "group", "hue_order": classes.tags, "dodge": True}
     sns.barplot(plain, y="mean", palette=colours(classes.tags), saturation=1, errorbar=None, **look)
     white, black = (dict.fromkeys(classes.tags, colour) for colour in ("white", "black"))
     look |= {"jitter": False, "linewidth": 0.7}
@@ -156,7 +153,7 @@ def _draw_advantage(axes: Axes, table: pd.DataFrame, group: str, classes: Classe
         axes.set_axis_off()
         return
     curves, palette = barred.assign(mean=barred.excess, se=barred.excess_se), colours(classes.tags)
-    draw_curves(axes, curves[curves.matched == "offset"], palette, classes)
+    draw_curves(axes, curves[curves.matched == "offset"], classes.tags, classes)
     strict = curves[(curves.matched == "offset+tag") & (curves.group == group)]
     axes.plot(strict.layer, strict["mean"], "x", color=palette[group], markersize=3.5, mew=0.8)
     axes.axhline(0, color="black", linewidth=0.6, zorder=0)

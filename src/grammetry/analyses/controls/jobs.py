@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from grammetry.analyses.controls import repetition
-from grammetry.analyses.controls.correlations import controlled_correlations, with_corrected_p
+from grammetry.analyses.controls.correlations import controlled_correlations
 from grammetry.analyses.controls.neighbours import Neighbours
 from grammetry.analyses.controls.permutation import Permutations, null_band
 from grammetry.analyses.curves.curves import DIRECTION_OF
+from grammetry.analyses.curves.layer_order import with_corrected_p
 from grammetry.analyses.values import in_batches, read_batches, read_values, write_batches
 from grammetry.atomic import atomic
 from grammetry.config.study import Classes

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from grammetry.analyses.claims.survival import CONTROLS
+from grammetry.analyses.controls.wording import CONTROLS
 from grammetry.analyses.reporting import Results, interval, laid_out, listed, number
 from grammetry.geometry.measures import MEASURES
 from grammetry.typeset import ShownTable

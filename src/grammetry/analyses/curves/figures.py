@@ -10,9 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from grammetry.analyses.controls.correlations import with_corrected_p
-from grammetry.analyses.controls.layer_order import ordered_p
 from grammetry.analyses.curves.curves import CURVE
+from grammetry.analyses.curves.layer_order import ordered_p, with_corrected_p
 from grammetry.analyses.style import Layout, colours, draw_curves, grid, legend, same_scale, wrapped
 
 _MOST_GROUPS = 8
@@ -115,10 +114,10 @@ def _panel(axes: Axes, curves: pd.DataFrame, groups: Sequence[str], layout: Layo
     last = max(curves["layer"], default=1)
     if layout.depth == "relative":
         curves = curves.assign(depth=curves["layer"] / last)
-        draw_curves(axes, curves, colours(groups), layout.classes, "depth")
+        draw_curves(axes, curves, groups, layout.classes, "depth")
         axes.set(xlabel="relative depth", xlim=(0, 1))
     else:
-        draw_curves(axes, curves, colours(groups), layout.classes)
+        draw_curves(axes, curves, groups, layout.classes)
         axes.set(xlabel="layer", xlim=(0, last))
 
 

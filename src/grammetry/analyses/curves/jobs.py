@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from grammetry.analyses.accounting.tally import (
+from grammetry.analyses.curves.curves import cid_curves, cii_curves, correlations, mean_curves
+from grammetry.analyses.curves.tally import (
     Tally,
     as_table,
     count_notes,
     count_values,
     counting_words,
 )
-from grammetry.analyses.curves.curves import cid_curves, cii_curves, correlations, mean_curves
 from grammetry.analyses.values import (
     COLUMNS,
     document_values,

@@ -1,5 +1,7 @@
 """Figures 2 and 3: what each group of words says of its document's topic."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import seaborn as sns
@@ -34,7 +36,7 @@ def figure2(probe: pd.DataFrame, labels: pd.DataFrame, layout: Layout) -> Figure
         curves = scores.assign(se=scores.sd)
         chance = _chance(labels.loc[labels.corpus == scores.corpus.iloc[0], "n_documents"])
         for axes, (metric, name) in zip(row, (("accuracy", "Accuracy"), ("f1", "F1")), strict=True):
-            draw_curves(axes, curves[curves.metric == metric], colours(_GROUPS), classes)
+            draw_curves(axes, curves[curves.metric == metric], _GROUPS, classes)
             axes.axhline(chance[metric], color=_GAP, linestyle=":", label="chance")
             axes.autoscale()  # or the line may lie on the frame
             axes.set(xlabel="Layer", ylabel=name)
@@ -70,7 +72,7 @@ def figure3(
         gap = means.reindex(columns=["content", "function"]).eval("content - function")
         for axes, end in zip(row[:2], ("first", "last"), strict=True):
             curves = cii[(cii.model == model) & (cii.direction == f"to_{end}")]
-            draw_curves(axes, curves, colours(classes.function), classes)
+            draw_curves(axes, curves, classes.function, classes)
             axes.set(xlabel="Layer", ylabel=f"cII, layer to {end}")
             _mark_if_empty(axes, curves["mean"])
             gaps.append(axes.twinx())
@@ -97,8 +99,8 @@ def _draw_gap(axes: Axes, gap: pd.Series) -> None:
 
 
 def _draw_correlations(axes: Axes, correlations: pd.DataFrame, classes: Classes) -> None:
-    look = {"x": "r", "y": "group", "hue": "group", "order": classes.tags, "errorbar": None}
-    look |= {"palette": colours(classes.tags), "hue_order": classes.tags, "legend": False}
+    look: dict[str, Any] = {"x": "r", "y": "group", "order": classes.tags, "errorbar": None}
+    look |= {"hue": "group", "palette": colours(classes.tags), "legend": False}
     pearson, spearman = (correlations[correlations.method == method] for method in METHODS)
     sns.barplot(pearson, ax=axes, width=0.1, saturation=1, **look)
     sns.pointplot(pearson, ax=axes, markersize=4, **look)

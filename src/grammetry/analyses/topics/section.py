@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import pandas as pd
 
-from grammetry.analyses.claims.survival import CONTROLS
 from grammetry.analyses.reporting import Results, paper_table
 from grammetry.analyses.topics import paper_corpora
 from grammetry.analyses.topics.labels import label_tables
@@ -42,7 +41,7 @@ def curves(results: Results) -> Iterator[pd.DataFrame]:
     """The probe's accuracy, which some verdicts rest on."""
     probes = {
         "topic_probe": ("accuracy", ""),
-        "controls/topic_probe": ("accuracy.standardised", f" ({CONTROLS['standardised'].when})"),
+        "controls/topic_probe": ("accuracy.standardised", " (with a standardised probe)"),
     }
     for name, (measure, how) in probes.items():
         if name in results.tables:

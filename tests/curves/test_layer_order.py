@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
-from grammetry.analyses.controls.layer_order import ordered_p
+from grammetry.analyses.curves.layer_order import ordered_p
 from grammetry.analyses.statistics import METHODS
 from grammetry.errors import InputError
 

@@ -6,11 +6,12 @@ effective number, as the modified t-test does (Clifford, Richardson and Hémon, 
 """
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.fft import dct
 from scipy.special import betainc
 
-from grammetry.analyses.statistics import CorrelationMethod
+from grammetry.analyses.statistics import CorrelationMethod, holm
 from grammetry.errors import InputError
 from grammetry.geometry.result import Floats
 
@@ -37,6 +38,16 @@ def ordered_p(x: ArrayLike, y: ArrayLike, *, method: CorrelationMethod) -> float
     if freedom < 1 or of_steps * of_curves <= 0:
         return 1.0
     return float(betainc(freedom / 2, 0.5, max(1 - of_steps**2, 0)))  # both tails of t
+
+
+def with_corrected_p(table: pd.DataFrame) -> pd.DataFrame:
+    """Add `p_corrected`: `p_ordered` under Holm's correction across groups and models.
+
+    A family is the rows of one method and one choice of layers (and one corpus, if the table
+    names any) that have a p-value.
+    """
+    family = [column for column in ("corpus", "method", "layers") if column in table]
+    return table.assign(p_corrected=table.groupby(family).p_ordered.transform(holm).to_numpy(float))
 
 
 def _effective_steps(u: Floats, v: Floats) -> float:
