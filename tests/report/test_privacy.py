@@ -95,6 +95,15 @@ def test_a_comparison_names_no_document_and_no_person_by_default():
     assert not planted(everything(results))
 
 
+def test_the_order_of_a_comparisons_rows_does_not_tell_who_is_in_which_group():
+    results = recorded(ROOT / "results" / "reference" / "levels")
+    documents = results.tables["excerpts"]
+    others = documents.sample(frac=1, random_state=0).assign(id=documents["id"].to_numpy())
+    assert everything(replace(results, tables=results.tables | {"excerpts": others})) == everything(
+        results
+    )
+
+
 def test_a_model_labelled_study_is_reported_from_its_tables(tmp_path):
     """Its record lists the models that it measured, and the labeller is not among them."""
     shutil.copytree(ROOT / "results" / "reference" / "demo" / "tables", tmp_path / "tables")

@@ -38,9 +38,10 @@ def shareable(results: Results, text: bool | None) -> Results:
     private = len(public) < len(corpora)
     groupings = re.compile(_GRAMMAR if private else f"{_GRAMMAR}|{_WORDS}")
     tables = {name: _safe_table(table, groupings) for name, table in results.tables.items()}
-    for code in section_code(results.study).values():
-        if private and hasattr(code, "without_text"):
-            tables |= code.without_text(tables)
+    if private:
+        tables = {name: _out_of_order(table) for name, table in tables.items()}
+        for code in section_code(results.study).values():
+            tables |= code.without_text(tables) if hasattr(code, "without_text") else {}
     return replace(
         results,
         provenance=_provenance(results.provenance, public, groupings),
@@ -62,6 +63,13 @@ def _safe_table(table: pd.DataFrame, groupings: re.Pattern[str]) -> pd.DataFrame
     if "grouping" not in table:
         return table
     return table[table["grouping"].isin([*filter(groupings.fullmatch, table["grouping"].unique())])]
+
+
+def _out_of_order(table: pd.DataFrame) -> pd.DataFrame:
+    """Rows in the order of their ids would still tell whose each is, so sort them by value."""
+    if "id" not in table:
+        return table
+    return table.sort_values([name for name in table if name not in ("id", "unit")])
 
 
 def _label_source(source: str) -> str:
