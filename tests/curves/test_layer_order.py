@@ -9,7 +9,6 @@ from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
 from grammetry.analyses.curves.layer_order import ordered_p
 from grammetry.analyses.statistics import METHODS
-from grammetry.errors import InputError
 
 TRIALS = 1000
 COUPLING = 0.8
@@ -125,11 +124,6 @@ def test_a_layer_missing_from_either_curve_is_left_out(pair):
 )
 def test_short_constant_and_straight_curves_have_no_p_value(pair, x, method):
     assert np.isnan(ordered_p(x, pair[1][: len(x)], method=method))
-
-
-def test_curves_of_unequal_length_are_refused(pair):
-    with pytest.raises(InputError, match="same layers"):
-        ordered_p(pair[0][1:], pair[1], method="pearson")
 
 
 if __name__ == "__main__":

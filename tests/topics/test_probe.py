@@ -9,7 +9,6 @@ from sklearn.preprocessing import StandardScaler
 
 from grammetry.analyses.topics import jobs
 from grammetry.analyses.topics.probe import correlate_with_cid, probe
-from grammetry.errors import InputError
 from grammetry.store.means import write_means
 from grammetry.tables import read_csv, write_csv
 
@@ -130,11 +129,6 @@ def test_too_few_documents_give_missing_values(means, n, caplog):
     assert found.summary["mean"].isna().all()
     assert found.predictions.shape == (0, 5)
     assert ("needs two labels of at least 5 documents, and has 0" in caplog.text) == (n > 0)
-
-
-def test_labels_of_the_wrong_length_are_refused(means):
-    with pytest.raises(InputError, match="99 labels"):
-        summary(means, LABELS[1:])
 
 
 def test_correlation_matches_layers_and_skips_state_0():

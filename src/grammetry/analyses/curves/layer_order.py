@@ -12,7 +12,6 @@ from scipy.fft import dct
 from scipy.special import betainc
 
 from grammetry.analyses.statistics import CorrelationMethod, holm
-from grammetry.errors import InputError
 from grammetry.geometry.result import Floats
 
 MIN_LAYERS = 6
@@ -29,7 +28,8 @@ def ordered_p(x: ArrayLike, y: ArrayLike, *, method: CorrelationMethod) -> float
     A layer that either curve lacks is left out, and one step spans the gap. The result is NaN if
     under `MIN_LAYERS` remain, or if a curve's steps are all equal (it is constant or straight).
     """
-    curves = _shared_layers(x, y)
+    curves = np.array([x, y], dtype=np.float64)
+    curves = curves[:, np.isfinite(curves).all(axis=0)]
     if curves.shape[1] < MIN_LAYERS or _is_straight(curves).any():
         return float("nan")
     u, v = _unit(np.diff(curves), method)
@@ -73,14 +73,3 @@ def _unit(rows: Floats, method: CorrelationMethod) -> Floats:
 def _is_straight(curves: Floats) -> np.ndarray:
     """Whether each curve's steps differ by no more than rounding."""
     return np.ptp(np.diff(curves), axis=1) <= 1e-12 * np.abs(curves).max(axis=1)
-
-
-def _shared_layers(x: ArrayLike, y: ArrayLike) -> Floats:
-    """The curves as two rows, over the layers at which both are finite."""
-    if np.ndim(x) != 1 or np.shape(x) != np.shape(y):
-        raise InputError(
-            f"The curves have shapes {np.shape(x)} and {np.shape(y)}. "
-            "Give each one value a layer, over the same layers."
-        )
-    curves = np.array([x, y], dtype=np.float64)
-    return curves[:, np.isfinite(curves).all(axis=0)]

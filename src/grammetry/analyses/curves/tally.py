@@ -1,4 +1,4 @@
-"""What a model's measurement of a sample left out, counted by reason."""
+"""How many documents, words and values a model measured, and why the others were left out."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -30,7 +30,7 @@ def count_notes(notes: Mapping[int, Mapping[str, Any]], tally: Tally) -> None:
 def counting_words(
     documents: Iterable[Measured], classes: Classes, tally: Tally
 ) -> Iterator[Measured]:
-    """Pass the documents on, counting their words."""
+    """Yield each document unchanged, after adding its words to the tally."""
     for measured in documents:
         words, local_id = measured.words, measured.geometry.local_id[1:]
         reported = int(words["upos"].isin(classes.tags).sum())

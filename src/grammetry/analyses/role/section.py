@@ -71,7 +71,7 @@ def agreement_table(results: Results) -> ShownTable:
         rows.append(
             [
                 *(results.titles[first["model"]], first["corpus"], first["variant"]),
-                *(method.cii_metric or method.metric, repeats[first["repeats"]]),
+                *(method.cii_metric, repeats[first["repeats"]]),
                 f"{(apart <= 0.03).sum()} of {len(cells)}",
                 f"{apart[cells['features'] == 'ii'].max():.3f}",
             ]

@@ -15,7 +15,6 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 from grammetry.analyses.statistics import CORRELATION, correlate
-from grammetry.errors import InputError
 from grammetry.geometry.result import Floats, Ints
 from grammetry.progress import log, progress
 
@@ -43,11 +42,6 @@ def probe(means: Any, labels: pd.Series, groups: Sequence[str], *, kind: Kind, s
     the same documents in the same order, with their numbers as its index. A group leaves out the
     documents with no label or no word of it (NaN), and then every label with under five documents.
     """
-    if (means.shape[0], means.shape[2]) != (len(labels), len(groups)):
-        raise InputError(
-            f"The means have shape {means.shape}, for {len(labels)} labels and {len(groups)} "
-            "groups. Give (documents, states, groups, width), and one label a document."
-        )
     _warn_of_small_labels(labels)
     order = labels.index.argsort()  # the folds follow the documents' numbers, however they came
     documents, codes = labels.index[order], pd.factorize(labels, sort=True)[0][order]
