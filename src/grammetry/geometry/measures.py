@@ -15,14 +15,13 @@ from numpy.typing import NDArray
 
 from grammetry.errors import InputError, suggest
 from grammetry.geometry.result import (
-    MIN_GROUP,
     Floats,
     Geometry,
     GroupValues,
     Ints,
     group_cid,
     group_means,
-    group_points,
+    group_two_nn,
 )
 
 
@@ -83,19 +82,6 @@ def two_nn(layer: Layer) -> Floats:
     return r[:, 1] / r[:, 0] if r.shape[1] > 1 else np.full(len(r), np.nan)
 
 
-def _group_two_nn(geometry: Geometry, group: Ints, n_groups: int) -> GroupValues:
-    """A group's number of points over the sum of their ln(r2 / r1) (Facco et al. 2017)."""
-    shape = len(geometry.layers), n_groups
-    layer, word, cell = group_points(geometry, group, n_groups)
-    n, total = (
-        np.bincount(cell, weights, shape[0] * shape[1]).reshape(shape)
-        for weights in (None, np.log(geometry.values["two_nn"][layer, word], dtype=float))
-    )
-    missing = np.select([n < MIN_GROUP, ~(total > 0)], ["small_group", "no_layer_estimate"], "")
-    value = n / np.where(missing == "", total, np.nan)
-    return GroupValues(value, n, value / np.sqrt(n.clip(min=1)), missing)
-
-
 def overlap(layer: Layer) -> Floats:
     """The share of a word's neighbours that it also had at the state before."""
     if layer.previous_neighbours is None:
@@ -125,7 +111,7 @@ MEASURES = {
 }
 
 FURTHER: dict[str, tuple[OfWords, Measure]] = {
-    "two_nn": (two_nn, Measure("TwoNN dimension", _group_two_nn, first_layer=1)),
+    "two_nn": (two_nn, Measure("TwoNN dimension", group_two_nn, first_layer=1)),
     "overlap": (overlap, Measure("Overlap with the layer before", _mean_of("overlap"), 1)),
     "mean_cosine": (mean_cosine, Measure("Mean cosine to other forms", _mean_of("mean_cosine"))),
 }

@@ -93,11 +93,11 @@ class Geometry:
 
     def by_group(self, name: str, labels: Any) -> pd.DataFrame:
         """One of the further `measures`, for each group: layer, group, n, value, se."""
-        from grammetry.geometry.measures import measure_named  # which imports this file
-
         if name not in self.values:
             raise InputError(f"{name!r} was not measured. Give it to `measure` in `measures`.")
-        return self._grouped(measure_named(name).of_groups, labels)
+        if name == "two_nn":
+            return self._grouped(group_two_nn, labels)
+        return self._grouped(lambda _, *groups: group_means(self.values[name], *groups), labels)
 
     def _grouped(self, of_groups: Callable[..., "GroupValues"], labels: Any) -> pd.DataFrame:
         group, names = number_groups(labels, self.n_words)
@@ -167,6 +167,19 @@ def group_cid(geometry: Geometry, group: Ints, n_groups: int) -> GroupValues:
         cid = np.log(share) / log_tau
         se = np.sqrt((1 / share - 1) / (sum_b * log_tau**2))
     return GroupValues(cid, n, se, missing)
+
+
+def group_two_nn(geometry: Geometry, group: Ints, n_groups: int) -> GroupValues:
+    """A group's number of points over the sum of their ln(r2 / r1) (Facco et al. 2017)."""
+    shape = len(geometry.layers), n_groups
+    layer, word, cell = group_points(geometry, group, n_groups)
+    n, total = (
+        np.bincount(cell, weights, shape[0] * shape[1]).reshape(shape)
+        for weights in (None, np.log(geometry.values["two_nn"][layer, word], dtype=float))
+    )
+    missing = np.select([n < MIN_GROUP, ~(total > 0)], ["small_group", "no_layer_estimate"], "")
+    value = n / np.where(missing == "", total, np.nan)
+    return GroupValues(value, n, value / np.sqrt(n.clip(min=1)), missing)
 
 
 def inner_share(sum_a: Floats, sum_b: Floats) -> Floats:
