@@ -20,6 +20,7 @@ dependencies:
       - pillow==13.0.0
       - plotly==7.3.0
       - pooch==1.9.0
+      - praatio==6.2.2
       - protobuf==7.37.1
       - psutil==7.2.2
       - py-rattler==0.30.0
@@ -31,6 +32,7 @@ dependencies:
       - python-calamine==0.11.0
       - python-docx==1.2.0
       - PyYAML==6.0.5
+      - rustling==0.9.0
       - scikit-learn==1.9.1
       - scipy==1.17.1
       - seaborn==0.13.2
@@ -46,4 +48,5 @@ dependencies:
       - threadpoolctl==3.8.0
       - torch==2.13.0
       - transformers==5.27.1
+      - webvtt-py==0.6.0
       - zarr==3.1.6
