@@ -15,6 +15,7 @@ from transformers.models.auto import modeling_auto as auto
 
 from grammetry import InputError
 from grammetry.models.extractor import Extractor
+from grammetry.models.memory import Planner
 from grammetry.models.vectors import Settings
 
 DEPTH, WIDTH, CONTEXT = 3, 32, 96
@@ -157,6 +158,8 @@ def test_no_architecture_is_silently_wrong(tmp_path):
             continue
         try:
             check(extract, reader, encoding)
+            planner = Planner(folder, extract.card, "float32", {0: 2**33})
+            assert planner.places(CONTEXT, "cuda") == {"": 0}
             fates["right"][name] = extract.card.family
         except Exception as error:
             fates["wrong"][name] = repr(error)

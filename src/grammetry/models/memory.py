@@ -43,6 +43,9 @@ class Planner:
         """
         needed = self.bytes_for_a_pass(pieces)
         room: dict[int | str, int] = {i: max(size - needed, 0) for i, size in self._free.items()}
+        weights = sum(each.nbytes for each in (*self._model.parameters(), *self._model.buffers()))
+        if roomy := [index for index, size in room.items() if size >= weights]:
+            return {"": roomy[0]}
         # Left to find the free memory by itself, accelerate would open a context on every GPU.
         places = infer_auto_device_map(
             self._model,
@@ -52,7 +55,6 @@ class Planner:
         )
         if set(places.values()) & set(self._free):
             return dict(places)
-        weights = sum(weight.nbytes for weight in self._model.parameters())
         document = f"A document of {pieces:,} pieces" if pieces else "A forward pass"
         cure = "shorter documents, " * bool(pieces) + "bfloat16 " * (self._dtype == torch.float32)
         pass_over(
