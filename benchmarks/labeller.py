@@ -22,7 +22,7 @@ from grammetry.corpus.tagger import Tagger
 from grammetry.models.extractor import Extractor
 from grammetry.models.fetch import fetch_model
 from grammetry.models.vectors import Settings
-from grammetry.pipeline.extract import sentence_vector
+from grammetry.pipeline.blocks import sentence_vector
 
 SPECIALTIES = {
     "neoplasms": "Oncology",

@@ -47,6 +47,7 @@ dependencies:
       - tenacity==9.2.1
       - threadpoolctl==3.8.0
       - torch==2.13.0
+      - tqdm==4.70.2
       - transformers==5.27.1
       - webvtt-py==0.6.0
       - zarr==3.1.6

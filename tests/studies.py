@@ -10,6 +10,8 @@ import prose
 import yaml
 from forked import snakemake
 
+from grammetry.config.load import load_study
+from grammetry.config.plan import Plan
 from grammetry.store.formats import DocumentReader
 from grammetry.tables import read_csv
 
@@ -25,6 +27,10 @@ class Study:
     @property
     def results(self):
         return self.folder / "results" / self.config["study"]
+
+    @property
+    def plan(self):
+        return Plan(load_study(self.config))
 
     def command(self, *arguments):
         """Targets go first among the arguments."""
@@ -86,3 +92,9 @@ def offline_study(folder, model, documents=4, **config):
         },
     }
     return Study(folder, defaults | config)
+
+
+def job_call(function, files, **others):
+    """What a rule would send to its job."""
+    call = {"function": function, "files": files, "settings": {}, "wildcards": {}, "threads": 1}
+    return call | {"config": {"study": "s"}, "started": None, "gpu": False, "worker": None} | others

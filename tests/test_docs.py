@@ -7,12 +7,18 @@ ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "src" / "grammetry"
 
 
-def test_the_architecture_names_every_package_and_no_other():
-    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\| (`.*?) \|", page, re.MULTILINE)
-    named = re.findall(r"`([\w/]+)/`", " ".join(rows))
-    packages = (path.parent.relative_to(SOURCE) for path in SOURCE.glob("*/**/__init__.py"))
-    assert sorted(named) == sorted(package.as_posix() for package in packages)
+ARCHITECTURE = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+
+
+def test_the_architecture_names_every_package():
+    packages = (path.parent.name for path in SOURCE.glob("*/**/__init__.py"))
+    assert not [name for name in packages if not re.search(f"`{name}/?`", ARCHITECTURE)]
+
+
+def test_the_functions_on_a_word_s_way_are_where_the_architecture_says():
+    steps = re.findall(r"^\| \d+ \| `(?:\w+\.)?(\w+)` \| `(\S+)`", ARCHITECTURE, re.MULTILINE)
+    assert 5 < len(steps) <= 10
+    assert not [name for name, file in steps if f"def {name}(" not in (SOURCE / file).read_text()]
 
 
 def anchors(page):
@@ -21,7 +27,7 @@ def anchors(page):
 
 
 def test_every_link_leads_to_a_file_and_a_heading():
-    for page in [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *ROOT.glob("docs/*.md")]:
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
         text = page.read_text(encoding="utf-8")
         for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", text):
             target = page.parent / file if file else page

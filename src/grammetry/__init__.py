@@ -10,22 +10,24 @@ from typing import TYPE_CHECKING, Any
 from grammetry.errors import InputError
 
 if TYPE_CHECKING:
+    from grammetry.engine.embed import embed
     from grammetry.geometry.measure import measure
-    from grammetry.models.embed import embed
     from grammetry.store.study import open_study
+    from grammetry.texts import measure_texts
 
-__all__ = ["WORKFLOW", "InputError", "embed", "measure", "open_study"]
+__all__ = ["WORKFLOW", "InputError", "embed", "measure", "measure_texts", "open_study"]
 __version__ = "0.1.0"
 
 # A wheel carries the workflow inside the package; an editable install leaves it in the checkout.
-_SHARE = Path(__file__).parent / "share"
+_SHARE = Path(__file__).resolve().parent / "share"
 WORKFLOW = (_SHARE if _SHARE.is_dir() else _SHARE.parents[2]) / "workflow" / "Snakefile"
 """The file that a study's own Snakefile includes."""
 
 # Loaded on first use: every cluster job imports this package, and a bare GPU machine lacks spaCy.
 _HOMES = {
-    "embed": "grammetry.models.embed",
+    "embed": "grammetry.engine.embed",
     "measure": "grammetry.geometry.measure",
+    "measure_texts": "grammetry.texts",
     "open_study": "grammetry.store.study",
 }
 

@@ -53,6 +53,14 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
+def link(source: str | Path, target: str | Path) -> None:
+    """A second name for a file, so that it takes its room once."""
+    try:
+        os.link(source, target)
+    except OSError:  # some shared and removable disks have no hard links
+        shutil.copy2(source, target)
+
+
 def check_writable(folder: Path) -> None:
     """Refuse a folder that cannot be made or written in, without making it."""
     nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))

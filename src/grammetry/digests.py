@@ -1,11 +1,15 @@
-"""The SHA-256 of files, which is how grammetry tells whether their content has changed."""
+"""Digests of files and of settings, which is how grammetry tells whether they have changed."""
 
 import hashlib
+import json
 import os
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
 
 _WORTH_REMEMBERING = 1 << 24
 """In bytes, where opening a file counts as much as reading 64 kB."""
@@ -17,6 +21,12 @@ _SETTLED_NS = 2 * 10**9
 def cache_folder() -> Path:
     """Shared by all of a user's studies. Models stay in Hugging Face's own cache."""
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "grammetry"
+
+
+def key(*parts: Any) -> str:
+    """A short name for any settings or content."""
+    text = json.dumps(to_jsonable_python(parts), sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 def sha256(path: Path) -> str:

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Iterable, Iterator
+from operator import length_hint
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -11,9 +12,10 @@ log = logging.getLogger("grammetry")
 EVERY_SECONDS = 20
 
 
-def progress(items: Iterable[T], total: int, unit: str = "documents") -> Iterator[T]:
+def progress(items: Iterable[T], total: int | None = None, unit: str = "documents") -> Iterator[T]:
     """Yield the items, and say now and then how many are done and how long the rest may take."""
     start = said = time.monotonic()
+    total = total or length_hint(items)
     for done, item in enumerate(items, 1):
         yield item
         now = time.monotonic()

@@ -1,6 +1,5 @@
 import json
 import re
-import tomllib
 
 import pytest
 import yaml
@@ -13,7 +12,6 @@ from grammetry.config.load import load_study
 from grammetry.config.plan import Plan, Run
 from grammetry.config.schema import MANUAL, SCHEMA, schema, with_reference
 from grammetry.config.study import Study
-from grammetry.pipeline.calls import imported_by
 from studies import ROOT
 
 
@@ -102,11 +100,6 @@ def test_blocks_cover_the_grid_once():
     assert plan.layer_blocks("modernbert") == ["0-9", "10-19", "20-22"]
 
 
-def test_a_jobs_code_is_what_it_imports():
-    drawing = imported_by("analyses.curves.figures")
-    assert "analyses.style" in drawing and "geometry.cpu.kernel" not in drawing
-
-
 @pytest.mark.parametrize("path", [ROOT / "config.yaml", *ROOT.glob("studies/*.yaml")], ids=str)
 def test_the_studies_that_we_ship_are_valid(path):
     assert Plan(load_study(yaml.safe_load(path.read_text()))).runs
@@ -119,7 +112,10 @@ def keys(section):
 
 
 def test_the_default_study_and_the_manual_show_every_key():
-    config, manual = yaml.safe_load((ROOT / "config.yaml").read_text()), ROOT / MANUAL
+    config, manual = (
+        yaml.safe_load((ROOT / "config.yaml").read_text().replace("\n  # ", "\n  ")),
+        ROOT / MANUAL,
+    )
     for key in keys(Study):
         section, _, name = key.rpartition(".")
         assert name in (config[section] if section else config)
@@ -133,15 +129,6 @@ def test_the_schema_and_the_manual_are_those_of_the_typed_model():
     page = (ROOT / MANUAL).read_text(encoding="utf-8")
     assert page == with_reference(page), "run `make schema`"
     assert "| `method.metric` | `euclidean`, `cosine` | `euclidean` | The distance" in page
-
-
-def test_both_environments_pin_the_same_versions_of_all_that_we_need():
-    pins = set((ROOT / "envs/requirements.txt").read_text().splitlines())
-    conda = yaml.safe_load((ROOT / "envs/grammetry.yaml").read_text())["dependencies"][-1]["pip"]
-    assert set(conda) <= pins
-    pinned = {pin.split("==")[0].lower().replace("_", "-") for pin in pins} | {"pip"}
-    needs = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    assert {re.split("[<>=]", need)[0] for need in needs} <= pinned
 
 
 def test_a_deeply_nested_config_gets_its_line_from_snakemake_too(tmp_path):

@@ -16,10 +16,10 @@ from grammetry.analyses.outliers.jobs import outliers
 from grammetry.analyses.outliers.section import warnings
 from grammetry.analyses.values import read_values
 from grammetry.config.study import Estimator
+from grammetry.engine.measure import measure_words
 from grammetry.geometry.plain import measure_plainly
 from grammetry.geometry.result import Measured
 from grammetry.models.vectors import Vectors
-from grammetry.pipeline.measure import measure_document
 from grammetry.store.geometry import from_rows, rest_from_rows
 from studies import offline_study
 
@@ -30,7 +30,7 @@ WORDS = pd.DataFrame({"form": [f"w{n}" for n in range(280)], "upos": TAGS})
 
 def measured(number, states):
     kept = pd.DataFrame({"word": WORDS.index, "pieces": 1, "shared": False})
-    rows, _ = measure_document(Vectors(states, kept, {}), WORDS, Estimator(without_outliers=True))
+    rows, _ = measure_words(Vectors(states, kept, {}), WORDS, Estimator(without_outliers=True))
     geometry, kept = rest_from_rows(rows)
     rest = Measured(number, WORDS.iloc[kept["word"]], geometry)
     return Measured(number, WORDS, from_rows(rows)[0], rest)

@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from grammetry.cli.documents import read_files
 from grammetry.config.corpus_files import corpus_files
 from grammetry.config.entries import ReadingOptions
 from grammetry.config.limits import MAX_CHARACTERS, MAX_NESTING
 from grammetry.config.load import check_nesting, load_study
 from grammetry.config.study import Selection
+from grammetry.corpus.given import read_files
 from grammetry.corpus.read import read_documents
 from grammetry.corpus.selection import Selected
 from grammetry.errors import InputError

@@ -1,6 +1,5 @@
 import subprocess
 import sys
-from functools import cache
 from itertools import product
 from pathlib import Path
 
@@ -14,16 +13,12 @@ from prose_tagger import save_tagger
 import grammetry
 from grammetry.cli.main import main
 from grammetry.config.load import load_study
-from grammetry.corpus.tagger import Tagger
 from grammetry.tables import read_csv
-
-loaded_once = cache(Tagger)
 
 
 @pytest.fixture(autouse=True)
 def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("grammetry.cli.documents.Tagger", loaded_once)
     Path("a.txt").write_text(prose.text(0))
     Path("b c.txt").write_text(prose.text(1), encoding="utf-16")
     prose.write_treebank(Path("prose.conllu"), 2)
@@ -88,7 +83,7 @@ def test_measure_gives_the_mean_of_each_file_s_values(tiny_model, tagger, capsys
     model = str(tiny_model())
     assert main(["measure", "a.txt", "b c.txt", "a.txt", "--model", model, "--tagger", tagger]) == 0
     printed = capsys.readouterr()
-    assert "[2/2] b c.txt" in printed.err
+    assert "2/2" in printed.err
     assert "a.txt is left out: it repeats a.txt" in printed.err
     assert set(map(Path, printed.out.splitlines())) == set(contents("measured"))
     assert Path("measured/curves.png").read_bytes().startswith(b"\x89PNG")
@@ -155,7 +150,7 @@ def test_a_treebank_needs_no_tagger_and_force_replaces(tiny_model, capsys):
         ("a.txt empty.txt", "empty.txt holds no text"),
         ("paper.pdf", "no known format"),
         ("table.csv", "body"),
-        ("table.csv --text-column body", "No document has 3 words"),
+        ("table.csv --text-column body", "No document has 10 words"),
         ("short.txt", "No document has 10 words in one group"),
         ("long.txt", "over the limit of 16,000"),
         ("a.txt --tagger gold", "a.txt has no gold tags"),

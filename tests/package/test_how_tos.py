@@ -206,12 +206,13 @@ def test_python(desk):
     for _, code in blocks("python"):
         exec(code, names)
     assert names["cid"].query("group == 'NOUN' and layer > 0")["cid"].notna().all()
+    assert len(names["curve"].dropna()) == 6
     assert set(names["by_length"]["group"]) == {False, True}
     assert names["two_nn"].query("group == 'NOUN' and layer > 0")["value"].notna().all()
     moved = abs(names["ablated"].states - names["doc"].states).max(axis=(1, 2))
     assert moved[:4].max() < 1e-5 and moved[4:].min() > 1e-4
     assert names["ten"]["cid"].between(8.5, 9.7).all()
     assert "det" in set(names["by_relation"]["group"])
-    last = names["stored"].states[-1]
+    last = names["stored"].states[-1]  # format 1 was Euclidean
     nearest = ((last[:, None] - last) ** 2).sum(axis=2).argsort(axis=1)[:, 1]
     assert names["neighbours"]["nearest"].tolist() == names["forms"][nearest].tolist()

@@ -1,4 +1,4 @@
-"""interface.txt lists what users may script against. Lines are added to it, and never changed."""
+"""interface.txt lists what users may script against. A changed line needs a step to upgrade."""
 
 import inspect
 import json
@@ -14,8 +14,8 @@ from grammetry.cli.main import parser
 from grammetry.config.entries import Corpus, Labeller, Model
 from grammetry.config.load import catalog
 from grammetry.config.study import Study
+from grammetry.engine.embed import Embedded
 from grammetry.geometry.result import Geometry
-from grammetry.models.embed import Embedded
 from grammetry.store.study import StoredDocument, StoredStudy
 from studies import ROOT
 
@@ -64,8 +64,8 @@ def offered():
 
 def test_the_interface_is_what_is_promised():
     lines = set(offered())
-    assert not PROMISED - TARGETS - lines, "A user's program may rest on these: bring them back."
-    assert not lines - PROMISED, "If you would keep these for ever, add them to interface.txt."
+    assert not PROMISED - TARGETS - lines, "Bring these back, or give the step to upgrade."
+    assert not lines - PROMISED, "If these are meant to be public, add them to interface.txt."
 
 
 def test_the_promised_targets_are_rules(tmp_path):

@@ -8,8 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from grammetry import InputError, digests
-from grammetry.store.kept import Kept, keys_in, packs, thin
+from grammetry import digests
+from grammetry.store.geometry import write_geometry
+from grammetry.store.packs import Pack, Packs
 
 COLUMNS = {"layer": "int16", "word": "int32"}
 
@@ -25,35 +26,57 @@ def never():
 
 def test_layers_kept_in_one_division_serve_another(tmp_path):
     for layers in (range(3), range(2, 5)):
-        with Kept(tmp_path, COLUMNS, layers) as kept:
+        with Packs(tmp_path, COLUMNS, layers) as kept:
             kept.get("a", rows, layers)
             kept.get("empty", lambda: (pa.table({}), {"too_few_words": 2}))
-    kept = Kept(tmp_path, COLUMNS, range(1, 4))
+    kept = Packs(tmp_path, COLUMNS, range(1, 4))
     assert kept.get("a", never)[0].equals(rows(range(1, 4))[0])
     assert kept.get("empty", never)[1] == {"too_few_words": 2}
-    assert "a" not in Kept(tmp_path, COLUMNS, range(6)) and "b" not in kept
+    assert "a" not in Packs(tmp_path, COLUMNS, range(6)) and "b" not in kept
 
 
 def test_a_failure_keeps_what_was_finished_and_thinning_keeps_what_is_wanted(tmp_path):
-    with pytest.raises(AssertionError), Kept(tmp_path, COLUMNS) as kept:
+    with pytest.raises(AssertionError), Packs(tmp_path, COLUMNS) as kept:
         for key in range(20):
             kept.get(str(key), rows, range(1))
         kept.get("last", never)
-    assert sorted(len(keys_in(pack)) for pack in packs(tmp_path)) == [4, 8, 8]
-    for pack in packs(tmp_path):
-        thin(pack, {"3", "17"})
-    kept = Kept(tmp_path, COLUMNS)
+    assert sorted(len(Pack(pack).notes) for pack in list(tmp_path.glob("*.parquet"))) == [4, 8, 8]
+    for pack in list(tmp_path.glob("*.parquet")):
+        Pack(pack).keep_only({"3", "17"})
+    kept = Packs(tmp_path, COLUMNS)
     assert [key for key in map(str, range(20)) if key in kept] == ["3", "17"]
     assert kept.get("17", never)[0].equals(rows(range(1))[0])
 
 
-def test_a_damaged_pack_is_named(tmp_path):
-    with Kept(tmp_path, COLUMNS) as kept:
+def test_the_documents_of_a_damaged_pack_are_made_again(tmp_path):
+    with Packs(tmp_path, COLUMNS) as kept:
         kept.get("a", rows, range(1))
-    (pack,) = packs(tmp_path)
+    (pack,) = tmp_path.iterdir()
     os.truncate(pack, 100)
-    with pytest.raises(InputError, match=f"{pack.name} is damaged"):
-        Kept(tmp_path, COLUMNS).get("a", never)
+    assert "a" not in Packs(tmp_path, COLUMNS)
+
+
+def test_geometry_takes_its_room_once_however_the_blocks_shift(tmp_path):
+    cache, make = tmp_path / "cache", rows
+
+    def write_blocks(*blocks):
+        for path in tmp_path.glob("*.parquet"):
+            path.unlink()
+        for keys in blocks:
+            with Packs(cache, COLUMNS) as kept:
+                entries = [(kept.get(key, make, range(1))[0], {"key": key}) for key in keys]
+                write_geometry(tmp_path / f"{keys}.parquet", enumerate(entries), {}, COLUMNS)
+                kept.adopt(tmp_path / f"{keys}.parquet")
+        return [{path.stat().st_ino for path in at.glob("*.parquet")} for at in (tmp_path, cache)]
+
+    blocks, cached = write_blocks("abcdefghij", "klm")
+    assert len(blocks) == 2 and blocks == cached
+    opened_before, make = Packs(cache, COLUMNS), lambda _: never()
+    blocks, cached = write_blocks("abcde", "fghijk", "lm")
+    assert len(blocks) == 3 and blocks == cached
+    assert opened_before.get("k", never)[0].equals(rows(range(1))[0])
+    blocks, cached = write_blocks("abcde", "fghijk", "l")
+    assert len(cached - blocks) == 1 and "m" in Packs(cache, COLUMNS)
 
 
 def test_a_remembered_digest_is_not_fooled_by_a_file_s_size_and_date(tmp_path, monkeypatch):

@@ -13,11 +13,13 @@ import pytest
 
 import grammetry
 from grammetry.config.study import Estimator
-from grammetry.pipeline.measure import block, measure_document
+from grammetry.engine.measure import measure_documents, measure_words
+from grammetry.store.cache import GeometryCache
 from grammetry.store.formats import DocumentReader
 from grammetry.store.geometry import columns, write_geometry
 from grammetry.store.means import Means
 from grammetry.store.states import Store
+from grammetry.store.words import read_sample
 
 STORED = Path(__file__).with_name("format1")
 RUN = "main/prose.curves/tiny"
@@ -30,15 +32,18 @@ def copy(tmp_path):
 
 def remeasure(folder, name, layers=None, **method):
     """Write a further geometry file, as a study with other settings would."""
-    store, estimator = Store(folder / "activations" / RUN / "0-1"), Estimator(**method)
+    store, estimator = (
+        Store(folder / "activations" / RUN / "0-1"),
+        Estimator(**{"metric": "euclidean"} | method),
+    )
     words = DocumentReader(folder / "words/prose.curves/words.parquet", "words")
     rows = (
-        (n, *measure_document(store.read(n), words.read(n), estimator, layers=layers))
+        (n, measure_words(store.read(n), words.read(n), estimator, layers=layers))
         for n in store.attributes["documents"]
     )
     path = folder / "geometry" / RUN / name
     write_geometry(
-        path, rows, store.attributes["provenance"] | estimator.deciding, columns(estimator)
+        path, rows, store.attributes["provenance"] | estimator.model_dump(), columns(estimator)
     )
     return path
 
@@ -77,7 +82,9 @@ def test_every_format_opens_whole(sample, number):
     assert set(words["upos"][words["head"][words["deprel"] == "det"]]) == {"NOUN"}
     assert (document.states.shape, document.states.dtype) == ((3, len(truth), 8), np.float32)
     further = [] if sample == "format1" else ["overlap"]
-    measured = grammetry.measure(document.states, forms=words["form"], measures=further)
+    measured = grammetry.measure(
+        document.states, forms=words["form"], metric="euclidean", measures=further
+    )
     assert_same_geometry(document.geometry, measured)
     assert (document.geometry.norm is None) == (sample == "format1")
 
@@ -173,13 +180,12 @@ def test_states_follow_the_measured_words(copy):
 
 
 def test_the_work_kept_in_format_2_is_found_by_its_keys(tmp_path):
-    """With the states gone, the block can only be put together from what was kept."""
+    """There is no model, so the documents can only come from the cache."""
     folder = shutil.copytree(STORED.with_name("format2"), tmp_path / "study")
-    whole, store = grammetry.open_study(folder).document(1), folder / "activations" / RUN / "0-1"
-    for number in "01":
-        shutil.rmtree(store / "states.zarr" / number)
     path, words = folder / "geometry" / RUN / "0-1.all.parquet", folder / "words/prose.curves"
-    path.unlink()
-    estimator = Estimator(measures={"overlap": ""}, without_outliers=True)
-    block(path, store, words / "words.parquet", "all", estimator, folder, threads=1)
-    assert_same_geometry(grammetry.open_study(folder).document(1).geometry, whole.geometry)
+    block = DocumentReader(path, "geometry")
+    estimator = Estimator(metric="euclidean", measures={"overlap": ""}, without_outliers=True)
+    cache = GeometryCache(folder, block.notes["provenance"]["method"], estimator, range(3))
+    documents = read_sample(words / "documents.parquet", words / "words.parquet", range(2))
+    found = list(measure_documents(documents.values(), None, estimator, cache=cache))
+    assert [rows.equals(block.table(n)) for n, (rows, _) in enumerate(found)] == [True, True]

@@ -1,7 +1,7 @@
 """Stored work is reused for as long as its stage keeps its version, so its values must not move.
 
 stages/STAGE.VERSION.json holds them. If a change to them is meant, raise the version in
-store/keys.py and run this test twice: the first run writes the new version's file.
+store/cache.py and run this test twice: the first run writes the new version's file.
 """
 
 import json
@@ -19,12 +19,12 @@ from safetensors.torch import load_file, save_file
 from grammetry.config.study import Classes, Estimator
 from grammetry.corpus.read import read_documents
 from grammetry.corpus.tagger import Tagger
+from grammetry.engine.measure import measure_words
 from grammetry.geometry.measures import FURTHER
 from grammetry.models.extractor import Extractor
 from grammetry.models.vectors import Settings, Vectors
-from grammetry.pipeline.extract import sentence_vector
-from grammetry.pipeline.measure import measure_document
-from grammetry.store.keys import STAGE_VERSIONS
+from grammetry.pipeline.blocks import sentence_vector
+from grammetry.store.cache import STAGE_VERSIONS
 from grammetry.store.means import group_means
 
 TEXT = f"{prose.text(0, 12)}\n\nKaradžić cannot (really) say [SEP]."
@@ -93,7 +93,12 @@ def geometry(tagger, model, folder):
         "without_outliers": True,
     }
     for settings in [{}, {"metric": "cosine", "punctuation": False, "first_state": 1}, further]:
-        rows, _ = measure_document(vectors, tagged, Estimator(**{"metric": "euclidean"} | settings))
+        rows, _ = measure_words(
+            vectors,
+            tagged,
+            Estimator(**{"metric": "euclidean"} | settings),
+            list(settings.get("measures", [])),
+        )
         found |= {
             f"{name} {settings}": summary(column) for name, column in rows.to_pandas().items()
         }

@@ -20,10 +20,9 @@ STATES[2] = 0
 def folder(tmp_path):
     words = pd.DataFrame({"word": [0, 1, 3, 4, 5], "pieces": 1, "shared": False})
     nothing = Vectors(STATES[:, :0], words[:0], {})
-    keys, notes = {7: "seven", 8: "eight"}, {"provenance": {"id": "m"}}
-    with write_store(tmp_path / "block", keys, notes, Shelf(tmp_path / "kept")) as (shelf, scratch):
-        shelf.add("seven", Vectors(STATES, words, {}), scratch)
-        shelf.add("eight", nothing, scratch)
+    with write_store(tmp_path / "block", {"id": "m"}, Shelf(tmp_path / "kept"), keep=True) as add:
+        add(7, "seven", Vectors, STATES, words, {})
+        add(8, "eight", lambda: nothing)
     return tmp_path / "block"
 
 
@@ -63,12 +62,15 @@ def test_damaged_states_leave_the_shelf_and_whole_ones_stay(folder):
 
 def test_a_failed_block_resumes_with_only_the_documents_that_it_still_has(tmp_path):
     vectors = Vectors(STATES, pd.DataFrame({"word": range(5)}), {})
-    with pytest.raises(KeyError), write_store(tmp_path / "b", {}, {}, None) as (shelf, scratch):
-        shelf.add("old", vectors, scratch)
-        shelf.add("same", vectors, scratch)
+    place = tmp_path / "b", {}, Shelf(tmp_path / "kept")
+    with pytest.raises(KeyError), write_store(*place, keep=False) as add:
+        add(0, "old", lambda: vectors)
+        add(1, "same", lambda: vectors)
         raise KeyError
-    with write_store(tmp_path / "b", {0: "same", 1: "new"}, {}, None) as (shelf, _):
-        assert "same" in shelf and "old" not in shelf
+    with write_store(*place, keep=False) as add:
+        add(0, "same", pytest.fail)
+        add(1, "same", pytest.fail)  # two excerpts can have one text
+    assert Store(tmp_path / "b").attributes["keys"] == {"0": "same", "1": "same"}
     np.testing.assert_array_equal(Store(tmp_path / "b").read(0, "same").array, STATES)
     assert [path.name for path in tmp_path.iterdir()] == ["b"]
 

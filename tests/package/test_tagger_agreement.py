@@ -1,3 +1,4 @@
+import json
 import runpy
 import shutil
 from pathlib import Path
@@ -7,7 +8,7 @@ import pytest
 
 import grammetry
 from grammetry.corpus.document import Document
-from grammetry.store.index import Index
+from grammetry.store.stamps import stamp
 from grammetry.store.words import write_sample
 from grammetry.tables import write_csv
 from studies import ROOT, read_sample
@@ -32,7 +33,8 @@ def test_planted_errors_and_shifts_are_found(tmp_path, capsys):
         )
     geometry = {"tiny": ["0-1.all.parquet"]}
     taken = {name: {"sample": f"{name}.curves", "geometry": geometry} for name in ("gold", "spacy")}
-    Index(left_out=[], selections={"curves": taken}).write(tmp_path / "index.json")
+    index = stamp("index") | {"selections": {"curves": taken}}
+    (tmp_path / "index.json").write_text(json.dumps(index))
     gold = grammetry.open_study(STORED).table("cid").assign(corpus="gold")
     cid = pd.concat([gold, gold.assign(corpus="spacy", mean=gold["mean"] - gold["layer"])])
     write_csv(cid, tmp_path / "tables/cid.csv")

@@ -5,10 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from grammetry.config.load import load_study
-from grammetry.config.plan import Plan
-from grammetry.pipeline import download, extract, measure, words
-from grammetry.pipeline.inputs import Inputs
+from grammetry.pipeline import blocks, download, words
+from grammetry.store.paths import Paths
 from studies import Study, offline_study
 
 
@@ -28,26 +26,23 @@ def clean(tmp_path_factory, tiny_model):
 def stored(tmp_path_factory, tiny_model):
     """Its words, states and geometry alone, made in seconds by calling their jobs here."""
     study = twenty_documents(tmp_path_factory.mktemp("stored"), tiny_model())
-    inputs = Inputs(plan := Plan(load_study(study.config)))
-    (run,), paths, root = plan.runs, inputs.paths, Path(inputs.paths.root)
-    model, texts = Path(paths.model(run.model)), Path(paths.documents(run.sample))
-    tagged, estimator = Path(paths.words(run.sample)), inputs.estimator(run)
+    (run,) = (plan := study.plan).runs
+    paths = Paths(plan)
     with chdir(study.folder):
-        download.model(model, plan.models[run.model].source, None, None)
-        notes = [texts.with_name(name) for name in ("accounting.csv", "left_out.csv")]
-        words.tag(texts, tagged, *notes, **inputs.sample_settings(run.sample), study=root)
+        download.model(Path(paths.model(run.model)), plan, run.model)
+        words.tag(plan, run.sample)
         for block in plan.document_blocks(run):
             states, (geometry,) = Path(paths.states(run, block)), paths.geometry(run, block)
-            how = inputs.settings(run), [estimator], True, extract.Place(root, "cpu", 1)
-            extract.store(states, model, texts, tagged, block, *how, threads=1)
-            measure.block(Path(geometry), states, tagged, "all", estimator, root, threads=1)
+            blocks.extract(states, plan, run, block, threads=1)
+            blocks.measure(Path(geometry), plan, run, block, "all", 1, states)
     return study
 
 
 @pytest.fixture
-def copied(stored, tmp_path):
-    """A copy of those files, to do harm to."""
-    return Study(shutil.copytree(stored.folder, tmp_path / "copy"), stored.config)
+def copied(stored, tmp_path, monkeypatch):
+    """A copy of those files, to do harm to. Its folder is the working folder."""
+    monkeypatch.chdir(shutil.copytree(stored.folder, tmp_path / "copy"))
+    return Study(tmp_path / "copy", copy.deepcopy(stored.config))
 
 
 @pytest.fixture

@@ -8,7 +8,6 @@ from grammetry.config.limits import MAX_WORDS
 from grammetry.config.load import load_study
 from grammetry.config.plan import Plan
 from grammetry.config.sizes import Shape, estimate
-from grammetry.config.study import Estimator
 from grammetry.errors import InputError
 from grammetry.pipeline import check
 from studies import ROOT, Study
@@ -45,16 +44,12 @@ def test_the_paper_s_study_is_planned_without_fetching_anything(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
-def test_blocks_that_outgrow_the_budget_are_refused(stored):
-    sample = check.StoreInputs(
-        stored.results / "sources/models/tiny.json",
-        stored.results / "words/prose.curves/documents.parquet",
-        block_length=10,
-    )
-    real = sum(path.stat().st_size for path in stored.results.glob("activations/main/**/*")) / 1e9
+def test_blocks_that_outgrow_the_budget_are_refused(copied):
+    real = sum(path.stat().st_size for path in copied.results.glob("activations/main/**/*")) / 1e9
 
     def check_within(max_gb):
-        check.study([], False, check.Budget([sample], slots=2, max_gb=max_gb), [], Estimator())
+        copied.config["activations"] = {"mode": "delete", "max_blocks": 2, "max_gb": max_gb}
+        check.study(copied.plan)
 
     check_within(1.2 * real)
     with pytest.raises(InputError, match=r"set activations\.max_blocks to 1"):

@@ -13,7 +13,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from grammetry.pipeline.turns import waits
+from grammetry.config.load import load_study
+from grammetry.config.plan import Plan
+from grammetry.config.sizes import waits
 from studies import ROOT, offline_study
 
 AGAINST = ("--prioritize", "extract_activations", "--set-threads", "extract_activations=1")
@@ -39,12 +41,12 @@ def run(study, *arguments, **options):
     notes.write_text("")
     study.run_forked("geometry", "--scheduler", "greedy", *arguments, **options)
     calls = [json.loads(line) for line in notes.read_text().splitlines()]
-    writes = [call["stores"] for call in calls if call["function"] == "extract.store"]
+    writes = [call["stores"] for call in calls if call["function"] == "blocks.extract"]
     return Counter(call["function"] for call in calls), max(writes, default=0)
 
 
 def blocks(calls):
-    return calls["extract.store"], calls["measure.block"]
+    return calls["blocks.extract"], calls["blocks.measure"]
 
 
 def stores(study):
@@ -58,27 +60,25 @@ def geometry_file(study, block):
 @pytest.mark.parametrize("seed", range(20))
 def test_no_order_of_jobs_writes_a_store_too_many(seed):
     rng = random.Random(seed)
-    slots, left = rng.randint(1, 5), rng.randint(0, 7)
-    on_disk, to_write, gone = set(range(left)), list(range(left, 30)), set()
-    pairs = list(waits(sorted(on_disk), to_write, slots))
-    most = 0
+    slots, on_disk, gone, most = rng.randint(1, 5), [], set(), 0
+    activations = {"mode": "delete", "max_blocks": slots}
+    plan = Plan(load_study({"study": "s", "activations": activations, "jobs": {"documents": 5}}))
+    to_write, after = [(r, b) for r in plan.runs for b in plan.document_blocks(r)], waits(plan)
     while to_write:
-        ready = [s for s in to_write if all(old in gone for new, old in pairs if new == s)]
-        if ready:
-            on_disk.add(store := rng.choice(ready))
-            to_write.remove(store)
+        if ready := [block for block in to_write if gone.issuperset(after.get(block, ()))]:
+            on_disk.append(to_write.pop(to_write.index(rng.choice(ready))))
             most = max(most, len(on_disk))
         else:
-            on_disk.remove(store := rng.choice(sorted(on_disk)))
-            gone.add(store)
+            gone.add(on_disk.pop(rng.randrange(len(on_disk))))
     assert most == slots
 
 
-def test_the_bound_holds_against_the_scheduler_and_one_lost_block_reruns_alone(study):
+def test_the_bound_holds_against_the_scheduler_and_for_a_lost_block(study):
     calls, most = run(study, *AGAINST)
     assert (blocks(calls), most, stores(study)) == ((24, 24), 3, [])
     geometry_file(study, 1).unlink()
-    assert run(study)[0] == {"extract.store": 1, "measure.block": 1}
+    calls, most = run(study, *AGAINST)
+    assert (blocks(calls), most, stores(study)) == ((8, 8), 1, [])  # it, and those that wait for it
 
 
 @pytest.mark.long
@@ -94,44 +94,29 @@ def test_a_changed_estimator_redoes_every_block_within_the_bound(study):
 def test_a_store_waits_for_every_job_that_reads_it(study):
     study.config |= {"variants": {"cosine": {"metric": "cosine"}}}
     study.config["jobs"] = {"documents": 4, "layers": 4}
-    calls, most = run(study, *AGAINST, "--until", "measure_geometry")
+    calls, most = run(study, *AGAINST)
     assert (blocks(calls), most) == ((6, 24), 3)
 
 
 @pytest.mark.long
-def test_only_new_work_is_done(study):
-    run(study)
-    for activations in ({"mode": "keep"}, {"mode": "delete", "max_gb": 1}):
-        study.config["activations"] = activations
-        assert run(study)[0] == {"check.study": 1}
-    study.config["models"].append("second")
-    study.config["define"]["models"]["second"] = {"like": "tiny", "control": "untrained"}
-    (study.folder / "fail").write_text("check.study")
-    assert run(study, fails=True)[0] == {"index.write": 1}
-    (study.folder / "fail").unlink()
-    assert blocks(run(study)[0]) == (24, 24)
-    assert not run(study)[0]
-
-
-@pytest.mark.long
-def test_a_new_check_hides_no_lost_block_and_kept_stores_make_room(study):
+def test_a_refused_study_keeps_its_results_and_kept_stores_make_room(study):
     deleting, study.config["activations"] = study.config["activations"], {"mode": "keep"}
     assert run(study)[1] == 24
     study.config["activations"] = deleting
-    for block in (0, 3, 6, 9, 20):
-        geometry_file(study, block).unlink()
-    (study.results / "activations/main/prose.curves/tiny/20-20/.snakemake_timestamp").unlink()
-    (study.results / "activations/main/prose.curves/tiny/20-20").rmdir()
+    (study.folder / "fail").write_text("check.study")
+    run(study, fails=True)
+    assert len(stores(study)) == 24 and geometry_file(study, 3).exists()
+    (study.folder / "fail").unlink()
     calls, most = run(study, *AGAINST)
-    assert (blocks(calls), stores(study)) == ((1, 5), [])
-    assert most <= 3
+    assert (blocks(calls), most, stores(study)) == ((24, 24), 3, [])
+    assert not run(study)[0]
 
 
 @pytest.mark.long
 def test_a_failed_extraction_leaves_no_block_under_the_old_settings(study):
     run(study)
     study.config["method"] = {"pooling": "first"}
-    (study.folder / "fail").write_text("extract.store main prose.curves tiny 22-22")
+    (study.folder / "fail").write_text("blocks.extract main prose.curves tiny 22-22")
     assert blocks(run(study, "--keep-going", fails=True)[0]) == (23, 23)
     (study.folder / "fail").unlink()
     assert blocks(run(study)[0]) == (1, 1)

@@ -11,11 +11,11 @@ import time
 
 import pytest
 
-from grammetry.config.study import Estimator
 from grammetry.errors import InputError
-from grammetry.pipeline import measure
+from grammetry.pipeline import blocks
 from grammetry.pipeline.run import lock_study
 from grammetry.store.geometry import MeasuredSample
+from studies import job_call
 
 RUN = "main/prose.curves/tiny"
 STORE = f"activations/{RUN}/10-19"
@@ -50,11 +50,13 @@ def flip(path):
 def test_a_damaged_store_is_named_and_never_measured(copied, tmp_path, harm, part):
     harm(copied.results / STORE / part)
     with pytest.raises(InputError, match=f"{STORE} is damaged.*Delete it"):
-        store, words = copied.results / STORE, copied.results / WORDS
-        measure.block(
-            tmp_path / "out.parquet", store, words, "all", Estimator(), tmp_path, threads=1
-        )
+        measure_anew(copied, tmp_path / "out.parquet")
     assert not list(tmp_path.glob("*.parquet"))
+
+
+def measure_anew(study, path, layers="all"):
+    shutil.rmtree(study.results / "geometry/.kept")
+    blocks.measure(path, study.plan, study.plan.runs[0], "10-19", layers, 1, study.results / STORE)
 
 
 @pytest.mark.parametrize("harm", [truncate, flip])
@@ -64,12 +66,11 @@ def test_damaged_geometry_is_named(copied, harm):
         list(MeasuredSample(copied.results / WORDS, [copied.results / g for g in GEOMETRY]))
 
 
-def test_nothing_is_averaged_over_a_gap(stored, tmp_path):
-    words, first, part = stored.results / WORDS, stored.results / GEOMETRY[0], tmp_path / "part"
+def test_nothing_is_averaged_over_a_gap(copied, tmp_path):
+    words, first, part = copied.results / WORDS, copied.results / GEOMETRY[0], tmp_path / "part"
     with pytest.raises(InputError, match="lacks document 10"):
         MeasuredSample(words, [first])
-    estimator = Estimator(without_outliers=True)
-    measure.block(part, stored.results / STORE, words, "0-3", estimator, tmp_path, threads=1)
+    measure_anew(copied, part, "0-3")
     with pytest.raises(InputError, match="lacks a layer of document 10"):
         list(MeasuredSample(words, [first, part]))
 
@@ -79,12 +80,11 @@ def files_up_to(size):
 
 
 @pytest.mark.parametrize("room", [20_000, pytest.param(0, marks=pytest.mark.long)])
-def test_a_full_disk_under_geometry_is_named(stored, tmp_path, tmp_path_factory, room):
-    files = {"geometry": tmp_path / "out.parquet", "folder": stored.results / STORE}
-    files["words"] = stored.results / WORDS
-    arguments = files | {"layers": "all", "estimator": {}, "threads": 1}
-    arguments["study"] = tmp_path_factory.mktemp("study")
-    call = {"function": "pipeline.measure.block", "label": "measure", "arguments": arguments}
+def test_a_full_disk_under_geometry_is_named(copied, tmp_path_factory, room):
+    tmp_path = tmp_path_factory.mktemp("full")
+    files = {"geometry": tmp_path / "out.parquet", "states": copied.results / STORE}
+    wildcards = vars(copied.plan.runs[0]) | {"block": "10-19", "layers": "all"}
+    call = job_call("pipeline.blocks.measure", files, wildcards=wildcards, config=copied.config)
     done = subprocess.run(
         [sys.executable, "-m", "grammetry.pipeline", tmp_path / "log"],
         input=json.dumps(call, default=str),

@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from grammetry.geometry.cpu.matrix import one_blas_thread
 from grammetry.pipeline import worker
+from studies import job_call
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a worker")
 
@@ -27,7 +28,7 @@ def reached():
 def start(folder, reached, part):
     """A job that stacks one table, which may be a pipe that keeps it waiting."""
     arguments = {"table": str(folder / "out.csv"), "parts": [str(part)]}
-    call = {"function": "tables.stack", "label": "stack", "arguments": arguments}
+    call = job_call("tables.stack", arguments)
     command = [sys.executable, "-m", "grammetry.pipeline", folder / "log"]
     process = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
     process.stdin.write(json.dumps(call | {"worker": reached}))

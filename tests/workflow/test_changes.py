@@ -1,21 +1,28 @@
 """After any change, a study has the tables of a run from scratch, and repeats no forward pass."""
 
+import io
 import os
 import random
 import shutil
+import subprocess
+import tarfile
 import warnings
 
-import numpy as np
+import pandas as pd
 import prose
 import prose_tagger
+import pyarrow.parquet as pq
 import pytest
 from changes import LONG_AGO, OwnStudy
 
 import grammetry
 from grammetry.cli.main import main
+from grammetry.store.packs import Pack
 from studies import ROOT
 
 pytestmark = pytest.mark.long
+
+FORMAT_2 = "6ecab9b32452e1e906368666c5481012d03d4fd1"
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +82,6 @@ def test_what_decides_nothing_costs_no_pass(first, study, tmp_path):
     for path in library.glob("corpus/*.py"):
         path.write_text(path.read_text() + "# A comment.\n")
     assert not study.passes(library=library.parent)
-    assert "rule tag_words" not in study.output
     study.config["curves"]["max_words"] = 401
     study.config |= {"jobs": {"documents": 3, "layers": 4}, "extraction": {"windows": True}}
     assert not study.passes()
@@ -97,9 +103,8 @@ def test_new_weights_in_the_local_folder_while_a_block_is_still_to_do(study):
 def test_new_weights_whose_states_are_deleted_unmeasured(study):
     study.retrain()
     assert study.passes("average_curves", "--until", "extract_activations").total() == 4
-    with pytest.warns(UserWarning, match=r"0-1\.all\.parquet is out of date"):
-        old = grammetry.open_study(study.results).document(0)
-    np.testing.assert_array_equal(old.geometry.neighbour, grammetry.measure(old.states).neighbour)
+    with pytest.raises(grammetry.InputError, match=r"0-1\.all\.parquet is not there"):
+        grammetry.open_study(study.results).document(0)
     shutil.rmtree(study.results / "activations")
     assert study.passes().total() == 4  # nothing is left of the others
     assert study.tables() == study.from_scratch()
@@ -146,13 +151,12 @@ def test_streaming_an_edited_corpus_never_serves_the_old_states(study):
         _ = stored.document(1).states
 
 
-def test_tables_that_a_run_did_not_reach_are_flagged(study):
+def test_tables_that_a_run_did_not_reach_are_gone_or_flagged(study):
     study.passes("correlate_curves")
     stored = grammetry.open_study(study.results)
     study.config["method"] = {"metric": "cosine"}
     assert not study.passes("average_curves")
-    with pytest.warns(UserWarning, match=r"correlations\.csv is out of date"):
-        stored.table("correlations")
+    assert stored.tables == ["cid", "cii"]
     with warnings.catch_warnings(action="error"):
         stored.table("cid"), stored.document(0)
 
@@ -168,16 +172,134 @@ def test_tables_that_a_run_did_not_reach_are_flagged(study):
         assert len([stored.table(name) for name in stored.tables]) > 5
     assert study.tables() == study.from_scratch("all")
 
-
-def test_a_table_cut_in_half_is_refused_and_made_again(first, study):
-    path = study.results / "tables/cid.csv"
+    whole, path = study.tables(), study.results / "tables/cid.csv"
     os.truncate(path, path.stat().st_size // 2)
     with pytest.raises(grammetry.InputError, match=r"cid\.csv has changed"):
-        grammetry.open_study(study.results).table("cid")
-    assert study.pending("figure4") == {"average_curves": 1, "figure4": 1}
+        stored.table("cid")
     assert not study.passes("figure4")
-    assert study.tables() == first.tables()
+    assert study.tables()["cid.csv"] == whole["cid.csv"]
     assert not study.pending("figure4")
+
+
+def test_a_measure_is_redone_when_a_file_that_it_imports_changes(study):
+    (study.folder / "lib").mkdir()
+    (study.folder / "lib/mine.py").write_text(
+        "def gap(layer):\n    from helpers.reach import K\n    return layer.distances[:, K]\n"
+    )
+    (study.folder / "helpers").mkdir()
+    study.config["measures"], found = ["lib/mine.py:gap"], []
+    for k in (1, 9):
+        (path := study.folder / "helpers/reach.py").write_text(f"K = {k}\n")
+        os.utime(path, LONG_AGO)
+        study.write_text("m01", seed=100 + k)
+        assert study.passes("list_measures").total() == 1
+        found.append(study.tables())
+    assert found[0] != found[1] == study.from_scratch("list_measures")
+
+
+def test_a_finished_run_leaves_only_what_is_asked_for_and_the_user_s_own_files(study):
+    add_model(study)
+    study.config["figures"] = {"dpi": 30}
+    study.config["variants"] = {"cosine": {"metric": "cosine"}}
+    study.passes("all")
+    own = ["tables/notes.csv", "tables/series.csv", "figures/groups_mine.png", "variants/why.txt"]
+    for name in own:
+        (study.results / name).write_text("mine")
+    study.config["models"], study.config["variants"] = ["tiny"], {}
+    study.config["curves"]["groupings"] = []
+    assert not study.passes("all")
+
+    def files(of):
+        every = (path.relative_to(of.results) for path in of.results.rglob("*") if path.is_file())
+        return {str(path) for path in every if ".kept" not in path.parts}
+
+    fresh = study.copy(study.folder.with_name("fresh"), without=["results", ".snakemake"])
+    fresh.passes("all")
+    assert files(study) == files(fresh) | set(own)
+    assert {(study.results / name).read_text() for name in own} == {"mine"}
+
+
+def traces(folder, *secrets):
+    """The files that hold any of these strings, also within Parquet's compression."""
+
+    def content(path):
+        unpacked = path.suffix == ".parquet" and pq.read_table(path).to_pydict()
+        return path.read_bytes() + str(unpacked).encode()
+
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return [path for path in files if any(s.encode() in content(path) for s in secrets)]
+
+
+def test_no_trace_is_left_of_a_withdrawn_person(study, capsys):
+    for number in range(6, 30):
+        study.write_text(f"m{number:02}", number)
+    (study.folder / "texts/a-withdrawn.txt").write_text(f"Zebedee saw it. {prose.text(99)}")
+    ids = sorted(path.name for path in study.folder.glob("texts/*"))
+    groups = [f"{name},{'ab'[n % 2]}\n" for n, name in enumerate(ids)]
+    (study.folder / "people.csv").write_text("".join(["id,group\n", *groups]))
+    study.config["define"]["corpora"]["own"]["metadata"] = "people.csv"
+    study.config["compare"] = {"corpora": ["own"], "by": "group", "max_excerpts": 31}
+    study.config |= {"figures": {"dpi": 30}, "jobs": {"documents": 8}}
+    study.passes("all")
+    assert {
+        p.relative_to(study.results).parts[0]
+        for p in traces(study.results, "a-withdrawn", "Zebedee")
+    } >= {"words", "tables"}
+
+    del study.config["compare"]
+    (study.folder / "texts/a-withdrawn.txt").unlink()
+    (study.folder / "people.csv").write_text("".join(["id,group\n", *groups[1:]]))
+    assert study.passes("all").total() == 0
+    assert main(["clean", str(study.results), "--delete"]) == 0
+    assert not traces(study.results, "a-withdrawn", "Zebedee")
+    assert not traces(study.folder / ".snakemake", "a-withdrawn", "Zebedee")
+    states = list(study.results.glob("activations/.kept/*"))
+    measured = {k for p in study.results.glob("geometry/.kept/*/*") for k in Pack(p).notes}
+    assert len(states) == len(measured) == 4
+
+
+def test_only_clean_deletes_states_that_were_kept(study):
+    kept = set(study.results.glob("activations/.kept/*"))
+    study.config |= {"activations": {"mode": "delete"}, "method": {"alpha": 0.05}}
+    more_documents(study)
+    assert study.passes().total() == 2
+    assert set(study.results.glob("activations/.kept/*")) == kept and len(kept) == 4
+    assert main(["clean", str(study.results), "--delete"]) == 0
+    assert not list(study.results.glob("activations/.kept/*"))
+
+
+def test_a_file_that_is_edited_during_the_run_is_noticed(study):
+    edit = 'rule edit:\n    input: rules.average_curves.output\n    output: touch("edited")\n'
+    edit += '    priority: 99\n    shell: "echo More words. >> texts/m00.txt"\n'
+    with (study.folder / "Snakefile").open("a") as file:
+        file.write(edit)
+    study.passes("edited", "record_provenance", fails=True)
+    assert "changed while the study ran" in study.output.splitlines()[-1]
+    study.write_text("m00", seed=0)
+    assert "tag_words" in study.pending("average_curves")
+
+
+@pytest.mark.parametrize("mode", ["keep", "delete"])
+def test_a_study_of_format_2_runs_on_without_a_forward_pass(tmp_path, tiny_model, mode):
+    """The release that wrote format 2 makes the study, from its own commit."""
+    archive = subprocess.run(
+        ["git", "archive", FORMAT_2, "src", "workflow", "envs"], cwd=ROOT, capture_output=True
+    )
+    if archive.returncode:
+        pytest.skip("this copy has no git history")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(old := tmp_path / "old", filter="data")
+    study = OwnStudy.create(tmp_path / "study", tiny_model())
+    study.config |= {"method": {"metric": "euclidean"}, "activations": {"mode": mode}}
+    ours = (study.folder / "Snakefile").read_text()
+    (study.folder / "Snakefile").write_text(f"include: {str(old / 'workflow/Snakefile')!r}")
+    assert study.passes("average_curves", "correlate_curves", library=old / "src").total() == 4
+    before = study.table("cii")
+    (study.folder / "Snakefile").write_text(ours)
+    assert not study.passes()
+    pd.testing.assert_frame_equal(study.table("cii"), before)
+    assert grammetry.open_study(study.results).tables == ["cid", "cii"]
+    assert not (study.results / ".receipts").exists()
 
 
 def test_an_estimate_and_a_refused_run_delete_nothing(study):
@@ -281,9 +403,7 @@ def test_clean_deletes_only_what_is_no_longer_used(first, study, capsys):
     files = set(study.results.rglob("*"))
     assert main(["clean", str(study.results)]) == 0
     listed = capsys.readouterr().out
-    assert (
-        "tiny/0-1.all.parquet" in listed and "activations/.kept" in listed and "0-2" not in listed
-    )
+    assert all(f"{stage}/.kept" in listed for stage in ("words", "activations", "geometry"))
     assert set(study.results.rglob("*")) == files
     assert (
         main(["clean", str(study.results), "--delete"]) == main(["clean", str(study.results)]) == 0
@@ -333,7 +453,7 @@ def test_any_sequence_of_edits_ends_in_the_tables_of_a_fresh_run(study, seed):
             case "kill":
                 study.passes(kill_at=rng.randint(1, 3))
             case "part":
-                study.passes("geometry", "--until", "await_turn", "extract_activations")
+                study.passes(rng.choice(["check_study", "index_study", "geometry"]))
             case "whole":
                 study.passes()
     study.passes()

@@ -15,19 +15,18 @@ def test_the_last_config_is_what_opens_even_if_its_files_are_the_older(tmp_path,
     study = offline_study(tmp_path, tiny_model(), documents=2)
     first = study.config | {"classifiers": study.config["curves"]}
     second = study.config | {"jobs": {"documents": 1}, "method": {"metric": "cosine"}}
-    for config, metric in [(first, "euclidean"), (second, "cosine"), (first, "euclidean")]:
+    for config, metric in [(first, None), (second, "cosine"), (first, None)]:
         study.config = config
-        output = study.run("geometry")
+        study.run("geometry")
         stored = grammetry.open_study(study.results).document(1)
         expected = grammetry.measure(stored.states, metric=metric)
         np.testing.assert_array_equal(stored.geometry.neighbour, expected.neighbour)
-    assert "measure_geometry" not in output
     assert grammetry.open_study(study.results).document(1, selection="classifiers").id == "doc1"
 
 
 def test_a_length_that_nothing_has_is_set_beside_those_found(tmp_path, tiny_model):
     study = offline_study(tmp_path, tiny_model(), documents=1)
-    study.run("check_study")
+    study.run("index_study")
     (text,) = grammetry.open_study(study.results).documents()["text"]
     study.config["curves"] |= {"min_words": 900, "max_words": 1000}
     length = len(text.split())

@@ -9,11 +9,8 @@ import pytest
 
 import grammetry
 from grammetry.analyses.claims.scorecard import WORDING
-from grammetry.analyses.declaration import Outputs
-from grammetry.config.load import load_study
 from grammetry.corpus.document import Document
 from grammetry.store.geometry import MeasuredSample
-from grammetry.store.index import Index
 from grammetry.store.words import write_sample
 from studies import ROOT, Study, job_counts, read_sample
 
@@ -43,14 +40,6 @@ KEYS = {
     "controls/neighbour_tags": ["corpus", "model", "neighbour", "group", "layer", "tag"],
     "controls/neighbour_heads": ["corpus", "model", "neighbour", "group", "layer", "matched"],
 }
-FIGURES = {"figure1", "figure4", "draw_neighbours"} | {
-    figure.rule or figure.name
-    for analysis in Outputs(load_study(CONFIG)).analyses.values()
-    for figure in analysis.asked_figures
-    if figure.subjects
-}
-LAST = {"report", "study"}
-"""The report holds the figures, and `study` is the default target."""
 
 
 @pytest.fixture(scope="module")
@@ -101,12 +90,11 @@ def test_every_document_and_word_is_accounted_for(study):
     assert totals["minilm", "word"] == len(words)
 
 
-def test_open_study_finds_every_table_and_knows_those_left_out(study):
+def test_open_study_finds_every_table(study):
     folder = study.results / "tables"
     made = [path.relative_to(folder).with_suffix("").as_posix() for path in folder.rglob("*.csv")]
     assert grammetry.open_study(study.results).tables == sorted(made)
-    left_out = Index.read(study.results / "index.json").left_out
-    assert {"classification", "table2", "controls/sensitivity"} <= set(left_out)
+    assert not {"classification", "table2", "controls/sensitivity"} & set(made)
 
 
 def test_a_second_run_does_nothing(study):
@@ -117,40 +105,17 @@ def test_forcing_a_figure_redraws_it_alone(study):
     assert study.pending("figure1", "--force") == {"figure1": 1}
 
 
-def changed(study, **config):
-    return set(replace(study, config=study.config | config).pending())
-
-
-def edited(study, module, tmp_path, line="# edited"):
-    shutil.copytree(ROOT / "src/grammetry", tmp_path / "grammetry")
-    with (tmp_path / "grammetry" / module).open("a") as file:
-        file.write(f"{line}\n")
-    return set(study.pending(env={"PYTHONPATH": str(tmp_path)}))
-
-
-def test_plot_settings_and_code_rerun_only_figures(study, tmp_path):
-    assert changed(study, figures={"dpi": 72}) - LAST == FIGURES
-    assert edited(study, "analyses/style.py", tmp_path) - LAST == FIGURES
-
-
-def test_estimator_settings_and_version_rerun_geometry_from_kept_activations(study, tmp_path):
-    for rules in (
-        changed(study, method={"alpha": 0.05}),
-        edited(study, "store/keys.py", tmp_path, "STAGE_VERSIONS['geometry'] += 1"),
-    ):
-        assert rules >= {"measure_geometry", "average_curves", "claims", "figure1"}
-        assert not rules & {"extract_activations", "tag_words"}
-
-
-def test_regrouping_reruns_neither_model_nor_kernel(study):
-    rules = changed(study, curves=CONFIG["curves"] | {"groupings": ["deprel"]})
-    assert {"group_words", "draw_grouping"} <= rules
-    assert not rules & {"extract_activations", "measure_geometry"}
-
-
-def test_labelling_a_corpus_does_not_rerun_its_curves(study):
-    define = CONFIG["define"] | {"corpora": {"news": {"label_column": "publish_date"}}}
-    assert not changed(study, define=define) & {"tag_words", "measure_geometry"}
+def test_any_change_of_config_or_code_makes_everything_again(study, tmp_path):
+    for folder in ("src", "workflow"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    copy = {"PYTHONPATH": str(tmp_path / "src")}
+    assert not study.pending(env=copy)
+    for edited in ("src/grammetry/store/__init__.py", "workflow/rules/curves.smk"):
+        (path := tmp_path / edited).write_text(path.read_text() + "\n")
+        assert {"tag_words", "figure1"} <= set(study.pending(env=copy))
+        shutil.copy(ROOT / edited, path)
+    assert "figure1" in replace(study, config=study.config | {"figures": {"dpi": 72}}).pending()
+    assert not study.pending()
 
 
 def test_geometry_is_not_joined_to_other_words(study, tmp_path):

@@ -6,7 +6,12 @@ from grammetry.config.paper import is_paper_corpus
 COUNTED = counted_parts(PLAN, rules.tag_words.output.accounting, rules.group_words.output.accounting)
 
 
-rule account_for_losses:
+localrules:
+    account_for_losses,
+    count_words,
+
+
+use rule job as account_for_losses with:
     input:
         parts=[path for path, _ in COUNTED],
     output:
@@ -14,18 +19,12 @@ rule account_for_losses:
     log:
         f"{OUT}/logs/account_for_losses.log",
     params:
-        **job("tables.stack", {"keys": [keys for _, keys in COUNTED]}),
-    localrule: True
-    resources:
-        **small_job(),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        call("tables.stack", {"keys": [keys for _, keys in COUNTED]}),
 
 
-use rule account_for_losses as count_words with:
+use rule job as count_words with:
     input:
+        INDEX,
         documents=[FILES.documents(PLAN.sample("curves", c).name) for c in STUDY.curves.corpora],
         words=[FILES.words(PLAN.sample("curves", c).name) for c in STUDY.curves.corpora],
     output:
@@ -33,11 +32,10 @@ use rule account_for_losses as count_words with:
     log:
         f"{OUT}/logs/count_words.log",
     params:
-        **job(
+        call(
             "analyses.accounting.jobs.count",
             {
                 "corpora": {c: is_paper_corpus(PLAN.corpora[c]) for c in STUDY.curves.corpora},
                 "classes": STUDY.classes,
             },
         ),
-    localrule: True

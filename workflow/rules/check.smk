@@ -1,90 +1,68 @@
-"""Before any model runs: what the study will take, what it holds, and whether it can finish."""
+"""Before any model runs: start afresh if anything has changed, and check that the study can finish.
 
-import sys
-import uuid
+    start_afresh -> downloads and words -> check_study -> clear_results -> index_study -> the rest
+
+grammetry/pipeline/fresh.py explains the first step and the fourth.
+"""
 
 from grammetry.config.sizes import estimate
-from grammetry.pipeline.demands import check_settings, shape_of
 
-# Snakemake follows a lane of turns by recursion.
-sys.setrecursionlimit(sys.getrecursionlimit() + 12 * sum(len(w["names"]) for w in INPUTS.work.values()))
+DESIGN = [table_file(name) for name in ("excerpts", "comparison_notes") if STUDY.compare.corpora]
+
+
+localrules:
+    start_afresh,
+    clear_results,
+    index_study,
 
 
 rule estimate:
     """Print the study's jobs, disk and memory. Nothing is fetched or run."""
     params:
-        table=lambda w: estimate(PLAN, {model: shape_of(FILES, model) for model in PLAN.models}),
+        table=lambda w: estimate(PLAN, {model: FILES.shape(model) for model in PLAN.models}),
     message:
         "{params.table}"
 
 
-rule index_study:
-    """The list by which `open_study` finds a study's files. Every run also renews it as it starts."""
+use rule job as start_afresh with:
     output:
-        path=f"{OUT}/index.json",
+        started=touch(STARTED),
     log:
-        f"{OUT}/logs/index_study.log",
+        f"{OUT}/logs/start_afresh.log",
     params:
-        **job("store.index.write", {"index": INPUTS.index(OUTPUTS.left_out)}, key=lambda w: "index"),
-    localrule: True
-    resources:
-        **small_job(),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        call("pipeline.fresh.start", lambda w: {"patterns": made_by_rules()[0]}),
 
 
-rule check_study:
+use rule job as check_study with:
     input:
-        needs_downloads=rules.download.input,
-        needs_documents=map(FILES.documents, PLAN.samples),
-        needs_design=table_files("excerpts") if STUDY.compare.corpora else [],
-        needs_index=rules.index_study.output,
+        rules.download.input,
+        [FILES.documents(sample) for sample in PLAN.samples],
+        DESIGN,
     output:
-        touch(f"{OUT}/.turns/checked"),
+        touch(f"{OUT}/{FRESH}/checked"),
     log:
         f"{OUT}/logs/check_study.log",
     params:
-        **job(
-            "pipeline.check.study",
-            check_settings(FILES) | {"measures": INPUTS.measures},
-            key=lambda w: "check",
-        ),
-    resources:
-        **small_job(),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        call("pipeline.check.study", gpu=True),
 
 
-rule make_room:
-    """Before states are written under a budget, delete those that this run has no use for."""
+use rule job as clear_results with:
     input:
         rules.check_study.output,
     output:
-        touch(f"{OUT}/.turns/room"),
+        touch(f"{OUT}/{FRESH}/cleared"),
     log:
-        f"{OUT}/logs/make_room.log",
+        f"{OUT}/logs/clear_results.log",
     params:
-        unwanted=lambda w: TURNS.in_the_way,
-        new_in_every_run=uuid.uuid4().hex,
-    localrule: True
-    conda:
-        ENVIRONMENT
-    shell:
-        "rm -rf -- {params.unwanted:q} 2> {log:q}"
+        call("pipeline.fresh.clear", lambda w: {"patterns": made_by_rules()[1], "checked": DESIGN}),
 
 
-rule await_turn:
-    """A block's turn comes after the check and, if states are deleted, once there is room for it."""
+use rule job as index_study with:
     input:
-        (rules.make_room if STUDY.activations.mode == "delete" else rules.check_study).output,
-        lambda w: TURNS.earlier(Run(w.variant, w.sample, w.model), w.block),
+        rules.clear_results.output,
     output:
-        touch(TURNS.pattern),
+        path=INDEX,
+    log:
+        f"{OUT}/logs/index_study.log",
     params:
-        new_in_every_run=uuid.uuid4().hex,  # only blocks with work to do ask for a turn
-    localrule: True
-    priority: 20
+        call("store.index.write", {"digest": DIGEST, "outputs": OUTPUTS.paths}),

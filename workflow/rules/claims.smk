@@ -13,9 +13,13 @@ CASES = Cases(
 SCORING = {"classes": STUDY.classes, "seed": STUDY.seed}
 
 
-rule claims:
+localrules:
+    sensitivity,
+
+
+use rule job as claims with:
     input:
-        needs=[case.files for case in CASES.of(MAIN)],
+        [case.files for case in CASES.of(MAIN)],
     output:
         claims=table_file("claims"),
         page=table_files("claims")[1],
@@ -23,18 +27,14 @@ rule claims:
     log:
         f"{OUT}/logs/claims.log",
     params:
-        **job("analyses.claims.jobs.score", SCORING | {"cases": CASES.of(MAIN)}),
+        call("analyses.claims.jobs.score", SCORING | {"cases": CASES.of(MAIN)}),
     resources:
-        **small_job(mem_mb=4000),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        **needing(mem_mb=4000),
 
 
 use rule claims as score_variant with:
     input:
-        needs=lambda w: [path for case in CASES.of(w.variant) for path in case.files],
+        lambda w: [path for case in CASES.of(w.variant) for path in case.files],
     output:
         claims=f"{OUT}/variants/{{variant}}/claims.csv",
         page=f"{OUT}/variants/{{variant}}/claims.md",
@@ -42,22 +42,22 @@ use rule claims as score_variant with:
     log:
         f"{OUT}/logs/score_variant/{{variant}}.log",
     params:
-        **job("analyses.claims.jobs.score", lambda w: SCORING | {"cases": CASES.of(w.variant)}),
+        call("analyses.claims.jobs.score", lambda w: SCORING | {"cases": CASES.of(w.variant)}),
 
 
 use rule claims as score_other_form with:
     input:
+        rules.claims.input,
         claims=rules.claims.output.claims,
-        needs=[case.files for case in CASES.of(MAIN)],
     output:
         table=table_file("controls/other_form"),
     log:
         f"{OUT}/logs/score_other_form.log",
     params:
-        **job("analyses.claims.jobs.score_other_form", SCORING | {"cases": CASES.of(MAIN)}),
+        call("analyses.claims.jobs.score_other_form", SCORING | {"cases": CASES.of(MAIN)}),
 
 
-rule sensitivity:
+use rule job as sensitivity with:
     input:
         claims=[
             rules.claims.output.claims,
@@ -68,11 +68,4 @@ rule sensitivity:
     log:
         f"{OUT}/logs/sensitivity.log",
     params:
-        **job("analyses.claims.jobs.compare", {"variants": list(PLAN.methods)}),
-    localrule: True
-    resources:
-        **small_job(),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        call("analyses.claims.jobs.compare", {"variants": list(PLAN.methods)}),

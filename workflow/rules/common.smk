@@ -1,19 +1,20 @@
 """The study, and the one way in which a rule calls the library. Every rule file may use these."""
 
+import json
+import re
 import shlex
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
+from pydantic_core import to_jsonable_python
 from snakemake.settings.types import DeploymentMethod
 
 import grammetry
 from grammetry.config.load import MAIN, load_study
 from grammetry.config.plan import Plan, Run
-from grammetry.pipeline import run as housekeeping, worker
-from grammetry.pipeline.calls import Calls
-from grammetry.pipeline.inputs import Inputs
-from grammetry.pipeline.turns import Turns
+from grammetry.pipeline import fresh, run as housekeeping, worker
+from grammetry.store.paths import FRESH, Paths
 
 
 @contextmanager
@@ -28,17 +29,20 @@ def plain_errors():
 with plain_errors():
     STUDY = load_study(config, ", ".join(map(str, workflow.configfiles)) or "the config")
     PLAN = Plan(STUDY)  # which samples, runs and blocks the config asks for
-    INPUTS = Inputs(PLAN)  # the keys of the config and of the user's own files
-    FILES = INPUTS.paths
+    FILES = Paths(PLAN)
     OUT = FILES.root
+    DIGEST = fresh.study_digest(PLAN)  # of the config, the user's own files and our code
     housekeeping.refuse_unkeyed(Path(OUT))
 
-HISTORY = housekeeping.History(Path(OUT))
-TURNS = Turns(INPUTS, HISTORY.since)
-CALLS = Calls(INPUTS, TURNS, HISTORY.since)
+if workflow.is_main_process:
+    fresh.notice_altered_tables(Path(OUT))
 
 ENVIRONMENT = str(ROOT / "envs" / "grammetry.yaml")
-RUN = "{params.python} -m grammetry.pipeline {log:q} <<< {params.call:q}"
+COMMAND = "{params[0]} {log:q}"
+STARTED = f"{OUT}/{FRESH}/{DIGEST}"
+INDEX = f"{OUT}/index.json"
+RUN = "{variant}/{sample}/{model}"
+THIS_RUN = {"has_jobs": False, "worker": None}
 
 
 wildcard_constraints:
@@ -50,10 +54,30 @@ wildcard_constraints:
     layers=r"all|\d+-\d+",
 
 
-def job(function, settings=None, **options):
-    """The params of a rule whose shell command is RUN. `Calls.params` explains the arguments."""
-    python = lambda wildcards, threads: PYTHON  # taking `threads` keeps it from being tracked
-    return CALLS.params(function, settings, **options) | {"python": python}
+def call(function, settings=None, *, gpu=False):
+    """The params of a rule that calls `grammetry.<function>`.
+
+    The function is given the `settings`, a dict that may depend on the wildcards. It is also given
+    whatever else it names among the rule's inputs, outputs and wildcards, `threads`, and `plan`.
+    """
+
+    def described(wildcards, input, output, threads):
+        THIS_RUN["has_jobs"] = True
+        content = {
+            "function": function,
+            "settings": settings(wildcards) if callable(settings) else settings or {},
+            "files": dict([*input.items(), *output.items()]),
+            "wildcards": dict(wildcards.items()),
+            "threads": threads,
+            "config": config,
+            "started": None if STARTED in output else STARTED,
+            "gpu": gpu and STUDY.extraction.device != "cpu",
+            "worker": THIS_RUN["worker"],
+        }
+        quoted = shlex.quote(json.dumps(to_jsonable_python(content)))
+        return f"{PYTHON} -m grammetry.pipeline <<< {quoted}"
+
+    return described
 
 
 def growing(amount):
@@ -65,8 +89,32 @@ def growing(amount):
     return resource
 
 
-def small_job(mem_mb=2000, runtime=30):
+def needing(mem_mb=2000, runtime=30):
     return {"mem_mb": growing(mem_mb), "runtime": growing(runtime)}
+
+
+def gpus(model=lambda w: w.model):
+    """Slurm may spread a job's GPUs over several nodes unless it is told that there is one."""
+    if STUDY.extraction.device == "cpu":
+        return {}
+    return {"gpu": lambda w: STUDY.define.models[model(w)].gpus, "nodes": 1}
+
+
+def made_by_rules():
+    """Patterns for what our rules make under any config: before the study's check, and after it.
+
+    Tables and figures are left out, since users keep files of their own among them.
+    """
+    early, late = [], []
+    for pattern in sorted({re.sub(r"\{.*?\}", "*", path) for path in OUR_OUTPUTS}):
+        folder = Path(pattern).relative_to(OUT).parts[0]
+        if folder not in ("tables", "figures", "index.json", FRESH):
+            (early if folder in ("sources", "words") else late).append(pattern)
+    return early, late
+
+
+def run_of(wildcards):
+    return Run(wildcards.variant, wildcards.sample, wildcards.model)
 
 
 def python_command():
@@ -86,33 +134,11 @@ PYTHON = python_command()
 
 def start_study():
     """Take the study's folder, and tidy it. A Snakefile with its own `onstart` must call this."""
-    from grammetry.store.index import Index
-
-    if not CALLS.any_planned:  # as for `estimate`
-        return
-    with plain_errors():
-        housekeeping.lock_study(Path(OUT))
-    housekeeping.clear_leftovers(Path(OUT))
-    HISTORY.mark()
-    avoid_two_faults_of_snakemake()
-    CALLS.worker = worker.start()
-    if (index := Path(OUT, "index.json")).exists():  # or else its rule makes it
-        Index(**INPUTS.index(OUTPUTS.left_out)).write(index)
-
-
-def avoid_two_faults_of_snakemake():
-    """The only use of its insides. No option avoids either, and no result depends on this."""
-    with suppress(AttributeError):
-        # A job that --until names releases none that wait for it, so a run in which blocks wait
-        # for room would stop halfway. The graph is already pruned by now.
-        workflow.dag.untilrules.clear()
-        workflow.dag.untilfiles.clear()
-    with suppress(AttributeError):
-        # Under any limit on jobs a second, each job that ends leaves a timer running: after 90
-        # jobs they took a fifth of a core. The default limit never binds here.
-        limit = workflow.scheduler.job_rate_limiter
-        if (limit.max_jobs, limit.timespan) == (100, 1):
-            workflow.scheduler.job_rate_limiter = None
+    if THIS_RUN["has_jobs"]:  # the target `estimate` has none, and leaves the folder alone
+        with plain_errors():
+            housekeeping.lock_study(Path(OUT))
+        housekeeping.clear_leftovers(Path(OUT))
+        THIS_RUN["worker"] = worker.start()
 
 
 onstart:

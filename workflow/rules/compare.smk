@@ -1,6 +1,5 @@
 """Do groups of documents differ? Excerpts of one length, a checked design, and the answer."""
 
-EXCERPT_SAMPLES = [PLAN.sample("compare", corpus).name for corpus in STUDY.compare.corpora]
 COMPARED = {
     model: {
         corpus: rules.group_words.output.table.format(**vars(PLAN.run("compare", corpus, model)))
@@ -10,41 +9,32 @@ COMPARED = {
 }
 
 
-rule check_comparison:
-    """`check_study` waits for this, so that no model runs for a question that has no answer."""
+localrules:
+    check_comparison,
+
+
+use rule job as check_comparison with:
+    # `check_study` waits for this, so that no model runs for a question that has no answer.
     input:
-        excerpted=expand(rules.cut_excerpts.output.excerpted, sample=EXCERPT_SAMPLES),
-        left_out=expand(rules.cut_excerpts.output.left_out, sample=EXCERPT_SAMPLES),
+        excerpted=rules.cut_excerpts.output.excerpted,
+        left_out=expand(rules.tag_words.output.left_out, sample=EXCERPT_SAMPLES),
     output:
         table=table_file("excerpts"),
         notes=table_file("comparison_notes"),
     log:
         f"{OUT}/logs/check_comparison.log",
     params:
-        **job("analyses.compare.jobs.check", {"settings": STUDY.compare}),
-    localrule: True
-    resources:
-        **small_job(),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        call("analyses.compare.jobs.check", {"settings": STUDY.compare}),
 
 
-rule compare_groups:
+use rule job as compare_groups with:
     input:
-        excerpted=rules.check_comparison.input.excerpted,
-        needs=[path for paths in COMPARED.values() for path in paths.values()],
+        [path for paths in COMPARED.values() for path in paths.values()],
+        excerpted=rules.cut_excerpts.output.excerpted,
     output:
         table=table_file("comparison"),
         curves=table_file("comparison_curves"),
     log:
         f"{OUT}/logs/compare_groups.log",
     params:
-        **job("analyses.compare.jobs.answer", {"values": COMPARED, "settings": STUDY.compare}),
-    resources:
-        **small_job(),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        call("analyses.compare.jobs.answer", {"values": COMPARED, "settings": STUDY.compare}),

@@ -3,18 +3,22 @@
 from grammetry.analyses import controls
 
 
-rule run_controls:
+localrules:
+    collect_controls,
+
+
+use rule job as run_controls with:
     input:
         words=FILES.words("{sample}"),
-        geometry=lambda w: FILES.geometry(Run(w.variant, w.sample, w.model)),
+        geometry=lambda w: FILES.geometry(run_of(w)),
         table=rules.group_words.output.table,
         record=lambda w: FILES.model(w.model),
     output:
-        folder=directory(f"{OUT}/controls/{{variant}}/{{sample}}/{{model}}"),
+        folder=directory(f"{OUT}/controls/{RUN}"),
     log:
-        f"{OUT}/logs/run_controls/{{variant}}/{{sample}}/{{model}}.log",
+        f"{OUT}/logs/run_controls/{RUN}.log",
     params:
-        **job(
+        call(
             "analyses.controls.jobs.run",
             lambda w: {
                 "keys": {"corpus": PLAN.samples[w.sample].corpus, "model": w.model},
@@ -23,17 +27,13 @@ rule run_controls:
             },
         ),
     resources:
-        **small_job(
+        **needing(
             mem_mb=3000,
             runtime=lambda w, _: 15 + 3 * PLAN.samples[w.sample].selection.max_documents // 100,
         ),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
 
 
-rule collect_controls:
+use rule job as collect_controls with:
     input:
         folders=[
             rules.run_controls.output.folder.format(**vars(run))
@@ -45,12 +45,4 @@ rule collect_controls:
     log:
         f"{OUT}/logs/collect_controls.log",
     params:
-        **job("analyses.controls.jobs.collect"),
-        order=str([STUDY.curves.corpora, STUDY.models]),  # of the rows, which inputs do not track
-    localrule: True
-    resources:
-        **small_job(),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        call("analyses.controls.jobs.collect"),

@@ -1,43 +1,43 @@
 """Word geometry to curves: the long table of each document's values by group, and its means."""
 
-from grammetry.analyses.curves import grouping_checksums, groupings
+from grammetry.analyses.curves import groupings
 
 
-rule group_words:
+localrules:
+    average_curves,
+    correlate_curves,
+    list_measures,
+
+
+use rule job as group_words with:
     input:
         words=FILES.words("{sample}"),
-        geometry=lambda w: FILES.geometry(Run(w.variant, w.sample, w.model)),
+        geometry=lambda w: FILES.geometry(run_of(w)),
     output:
-        table=f"{OUT}/groups/{{variant}}/{{sample}}/{{model}}/values.parquet",
-        cid=f"{OUT}/groups/{{variant}}/{{sample}}/{{model}}/cid.parquet",
-        cii=f"{OUT}/groups/{{variant}}/{{sample}}/{{model}}/cii.parquet",
-        accounting=f"{OUT}/groups/{{variant}}/{{sample}}/{{model}}/accounting.csv",
+        table=f"{OUT}/groups/{RUN}/values.parquet",
+        cid=f"{OUT}/groups/{RUN}/cid.parquet",
+        cii=f"{OUT}/groups/{RUN}/cii.parquet",
+        accounting=f"{OUT}/groups/{RUN}/accounting.csv",
     log:
-        f"{OUT}/logs/group_words/{{variant}}/{{sample}}/{{model}}.log",
+        f"{OUT}/logs/group_words/{RUN}.log",
     params:
-        **job(
+        call(
             "analyses.curves.jobs.group",
             lambda w: {
                 "corpus": PLAN.samples[w.sample].corpus,
-                "model": w.model,
                 "groupings": groupings(STUDY, PLAN.samples[w.sample].purpose),
                 "classes": STUDY.classes,
             },
         ),
-        grouping_files=grouping_checksums(STUDY),
     priority: 10  # as has all that leads to Figure 1, so that it is drawn before other models run
     resources:
-        **small_job(
+        **needing(
             runtime=lambda w, _: 15
             + len(groupings(STUDY)) * PLAN.samples[w.sample].selection.max_documents // 100
         ),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
 
 
-rule average_curves:
+use rule job as average_curves with:
     input:
         tables=[rules.group_words.output.table.format(**vars(r)) for r in PLAN.runs_of("curves")],
     output:
@@ -47,16 +47,8 @@ rule average_curves:
     log:
         f"{OUT}/logs/average_curves.log",
     params:
-        **job("analyses.curves.jobs.average"),
-        order=str([STUDY.curves.corpora, STUDY.models]),  # of the rows, which inputs do not track
-    localrule: True
+        call("analyses.curves.jobs.average"),
     priority: 10
-    resources:
-        **small_job(),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
 
 
 use rule average_curves as correlate_curves with:
@@ -69,11 +61,10 @@ use rule average_curves as correlate_curves with:
     log:
         f"{OUT}/logs/correlate_curves.log",
     params:
-        **job("analyses.curves.jobs.correlate", {"models": STUDY.models}),
-    localrule: True
+        call("analyses.curves.jobs.correlate", {"models": STUDY.models}),
 
 
-use rule average_curves as list_measures with:
+use rule job as list_measures with:
     input:
         curves=rules.average_curves.output.curves,
     output:
@@ -81,5 +72,4 @@ use rule average_curves as list_measures with:
     log:
         f"{OUT}/logs/list_measures.log",
     params:
-        **job("analyses.curves.jobs.further"),
-    localrule: True
+        call("analyses.curves.jobs.further"),

@@ -11,18 +11,12 @@ DOCUMENT_PARTS = [
 ]
 
 
-rule list_documents:
+use rule job as list_documents with:
     input:
-        needs=[part[name] for part in DOCUMENT_PARTS for name in ("documents", "values")],
+        [part[name] for part in DOCUMENT_PARTS for name in ("documents", "values")],
     output:
         table=table_file("documents"),
     log:
         f"{OUT}/logs/list_documents.log",
     params:
-        **job("analyses.documents.jobs.write", {"parts": DOCUMENT_PARTS}),
-    resources:
-        **small_job(),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        call("analyses.documents.jobs.write", {"parts": DOCUMENT_PARTS}),

@@ -1,76 +1,50 @@
-"""The only rules that use the network. They run on the submit host.
-
-Every other job comes after these, and these come after `HISTORY.since`. That is how all of a
-study is looked at again once it has been copied, moved or restored.
-"""
-
-from grammetry.store.paths import safe_name
-
-TAGGERS = {safe_name(c.tagger): c.tagger for c in PLAN.corpora.values() if c.tagger != "gold"}
+"""The only rules that use the network. They run on the submit host."""
 
 
-rule download_corpus:
+localrules:
+    download_corpus,
+    download_tagger,
+    download_model,
+
+
+use rule job as download_corpus with:
     input:
-        needs=HISTORY.since,
+        STARTED,
     output:
         folder=directory(FILES.corpus("{corpus}")),
     log:
         f"{OUT}/logs/download_corpus/{{corpus}}.log",
     params:
-        **job(
-            "pipeline.download.corpus",
-            lambda w: {"source": PLAN.corpora[w.corpus].source},
-            untracked={"local_folder": STUDY.local_folder},
-            key=lambda w: w.corpus,
-        ),
-    localrule: True
-    resources:
-        **small_job(),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        call("pipeline.download.corpus"),
 
 
-use rule download_corpus as download_tagger with:
+use rule job as download_tagger with:
+    input:
+        STARTED,
     output:
         record=f"{OUT}/sources/taggers/{{tagger}}.json",
     log:
         f"{OUT}/logs/download_tagger/{{tagger}}.log",
     params:
-        **job(
-            "pipeline.download.tagger",
-            lambda w: {"name": TAGGERS[w.tagger]},
-            untracked={"local_folder": STUDY.local_folder},
-            key=lambda w: INPUTS.tagger(TAGGERS[w.tagger]),
-        ),
-    localrule: True
+        call("pipeline.download.tagger"),
 
 
-use rule download_corpus as download_model with:
+use rule job as download_model with:
+    input:
+        STARTED,
     output:
         record=f"{OUT}/sources/models/{{model}}.json",
     log:
         f"{OUT}/logs/download_model/{{model}}.log",
     params:
-        **job(
-            "pipeline.download.model",
-            lambda w: {
-                "source": STUDY.define.models[w.model].source,
-                "tokenizer": STUDY.define.tokenizer_source(w.model),
-            },
-            untracked={"local_folder": STUDY.local_folder},
-            key=lambda w: INPUTS.model(w.model),
-        ),
-    localrule: True
+        call("pipeline.download.model"),
     priority: 30
 
 
 rule download:
     """Fetch all that the study needs, after which it runs without a network."""
     input:
-        [FILES.corpus(name) for name, corpus in PLAN.corpora.items() if not corpus.path],
-        [FILES.tagger(name) for name in TAGGERS.values()],
+        [path for corpus in PLAN.corpora for path in FILES.fetched_for(corpus)],
         [FILES.model(name) for name in PLAN.models],
         [
             FILES.model(PLAN.corpora[name].labeller.model)

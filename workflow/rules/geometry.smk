@@ -1,59 +1,45 @@
 """Words to their geometry: the forward pass, on a GPU if there is one, and every word measured.
 
-A job does only the documents that were not done before, so a rerun costs little.
+A job does only the documents that the cache lacks, so a rerun costs little.
 """
 
-from grammetry.pipeline.demands import block_demands, gpu_resources
+import sys
 
-RUN_FOLDER = "{variant}/{sample}/{model}"
-STATES = directory(f"{OUT}/activations/{RUN_FOLDER}/{{block}}")
-GEOMETRY = f"{OUT}/geometry/{RUN_FOLDER}/{{block}}.{{layers}}.parquet"
+from grammetry.config.sizes import block_size, waits
 
-run_of = lambda w: Run(w.variant, w.sample, w.model)
-size_of = lambda w: block_demands(FILES, run_of(w), w.block)
-place_of = lambda model: {
-    "place": {"study": OUT, "device": STUDY.extraction.device, "gpus": STUDY.define.models[model].gpus}
-}
-# What of these decides a value is in the job's key.
-measuring = lambda w: {"estimator": INPUTS.estimator(run_of(w)), "limit": PLAN.limit(run_of(w))}
-turn_of = lambda w: TURNS.file(run_of(w), w.block)
+STATES = directory(f"{OUT}/activations/{RUN}/{{block}}")
+GEOMETRY = f"{OUT}/geometry/{RUN}/{{block}}.{{layers}}.parquet"
+
+# When states are deleted, a block waits until an earlier one is measured, which bounds the disk.
+# Snakemake walks that chain of jobs by recursion, so Python must allow for its length.
+WAITS = waits(PLAN)
+sys.setrecursionlimit(sys.getrecursionlimit() + 12 * len(WAITS))
+
+size_of = lambda w: block_size(PLAN, w.sample, w.block, FILES.shape(w.model))
+model_mb = lambda w, _: size_of(w).extraction_mb
+model_minutes = lambda w, _: size_of(w).extraction_minutes(STUDY.extraction.device)
+geometry_mb = lambda w, threads: size_of(w).geometry_mb(threads)
+geometry_minutes = lambda w, _: size_of(w).geometry_minutes
 
 
-rule extract_activations:
+use rule job as extract_activations with:
     input:
-        model=lambda w: FILES.model(w.model),
-        documents=FILES.documents("{sample}"),
-        words=FILES.words("{sample}"),
-        # before_update takes a file as it stands, without asking for the rule that makes it.
-        needs_turn=lambda w: (
-            turn_of(w) if TURNS.is_due(run_of(w), w.block) else before_update(ancient(turn_of(w)))
-        ),
+        INDEX,
+        FILES.documents("{sample}"),
+        FILES.words("{sample}"),
+        lambda w: FILES.model(w.model),
+        lambda w: [p for b in WAITS.get((run_of(w), w.block), ()) for p in FILES.geometry(*b)],
     output:
         folder=temp(STATES) if STUDY.activations.mode == "delete" else STATES,
     log:
-        f"{OUT}/logs/extract_activations/{RUN_FOLDER}/{{block}}.log",
+        f"{OUT}/logs/extract_activations/{RUN}/{{block}}.log",
     params:
-        **job(
-            "pipeline.extract.store",
-            lambda w: {"block": w.block, "settings": INPUTS.settings(run_of(w))},
-            untracked=lambda w: place_of(w.model)
-            | {
-                "keep": STUDY.activations.mode != "delete",
-                "estimators": [INPUTS.estimator(run) for run in PLAN.extractions[run_of(w)]],
-            },
-            key=lambda w: INPUTS.states(run_of(w)),
-            threaded=True,
-        ),
+        call("pipeline.blocks.extract", gpu=True),
     priority: lambda wildcards: 5 if PLAN.samples[wildcards.sample].purpose == "curves" else 0
     threads: 4
     resources:
-        mem_mb=growing(lambda w, _: size_of(w).extraction_mb),
-        runtime=growing(lambda w, _: size_of(w).extraction_minutes(STUDY.extraction.device)),
-        **gpu_resources(PLAN),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        **needing(model_mb, model_minutes),
+        **gpus(),
 
 
 if STUDY.activations.mode == "stream":
@@ -62,105 +48,60 @@ if STUDY.activations.mode == "stream":
         output:
             geometry=GEOMETRY,
         log:
-            f"{OUT}/logs/stream_geometry/{RUN_FOLDER}/{{block}}.{{layers}}.log",
+            f"{OUT}/logs/stream_geometry/{RUN}/{{block}}.{{layers}}.log",
         params:
-            **job(
-                "pipeline.extract.stream",
-                lambda w: {"block": w.block, "settings": INPUTS.settings(run_of(w))},
-                untracked=lambda w: place_of(w.model) | measuring(w),
-                key=lambda w: INPUTS.geometry(run_of(w)),
-                threaded=True,
-            ),
+            call("pipeline.blocks.measure", gpu=True),
         resources:
-            mem_mb=growing(lambda w, threads: size_of(w).extraction_mb + size_of(w).geometry_mb(threads)),
-            runtime=growing(
-                lambda w, _: size_of(w).extraction_minutes(STUDY.extraction.device)
-                + size_of(w).geometry_minutes
+            **needing(
+                lambda *job: model_mb(*job) + geometry_mb(*job),
+                lambda *job: model_minutes(*job) + geometry_minutes(*job),
             ),
-            **gpu_resources(PLAN),
+            **gpus(),
 
 else:
 
-    rule measure_geometry:
+    use rule job as measure_geometry with:
         input:
-            folder=lambda w: FILES.states(run_of(w), w.block),
-            words=FILES.words("{sample}"),
+            states=lambda w: FILES.states(run_of(w), w.block),
         output:
             geometry=GEOMETRY,
         log:
-            f"{OUT}/logs/measure_geometry/{RUN_FOLDER}/{{block}}.{{layers}}.log",
+            f"{OUT}/logs/measure_geometry/{RUN}/{{block}}.{{layers}}.log",
         params:
-            **job(
-                "pipeline.measure.block",
-                lambda w: {"layers": w.layers},
-                untracked=lambda w: {"study": OUT} | measuring(w),
-                key=lambda w: INPUTS.geometry(run_of(w)),
-                threaded=True,
-            ),
+            call("pipeline.blocks.measure"),
         priority: 10
         threads: 4
         resources:
-            mem_mb=growing(lambda w, threads: size_of(w).geometry_mb(threads)),
-            runtime=growing(lambda w, _: size_of(w).geometry_minutes),
-        conda:
-            ENVIRONMENT
-        shell:
-            RUN
+            **needing(geometry_mb, geometry_minutes),
 
 
 rule geometry:
     """Measure everything, and stop before any analysis."""
     input:
-        rules.check_study.output,
         [path for run in PLAN.runs for path in FILES.geometry(run)],
 
 
 use rule extract_activations as extract_means with:
     output:
-        folder=directory(f"{OUT}/means/{RUN_FOLDER}/{{block}}"),
+        folder=directory(f"{OUT}/means/{RUN}/{{block}}"),
     log:
-        f"{OUT}/logs/extract_means/{RUN_FOLDER}/{{block}}.log",
+        f"{OUT}/logs/extract_means/{RUN}/{{block}}.log",
     params:
-        **job(
-            "pipeline.extract.means",
-            lambda w: {
-                "block": w.block,
-                "settings": INPUTS.settings(run_of(w)),
-                "classes": STUDY.classes,
-            },
-            untracked=lambda w: place_of(w.model),
-            key=lambda w: INPUTS.means(run_of(w)),
-            threaded=True,
-        ),
+        call("pipeline.blocks.means", gpu=True),
 
 
-labeller_of = lambda w: PLAN.corpora[w.corpus].labeller
-
-
-rule label_documents:
+use rule job as label_documents with:
     input:
+        INDEX,
         documents=lambda w: FILES.documents(PLAN.sample("topics", w.corpus).name),
-        model=lambda w: FILES.model(labeller_of(w).model),
     output:
         labels=f"{OUT}/topics/{{corpus}}/labels.csv",
+        keys_file=f"{OUT}/topics/{{corpus}}/keys.json",
     log:
         f"{OUT}/logs/label_documents/{{corpus}}.log",
     params:
-        **job(
-            "pipeline.extract.label",
-            lambda w: {
-                "topics": labeller_of(w).topics,
-                "allow_pickle": STUDY.define.models[labeller_of(w).model].allow_pickle,
-            },
-            untracked=lambda w: place_of(labeller_of(w).model),
-            key=lambda w: INPUTS.labels(w.corpus),
-            threaded=True,
-        ),
+        call("pipeline.blocks.label", gpu=True),
     threads: 4
     resources:
-        **small_job(mem_mb=4000, runtime=60),
-        **gpu_resources(PLAN, lambda w: labeller_of(w).model),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        **needing(4000, 60),
+        **gpus(lambda w: PLAN.corpora[w.corpus].labeller.model),

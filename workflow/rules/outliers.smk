@@ -11,18 +11,12 @@ OUTLIER_PARTS = [
 ]
 
 
-rule count_outliers:
+use rule job as count_outliers with:
     input:
-        needs=[path for part in OUTLIER_PARTS for path in (part["words"], *part["geometry"])],
+        [path for part in OUTLIER_PARTS for path in (part["words"], *part["geometry"])],
     output:
         table=table_file("outliers"),
     log:
         f"{OUT}/logs/count_outliers.log",
     params:
-        **job("analyses.outliers.jobs.count", {"parts": OUTLIER_PARTS}),
-    resources:
-        **small_job(),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        call("analyses.outliers.jobs.count", {"parts": OUTLIER_PARTS}),

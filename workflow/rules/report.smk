@@ -1,45 +1,47 @@
 """How the results were made, and the whole study in one offline page."""
 
-from grammetry.report import page_checksum
-
 
 report: "../report/workflow.rst"
 
 
-rule record_provenance:
+localrules:
+    record_provenance,
+
+
+use rule job as record_provenance with:
     input:
         records=[FILES.model(model) for model in PLAN.models],
-        taggers=sorted({FILES.tagger(c.tagger) for c in PLAN.corpora.values() if c.tagger != "gold"}),
+        taggers=[FILES.tagger(name) for name in FILES.taggers.values()],
         geometry=[path for run in PLAN.runs for path in FILES.geometry(run)],
-        needs=[f"{OUT}/{table.path}" for table in OUTPUTS.tables],  # it sums their jobs' costs
+        tables=[f"{OUT}/{table.path}" for table in OUTPUTS.tables],
     output:
         provenance=f"{OUT}/tables/provenance.json",
     log:
         f"{OUT}/logs/record_provenance.log",
     params:
-        **job(
-            "report.provenance.record",
-            {
-                "logs": f"{OUT}/logs",
-                "outputs": OUTPUTS.paths,
-                # The settings that decide results, with only the models and corpora in use.
-                "config": STUDY.model_dump(exclude={"figures", "report", "local_folder", "define"})
-                | {"define": {"models": PLAN.models, "corpora": PLAN.corpora}},
-            },
-        ),
-    localrule: True
-    resources:
-        **small_job(),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        call("report.provenance.record", {"digest": DIGEST, "outputs": OUTPUTS.paths}),
 
 
-rule report:
+# The report shows one document of each corpus word by word. The tables depend on these files.
+SHOWN = [
+    {
+        "corpus": corpus,
+        "documents": FILES.documents(PLAN.sample("curves", corpus).name),
+        "words": FILES.words(PLAN.sample("curves", corpus).name),
+        "geometry": {
+            model: FILES.geometry(PLAN.run("curves", corpus, model))
+            for model in [*PLAN.trained, *PLAN.models]  # null models last
+        },
+    }
+    for corpus in STUDY.curves.corpora
+]
+REPORTED = [table for table in OUTPUTS.tables if table.in_report]
+
+
+use rule job as report with:
     input:
         provenance=rules.record_provenance.output.provenance,
-        tables=[f"{OUT}/{table.path}" for table in OUTPUTS.tables if table.in_report],
+        tables=[f"{OUT}/{table.path}" for table in REPORTED],
         figures=[f"{OUT}/figures/{name}.png" for name in OUTPUTS.figures],
     output:
         page=f"{OUT}/report.html",
@@ -47,29 +49,9 @@ rule report:
     log:
         f"{OUT}/logs/report.log",
     params:
-        **job(
+        call(
             "report.jobs.write",
-            {"names": [t.name for t in OUTPUTS.tables if t.in_report], "text": STUDY.report.text},
-            # A document of each corpus is shown word by word. The tables depend on these files.
-            untracked={
-                "samples": [
-                    {
-                        "corpus": corpus,
-                        "documents": FILES.documents(PLAN.sample("curves", corpus).name),
-                        "words": FILES.words(PLAN.sample("curves", corpus).name),
-                        "geometry": {
-                            model: FILES.geometry(PLAN.run("curves", corpus, model))
-                            for model in [*PLAN.trained, *PLAN.models]  # null models last
-                        },
-                    }
-                    for corpus in STUDY.curves.corpora
-                ]
-            },
+            {"names": [t.name for t in REPORTED], "text": STUDY.report.text, "samples": SHOWN},
         ),
-        page_code=page_checksum(),
     resources:
-        **small_job(mem_mb=3000),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        **needing(mem_mb=3000),

@@ -12,8 +12,14 @@ DRAW = {
 classified = lambda w: PLAN.run("classifiers", w.corpus, w.model, w.variant)
 
 
-rule draw_words:
-    """Draw the words to classify, from those that every model measured."""
+localrules:
+    classification,
+    count_confusions,
+    compare_with_paper,
+
+
+use rule job as draw_words with:
+    # Draw the words to classify, from those that every model measured.
     input:
         words=lambda w: FILES.words(PLAN.sample("classifiers", w.corpus, w.variant).name),
         geometry=lambda w: [
@@ -26,13 +32,9 @@ rule draw_words:
     log:
         f"{OUT}/logs/draw_words/{{variant}}/{{corpus}}.log",
     params:
-        **job("analyses.role.jobs.draw", DRAW | {"n_models": len(PLAN.trained)}),
+        call("analyses.role.jobs.draw", DRAW | {"n_models": len(PLAN.trained)}),
     resources:
-        **small_job(mem_mb=4000),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        **needing(mem_mb=4000),
 
 
 use rule draw_words as draw_words_of_null with:
@@ -45,7 +47,7 @@ use rule draw_words as draw_words_of_null with:
     log:
         f"{OUT}/logs/draw_words_of_null/{{variant}}/{{corpus}}/{{model}}.log",
     params:
-        **job("analyses.role.jobs.draw", DRAW | {"n_models": 1}),
+        call("analyses.role.jobs.draw", DRAW | {"n_models": 1}),
 
 
 drawer = lambda w: (
@@ -54,8 +56,8 @@ drawer = lambda w: (
 drawn_for = lambda w: drawer(w).output.drawn.format(**w)
 
 
-rule gather_features:
-    """Look up one model's local ID and ranks for the drawn words."""
+use rule job as gather_features with:
+    # Look up one model's local ID and ranks for the drawn words.
     input:
         words=lambda w: FILES.words(classified(w).sample),
         geometry=lambda w: FILES.geometry(classified(w)),
@@ -65,17 +67,13 @@ rule gather_features:
     log:
         f"{OUT}/logs/gather_features/{{variant}}/{{corpus}}/{{model}}.log",
     params:
-        **job("analyses.role.jobs.gather"),
+        call("analyses.role.jobs.gather"),
     resources:
-        **small_job(mem_mb=3000),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        **needing(mem_mb=3000),
 
 
-rule classify_words:
-    """Fit and score the classifiers. The model `all` has every model's features side by side."""
+use rule job as classify_words with:
+    # Fit and score the classifiers. The model `all` has every model's features side by side.
     input:
         drawn=drawn_for,
         features=lambda w: expand(
@@ -90,17 +88,9 @@ rule classify_words:
     log:
         f"{OUT}/logs/classify_words/{{variant}}/{{corpus}}/{{model}}.{{design}}.log",
     params:
-        **job(
-            "analyses.role.jobs.fit",
-            lambda w: {"corpus": w.corpus, "model": w.model, "design": w.design}
-            | {"classes": STUDY.classes, "seed": STUDY.seed},
-        ),
+        call("analyses.role.jobs.fit", {"classes": STUDY.classes, "seed": STUDY.seed}),
     resources:
-        **small_job(mem_mb=4000, runtime=60),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        **needing(mem_mb=4000, runtime=60),
 
 
 CLASSIFIED = {
@@ -111,7 +101,7 @@ CLASSIFIED = {
 }
 
 
-rule classification:
+use rule job as classification with:
     input:
         parts=expand(rules.classify_words.output.scores, **CLASSIFIED),
     output:
@@ -119,15 +109,7 @@ rule classification:
     log:
         f"{OUT}/logs/classification.log",
     params:
-        **job("tables.stack"),
-        order=str(CLASSIFIED),  # of the rows: Snakemake does not notice inputs that change places
-    localrule: True
-    resources:
-        **small_job(),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        call("tables.stack"),
 
 
 use rule classification as count_confusions with:
@@ -137,7 +119,6 @@ use rule classification as count_confusions with:
         table=table_file("confusion"),
     log:
         f"{OUT}/logs/count_confusions.log",
-    localrule: True
 
 
 PAPER_NAMES = table_models(STUDY)["paper_names"]
@@ -150,17 +131,16 @@ SCORES_BY_VARIANT = {
 }
 
 
-use rule classification as compare_with_paper with:
+use rule job as compare_with_paper with:
     input:
+        SCORES_BY_VARIANT.values(),
         paper=PAPER_SCORES,
-        needs=SCORES_BY_VARIANT.values(),
     output:
         table=table_file("against_paper"),
     log:
         f"{OUT}/logs/compare_with_paper.log",
     params:
-        **job("analyses.role.jobs.compare", {"scores": SCORES_BY_VARIANT, "paper_names": PAPER_NAMES}),
-    localrule: True
+        call("analyses.role.jobs.compare", {"scores": SCORES_BY_VARIANT, "paper_names": PAPER_NAMES}),
 
 
 for number in TABLE_NUMBERS:
@@ -176,11 +156,9 @@ for number in TABLE_NUMBERS:
         log:
             f"{OUT}/logs/table{number}.log",
         params:
-            **job("analyses.role.jobs.typeset", {"number": number} | table_models(STUDY)),
+            call("analyses.role.jobs.typeset", {"number": number} | table_models(STUDY)),
         localrule: True
-        resources:
-            **small_job(),
         conda:
             ENVIRONMENT
         shell:
-            RUN
+            COMMAND

@@ -12,18 +12,12 @@ SERIES_MEMBERS = {
 }
 
 
-rule compare_series:
+use rule job as compare_series with:
     input:
-        needs=[[member["record"], *member["values"].values()] for member in SERIES_MEMBERS.values()],
+        [[member["record"], *member["values"].values()] for member in SERIES_MEMBERS.values()],
     output:
         table=table_file("series"),
     log:
         f"{OUT}/logs/compare_series.log",
     params:
-        **job("analyses.series.jobs.compare", {"series": STUDY.series, "members": SERIES_MEMBERS}),
-    resources:
-        **small_job(),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        call("analyses.series.jobs.compare", {"series": STUDY.series, "members": SERIES_MEMBERS}),

@@ -3,8 +3,16 @@
 from grammetry.analyses.topics import label_source, paper_corpora
 
 
-rule probe_topics:
-    """Predict each document's label from its mean vectors. A decoder's table is empty."""
+localrules:
+    topic_probe,
+    standardised_probe,
+    correlate_topics,
+    count_labels,
+    table2,
+
+
+use rule job as probe_topics with:
+    # Predict each document's label from its mean vectors. A decoder's table is empty.
     input:
         means=lambda w: FILES.means(PLAN.run("topics", w.corpus, w.model)),
         labels=lambda w: FILES.labels(w.corpus),
@@ -14,19 +22,15 @@ rule probe_topics:
     log:
         f"{OUT}/logs/probe_topics/{{corpus}}/{{model}}.{{kind}}.log",
     params:
-        **job("analyses.topics.jobs.run", lambda w: dict(w.items()) | {"seed": STUDY.seed}),
+        call("analyses.topics.jobs.run", {"seed": STUDY.seed}),
     resources:
-        **small_job(runtime=60),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        **needing(runtime=60),
 
 
 PROBED = {"corpus": STUDY.topics.corpora, "model": PLAN.trained}
 
 
-rule topic_probe:
+use rule job as topic_probe with:
     input:
         parts=expand(rules.probe_topics.output.summary, **PROBED, kind="default"),
     output:
@@ -34,15 +38,7 @@ rule topic_probe:
     log:
         f"{OUT}/logs/topic_probe.log",
     params:
-        **job("tables.stack"),
-        order=str(PROBED),  # of the rows: Snakemake does not notice inputs that change places
-    localrule: True
-    resources:
-        **small_job(),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        call("tables.stack"),
 
 
 use rule topic_probe as standardised_probe with:
@@ -52,10 +48,9 @@ use rule topic_probe as standardised_probe with:
         table=table_file("controls/topic_probe"),
     log:
         f"{OUT}/logs/standardised_probe.log",
-    localrule: True
 
 
-use rule topic_probe as correlate_topics with:
+use rule job as correlate_topics with:
     input:
         summary=rules.topic_probe.output.table,
         cid=rules.average_curves.output.cid,
@@ -64,26 +59,25 @@ use rule topic_probe as correlate_topics with:
     log:
         f"{OUT}/logs/correlate_topics.log",
     params:
-        **job("analyses.topics.jobs.correlate", {"curves_corpus": next(iter(STUDY.curves.corpora), None)}),
-    localrule: True
+        call("analyses.topics.jobs.correlate", {"curves_corpus": next(iter(STUDY.curves.corpora), None)}),
 
 
-use rule topic_probe as count_labels with:
+use rule job as count_labels with:
     input:
+        INDEX,
         labels=[FILES.labels(corpus) for corpus in STUDY.topics.corpora],
     output:
         table=table_file("label_counts"),
     log:
         f"{OUT}/logs/count_labels.log",
     params:
-        **job(
+        call(
             "analyses.topics.jobs.count",
             {"sources": {corpus: label_source(STUDY, corpus) for corpus in STUDY.topics.corpora}},
         ),
-    localrule: True
 
 
-use rule topic_probe as table2 with:
+use rule job as table2 with:
     input:
         counts=rules.count_labels.output.table,
         paper=ROOT / "resources/paper/specialties.csv",
@@ -92,5 +86,4 @@ use rule topic_probe as table2 with:
     log:
         f"{OUT}/logs/table2.log",
     params:
-        **job("analyses.topics.jobs.typeset", {"paper_corpora": paper_corpora(STUDY)}),
-    localrule: True
+        call("analyses.topics.jobs.typeset", {"paper_corpora": paper_corpora(STUDY)}),

@@ -1,11 +1,15 @@
-"""Corpus to words: select each sample's documents and tag them."""
+"""Corpus to words: select each sample's documents and tag them.
+
+The user's own files are not among the inputs, since the study's digest has their content.
+"""
+
+EXCERPT_SAMPLES = [PLAN.sample("compare", corpus).name for corpus in STUDY.compare.corpora]
 
 
-rule tag_words:
-    """The user's own files are not among the inputs: the key has their content."""
+use rule job as tag_words with:
     input:
-        unpack(lambda w: FILES.fetched_for(w.sample)),
-        needs=HISTORY.since,
+        STARTED,
+        sources=lambda w: FILES.fetched_for(PLAN.samples[w.sample].corpus),
     output:
         documents=FILES.documents("{sample}"),
         words=FILES.words("{sample}"),
@@ -14,30 +18,25 @@ rule tag_words:
     log:
         f"{OUT}/logs/tag_words/{{sample}}.log",
     params:
-        **job(
-            "pipeline.words.tag",
-            lambda w: INPUTS.sample_settings(w.sample) | {"study": OUT},
-            key=lambda w: INPUTS.sample(w.sample),
-        ),
+        call("pipeline.words.tag"),
     resources:
-        **small_job(
-            mem_mb=3000,
-            runtime=lambda w, _: 30 + PLAN.samples[w.sample].selection.max_documents // 50,
-        ),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        **needing(3000, lambda w, _: 30 + PLAN.samples[w.sample].selection.max_documents // 50),
 
 
-use rule tag_words as cut_excerpts with:
+use rule job as cut_excerpts with:
+    # One job takes all of a comparison's corpora, since their excerpts must have one length.
+    input:
+        STARTED,
+        sources=[path for corpus in STUDY.compare.corpora for path in FILES.fetched_for(corpus)],
     output:
-        **rules.tag_words.output,
-        excerpted=FILES.excerpted("{sample}"),
+        expand(rules.tag_words.output, sample=EXCERPT_SAMPLES),
+        excerpted=[FILES.excerpted(sample) for sample in EXCERPT_SAMPLES],
     log:
-        f"{OUT}/logs/cut_excerpts/{{sample}}.log",
-    wildcard_constraints:
-        sample=r"[\w-]+\.compare",
+        f"{OUT}/logs/cut_excerpts.log",
+    params:
+        call("analyses.compare.cutting.cut"),
+    resources:
+        **needing(3000, 30 + len(EXCERPT_SAMPLES) * STUDY.compare.max_excerpts // 50),
 
 
 ruleorder: cut_excerpts > tag_words

@@ -138,12 +138,6 @@ class Outputs:
         return [table for analysis in self.analyses.values() for table in analysis.asked_tables]
 
     @property
-    def left_out(self) -> list[str]:
-        """The names of those under tables/ that it does not ask for."""
-        every = (table for analysis in self.analyses.values() for table in analysis.tables)
-        return sorted(t.name for t in every if t.folder == "tables" and t not in self.tables)
-
-    @property
     def figures(self) -> list[str]:
         """The names of those that the config asks for."""
         asked = (figure for a in self.analyses.values() for figure in a.asked_figures)

@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -21,7 +21,8 @@ profiles. Run it there with `snakemake --cores N`. No file is ever overwritten."
 _CLEAN = """\
 A study keeps the words, states and geometry of texts, models and settings that
 have since left its config, so that going back to them costs nothing. This lists
-what the config of its last run does not use. Tables and figures are left alone."""
+what the config of its last run does not use. To remove every trace of a person,
+take their texts and metadata out, run the study, and clean it with --delete."""
 
 _REPORT = """\
 Build a study's report from the folder tables/ alone, as for a recorded study
@@ -138,6 +139,12 @@ def _add_measure(measure: ArgumentParser) -> None:
         help="auto, the default, takes a GPU if there is one",
     )
 
+    add = measure.add_argument_group("method").add_argument
+    metrics = ("euclidean", "cosine")
+    add("--metric", choices=metrics, help="the distance for both cID and cII")
+    add("--cii-metric", choices=metrics, help="for cII alone (default: cID Euclidean, cII cosine)")
+    add("--pooling", choices=("mean", "first", "last"), help="of a word's pieces (default: mean)")
+
     add = measure.add_argument_group("results").add_argument
     add(
         "--out",
@@ -184,6 +191,6 @@ def _run(command: str, options: dict) -> None:
 
         report(**options)
     else:
-        from grammetry.cli.measure import Arguments, measure
+        from grammetry.cli.measure import measure
 
-        measure(Arguments(**options))
+        measure(Namespace(**options))

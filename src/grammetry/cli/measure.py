@@ -1,9 +1,9 @@
-"""`grammetry measure`: the curves of a few files, by the steps that a study takes."""
+"""`grammetry measure`: the curves of a few files, with no study."""
 
 import os
 import re
+from argparse import Namespace
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import shorten
@@ -11,24 +11,22 @@ from textwrap import shorten
 import pandas as pd
 
 from grammetry.analyses.documents.table import write_document_table
-from grammetry.analyses.values import (
-    COLUMNS,
-    document_values,
-    in_batches,
-    read_batches,
-    write_batches,
-)
+from grammetry.analyses.values import COLUMNS, read_batches, write_batches
 from grammetry.atomic import check_writable
-from grammetry.cli.documents import read_files, with_words
-from grammetry.config.entries import ModelSource, ReadingOptions
-from grammetry.config.study import GROUPING, Classes, Figures
+from grammetry.config.entries import ReadingOptions
+from grammetry.config.limits import MAX_WORDS
+from grammetry.config.load import Section, checked
+from grammetry.config.study import GROUPING, Classes, Figures, Method
+from grammetry.corpus.given import read_files
 from grammetry.corpus.groupings import Grouping, grouping
+from grammetry.engine.words import tag_documents, tagger_for
 from grammetry.errors import InputError, suggest
 from grammetry.geometry.result import MIN_GROUP
 from grammetry.models.vectors import Settings
 from grammetry.progress import log
 from grammetry.store.words import describe
 from grammetry.tables import write_csv
+from grammetry.texts import text_values
 
 CORPUS = "files"
 """What the tables call the corpus."""
@@ -36,70 +34,50 @@ CORPUS = "files"
 _FILES = ("cid.csv", "cii.csv", "correlations.csv", "curves.png", "curves.pdf", "documents.csv")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Arguments:
-    """The command's arguments."""
-
-    files: Sequence[Path]
-    text_column: str | None
-    id_column: str | None
-    sheet: str | None
-    where: Sequence[tuple[str, str]] | None
-    join: bool
-    metadata: str | None
-    encoding: str | None
-    tagger: str | None
-    grouping: str
-    model: str
-    revision: str
-    windows: bool
-    allow_pickle: bool
-    device: str
-    out: Path
-    force: bool
-
-    @property
-    def reading(self) -> ReadingOptions:
-        where = dict(self.where or ())
-        if len(where) < len(self.where or ()):
-            raise InputError("--where names a column twice. Give one value for each column.")
-        given = {
-            key: value for key, value in vars(self).items() if key in ReadingOptions.model_fields
-        }
-        return ReadingOptions.model_validate(given | {"where": where})
-
-
-def measure(arguments: Arguments) -> None:
+def measure(arguments: Namespace) -> None:
     """Whatever can be refused is refused before the model runs, the cheapest check first."""
     _check_out(arguments.out, force=arguments.force)
-    if not re.match(GROUPING, arguments.grouping):
-        raise InputError(f"There is no grouping {arguments.grouping!r}. --help lists them.")
-    groups = grouping(arguments.grouping, Classes())
-    tagged = with_words(read_files(arguments.files, arguments.reading), arguments.tagger)
-    # `pieces` and `shared` are known only once the model has split the text.
-    if arguments.grouping not in ("pieces", "shared"):
-        _check_groups([words for _, words in tagged], groups, arguments.grouping)
+    if not re.match(GROUPING, name := arguments.grouping):
+        raise InputError(f"There is no grouping {name!r}. --help lists them.")
+    method, groups = from_options(Method, arguments), {name: grouping(name, Classes())}
+    documents = read_files(arguments.files, from_options(ReadingOptions, arguments))
+    tagger = tagger_for(documents, arguments.tagger or "auto", "Pass --tagger {tagger}", MAX_WORDS)
+    tagged = list(tag_documents(documents, tagger))
+    if name not in ("pieces", "shared"):  # these are known only once the model has split the text
+        _check_groups([words for _, words in tagged], groups[name], name)
 
     log.info("Loading %s", arguments.model)
-    from grammetry.cli.run import checked_model, measure_all  # seconds, with torch
+    from grammetry.models.opening import open_model  # takes seconds
 
-    source = ModelSource(
-        id=arguments.model, revision=arguments.revision, allow_pickle=arguments.allow_pickle
+    settings = Settings(
+        pooling=method.pooling, windows=arguments.windows, allow_pickle=arguments.allow_pickle
     )
-    folder, card = checked_model(source, tagged, windows=arguments.windows)
-    settings = Settings(windows=arguments.windows, allow_pickle=arguments.allow_pickle)
-    measured = measure_all(tagged, folder, card, settings, arguments.device)
-    batches = in_batches(document_values(each, {arguments.grouping: groups}) for each in measured)
+    source = {"revision": arguments.revision, "device": arguments.device}
     keys = {"corpus": CORPUS, "model": arguments.model}
-    with TemporaryDirectory() as scratch:  # the values are read twice, and may not fit in memory
+    cure = "Pass --windows to read it in overlapping windows."
+    # The values go to a file, since they are read twice and may not fit in memory.
+    with (
+        open_model(arguments.model, settings=settings, **source) as model,
+        TemporaryDirectory() as scratch,
+    ):
         values = Path(scratch, "values.parquet")
         with write_batches(values, COLUMNS) as write:
-            for batch in batches:
+            for batch in text_values(tagged, model, method, groups, cure):
                 write(batch.assign(**keys))
-        _write_curves(read_batches(values), card.family, arguments)
-        documents = describe([document for document, _ in tagged])
-        write_document_table(arguments.out / _FILES[-1], [(keys, documents, read_batches(values))])
+        _write_curves(read_batches(values), model.card.family, arguments)
+        part = keys, describe(documents), read_batches(values)
+        write_document_table(arguments.out / _FILES[-1], [part])
     print(*(arguments.out / name for name in _FILES), sep="\n")
+
+
+def from_options(section: type[Section], arguments: Namespace) -> Section:
+    """A part of the config, from the command's options of the same names."""
+    given = {key: value for key, value in vars(arguments).items() if key in section.model_fields}
+    if pairs := given.get("where"):
+        given["where"] = dict(pairs)
+        if len(given["where"]) < len(pairs):
+            raise InputError("--where names a column twice. Give one value for each column.")
+    return checked(section, {}, **given)
 
 
 def _check_out(out: Path, *, force: bool) -> None:
@@ -125,7 +103,7 @@ def _check_groups(tables: Sequence[pd.DataFrame], groups: Grouping, name: str) -
         )
 
 
-def _write_curves(values: Iterable[pd.DataFrame], family: str, arguments: Arguments) -> None:
+def _write_curves(values: Iterable[pd.DataFrame], family: str, arguments: Namespace) -> None:
     from grammetry.analyses.curves.curves import cid_curves, cii_curves, correlations, mean_curves
     from grammetry.analyses.curves.figures import figure1
     from grammetry.analyses.style import Layout, paper_style, save

@@ -5,7 +5,7 @@ from contextlib import suppress
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
-from typing import Any, get_args, get_origin
+from typing import Any, TypeVar, get_args, get_origin
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -17,6 +17,8 @@ from grammetry.errors import InputError, suggest
 
 MAIN = "main"
 """The variant that is the study's own `method`."""
+
+Section = TypeVar("Section", bound=BaseModel)
 
 _SIZES = ("revision", "layers", "width", "parameters", "title")
 
@@ -44,6 +46,17 @@ def load_study(config: Mapping[str, Any], origin: str = "the config") -> Study:
     if problems:
         raise InputError("\n  ".join([f"Cannot use {origin}:", *problems]))
     return study
+
+
+def checked(section: type[Section], given: Mapping[str, Any], **optional: Any) -> Section:
+    """A part of the config from a caller's keywords, less the `optional` ones that are None."""
+    try:
+        return section.model_validate(
+            {**given, **{k: v for k, v in optional.items() if v is not None}}
+        )
+    except ValidationError as error:
+        problems = (_explain(each, section) for each in _causes(error.errors()))
+        raise InputError(" ".join(problems)) from None
 
 
 def _completed(config: Mapping[str, Any]) -> dict[str, Any]:
@@ -173,11 +186,11 @@ def _causes(errors: list[Any]) -> list[Any]:
     return [e for e in errors if not (e["type"] == "too_short" and e["loc"] in inside)]
 
 
-def _explain(error: Any) -> str:
+def _explain(error: Any, root: type[BaseModel] = Study) -> str:
     place = ".".join(str(part) for part in error["loc"] if part != "[key]")
     match error["type"]:
         case "extra_forbidden":
-            return f"{place}: unknown key. {_nearest_key(error['loc'])}"
+            return f"{place}: unknown key. {_nearest_key(error['loc'], root)}"
         case "missing" if place == "study":
             return "study: missing. Name the study, as in `study: mine`, to give it its own folder."
         case "missing":
@@ -200,9 +213,9 @@ def _name_cure(error: Any) -> str:
     return f"list `mine` here, and add `define: {{{kind}: {{mine: {{{entry}}}}}}}`"
 
 
-def _nearest_key(location: tuple[str | int, ...]) -> str:
+def _nearest_key(location: tuple[str | int, ...], root: type[BaseModel]) -> str:
     """Suggest a key of the same section, or say in which section the key belongs."""
-    section: Any = Study
+    section: Any = root
     for part in location[:-1]:
         is_mapping = get_origin(section) is dict
         section = get_args(section)[1] if is_mapping else section.model_fields[part].annotation
@@ -210,7 +223,7 @@ def _nearest_key(location: tuple[str | int, ...]) -> str:
             section = get_args(section)[0]
     homes = [
         f"{name}.{location[-1]}"
-        for name, field in Study.model_fields.items()
+        for name, field in root.model_fields.items()
         if isinstance(field.default, BaseModel) and location[-1] in type(field.default).model_fields
     ]
     if homes and len(location) == 1:

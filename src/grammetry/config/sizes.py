@@ -109,6 +109,21 @@ def slots(plan: Plan) -> int | None:
     return settings.max_blocks or max(int(settings.max_gb * 1e9 // largest), 1)
 
 
+def waits(plan: Plan) -> dict[tuple[Run, str], list[tuple[Run, str]]]:
+    """For a block of states, the blocks of geometry that must be finished before it is written.
+
+    Each waits until the one `slots` places before it has been measured, and so deleted. Then no
+    more than `slots` are on disk, in whatever order the jobs run.
+    """
+    if not (count := slots(plan)):
+        return {}
+    blocks = [(run, block) for run in plan.extractions for block in plan.document_blocks(run)]
+    return {
+        later: [(reader, block) for reader in plan.extractions[run]]
+        for (run, block), later in zip(blocks, blocks[count:], strict=False)
+    }
+
+
 THREADS = 4
 """Of a geometry job, where the machine has as many."""
 
@@ -146,8 +161,7 @@ def _row(plan: Plan, model: str, shape: Shape) -> dict[str, Any]:
     averaged = jobs(plan.runs_of("topics"))
     groups = 3 + len(plan.study.classes.tags)
     kept = sum(job.geometry_bytes for job in measured)
-    kept += sum(shape.bytes(groups * job.documents) for job in averaged)
-    kept *= 2  # once by document under its key, and once in its block
+    kept += 2 * sum(shape.bytes(groups * job.documents) for job in averaged)  # with their cache
     geometry_mb = max(job.geometry_mb(THREADS) for job in measured)
     model_mb = max(job.extraction_mb for job in measured + averaged)
     return {

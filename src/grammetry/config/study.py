@@ -1,5 +1,6 @@
 """Every key of a study's config, with its default."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, FiniteFloat, NonNegativeInt, PositiveInt, model_validator
@@ -201,15 +202,9 @@ class Estimator(_Choices):
     """All that decides a document's geometry, given its states."""
 
     measures: dict[str, str] = {}
-    """The further measures by name, each of a user's own with the SHA-256 of its file."""
-    files: dict[str, str] = {}
-    """Where those files lie, which decides nothing."""
+    """The further measures by name, each of a user's own with the digest of its files."""
     without_outliers: bool = False
     """Whether a document that has outliers is measured again without them."""
-
-    @property
-    def deciding(self) -> dict[str, Any]:
-        return self.model_dump(exclude={"files"})
 
 
 class Method(_Choices):
@@ -296,7 +291,7 @@ class Study(ConfigSection):
     report: Report = Report()
     seed: NonNegativeInt = 0
     """Seeds every draw, split, resampling and null model."""
-    local_folder: str | None = None
+    local_folder: Path | None = None
     """A folder in which to look for corpora, taggers and models before any download."""
     define: Entries = Entries()
 

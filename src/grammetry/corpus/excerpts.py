@@ -101,7 +101,10 @@ def cut_excerpts(
             f"{max(whole.words for whole, _ in found):,}. If they are utterances, set `join: true` "
             "in the corpus's entry. Otherwise lower compare.words."
         )
-    account = [replace(whole, excerpts=len(parts), ttr=_ttr(parts, how)) for whole, parts in found]
+    account = [
+        replace(whole, excerpts=len(parts), ttr=type_token_ratio(parts, how))
+        for whole, parts in found
+    ]
     return [part for _, parts in found for part in parts], account
 
 
@@ -126,7 +129,7 @@ def _excerpt(document: Document, words: pd.DataFrame, number: int) -> Tagged:
     return excerpt, moved(words, start)
 
 
-def _ttr(excerpts: list[Tagged], how: Excerpting) -> float | None:
+def type_token_ratio(excerpts: list[Tagged], how: Excerpting) -> float | None:
     forms = [words["form"][_counted(words, how.punctuation)] for _, words in excerpts]
     types = [each.str.lower().nunique() for each in forms]
     return sum(types) / len(types) / how.words if types else None

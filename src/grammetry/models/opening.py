@@ -1,9 +1,8 @@
-"""A model and a tagger, named as a caller from Python names them, made ready to read texts."""
+"""A model, named as a caller from Python names it, made ready to read texts."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, get_args
 from weakref import WeakKeyDictionary
@@ -12,8 +11,6 @@ import torch
 
 from grammetry.config.entries import ModelSource
 from grammetry.config.study import Dtype, Pooling
-from grammetry.corpus.fetch_tagger import fetch_tagger
-from grammetry.corpus.tagger import Tagger
 from grammetry.errors import InputError, suggest
 from grammetry.models.extractor import Extractor
 from grammetry.models.fetch import fetch_model
@@ -61,11 +58,6 @@ def open_model(
         yield Extractor(network, settings, card=card, tokenizer=split)
 
 
-def open_tagger(name: str | Path) -> Tagger:
-    """The spaCy pipeline of that name or folder. It stays loaded until another is opened."""
-    return _tagger(_absolute(name))
-
-
 def _absolute(name: str | Path) -> str:
     """A folder's full path, since the same name may mean another folder after a `chdir`."""
     return str(Path(name).resolve() if Path(name).is_dir() else name)
@@ -98,8 +90,3 @@ def _inspect_once(network: Network, tokenizer: Any) -> tuple[Splitter, Card]:
         with without_callers_hooks(model):
             _inspected[model] = outline, split, inspect_network(network, split)
     return _inspected[model][1:]
-
-
-@lru_cache(maxsize=1)
-def _tagger(name: str) -> Tagger:
-    return Tagger(fetch_tagger(name))

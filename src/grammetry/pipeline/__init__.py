@@ -1,1 +1,1 @@
-"""The costly stages, from a corpus to its measured words, as jobs."""
+"""The jobs that call the engine for a study, and how any job is run."""

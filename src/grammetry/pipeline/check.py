@@ -1,85 +1,59 @@
 """The job that refuses, before any long one starts, what a study could not finish."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
+
 from grammetry.config.limits import MAX_WORDS
-from grammetry.config.sizes import BlockSize, Shape
-from grammetry.config.study import Estimator
+from grammetry.config.plan import Plan, Sample
+from grammetry.config.sizes import BlockSize, Shape, slots
 from grammetry.corpus.excerpts import unequal_lengths
+from grammetry.engine.own_measures import load_measures
 from grammetry.errors import InputError
 from grammetry.geometry.measures import word_functions
-from grammetry.pipeline.own_measures import load_measures
-from grammetry.pipeline.worker import importing
+from grammetry.pipeline.job import importing
 from grammetry.progress import log
 from grammetry.store.formats import DocumentReader
+from grammetry.store.paths import Paths
 from grammetry.store.records import ModelRecord
 
 
-@dataclass(frozen=True)
-class Use:
-    """A model and a sample that it will read."""
-
-    model: str
-    record: Path
-    declared: dict[str, int | None]
-    documents: Path
-    measured: bool
-    """If not, the sample is the topic probe's, which only encoders read."""
-    is_null: bool = False
-
-
-@dataclass(frozen=True)
-class StoreInputs:
-    record: Path
-    documents: Path
-    block_length: int
+def study(plan: Plan) -> None:
+    """The cheapest checks come first."""
+    word_functions(load_measures(plan.study.measures))
+    records = {name: ModelRecord.read(Path(Paths(plan).model(name))) for name in plan.models}
+    _warn_of_unequal_lengths(plan)
+    _warn_of_twins({name: records[name] for name in plan.trained})
+    for sample in plan.samples.values():
+        _check_words(plan, sample)
+    for name, record in records.items():
+        _check_declared(plan, name, record)
+    _check_disk(plan, records)
+    for name, record in records.items():
+        _check_pieces(plan, name, record)
 
 
-@dataclass(frozen=True)
-class Budget:
-    """Any `slots` stores must fit in `max_gb` together."""
-
-    extractions: list[StoreInputs]
-    slots: int
-    max_gb: float
+def _reader(plan: Plan, sample: str) -> DocumentReader:
+    return DocumentReader(Path(Paths(plan).documents(sample)), "documents")
 
 
-def study(
-    uses: list[Use],
-    windows: bool,
-    budget: Budget | None,
-    side_by_side: list[dict[str, Path]],
-    measures: Estimator,
-) -> None:
-    """`side_by_side` has, for each part of the study, the documents of each of its corpora."""
-    word_functions(load_measures(measures))
-    for corpora in side_by_side:
-        if warning := unequal_lengths({name: _mean_words(path) for name, path in corpora.items()}):
+def _lengths(plan: Plan, sample: str) -> pd.DataFrame:
+    return _reader(plan, sample).read_all(["document", "id", "n_words"])
+
+
+def _warn_of_unequal_lengths(plan: Plan) -> None:
+    for part in ("curves", "classifiers"):
+        samples = {c: plan.sample(part, c).name for c in getattr(plan.study, part).corpora}
+        means = {c: _lengths(plan, name)["n_words"].mean() for c, name in samples.items()}
+        if warning := unequal_lengths(means):
             log.warning("Warning: %s", warning)
-    _warn_of_twins({use.model: use.record for use in uses if not use.is_null})
-    for path in dict.fromkeys(use.documents for use in uses if use.measured):
-        _check_words(path)
-    for use in uses:
-        _check_declared(use, ModelRecord.read(use.record))
-    if budget:
-        _check_disk(budget)
-    if not windows:
-        for use in uses:
-            _check_context(use)
 
 
-def _mean_words(path: Path) -> float:
-    return DocumentReader(path, "documents").read_all(["n_words"])["n_words"].mean()
-
-
-def _warn_of_twins(records: dict[str, Path]) -> None:
+def _warn_of_twins(records: dict[str, ModelRecord]) -> None:
     """Checkpoints that are copies of one another would pass for a model that stopped changing."""
     by_weights: dict[frozenset[str], list[str]] = {}
-    for model, path in records.items():
-        by_weights.setdefault(frozenset(ModelRecord.read(path).checksums.values()), []).append(
-            model
-        )
+    for model, record in records.items():
+        by_weights.setdefault(frozenset(record.checksums.values()), []).append(model)
     for models in (models for models in by_weights.values() if models[1:]):
         log.warning(
             "Warning: The models %s have identical weights. Check each one's id and revision.",
@@ -87,58 +61,66 @@ def _warn_of_twins(records: dict[str, Path]) -> None:
         )
 
 
-def _check_declared(use: Use, record: ModelRecord) -> None:
-    for key, declared in use.declared.items():
+def _check_words(plan: Plan, sample: Sample) -> None:
+    """The topic probe measures no distances, so its documents may be of any length."""
+    documents = _lengths(plan, sample.name)
+    longest = documents.loc[documents["n_words"].idxmax()]
+    if sample.purpose != "topics" and longest["n_words"] > MAX_WORDS:
+        raise InputError(
+            f"Document {longest['id']!r} of {sample.name} has {longest['n_words']:,} words, over "
+            f"the limit of {MAX_WORDS:,}. Lower max_words, and set `cut: true` in the corpus's "
+            "entry to keep long texts."
+        )
+
+
+def _check_declared(plan: Plan, model: str, record: ModelRecord) -> None:
+    for key, declared in plan.models[model].model_dump(include={"layers", "width"}).items():
         if declared not in (None, actual := getattr(record, key)):
             raise InputError(
-                f"define.models.{use.model}.{key} is {declared}, but {record.id} has {actual}. "
+                f"define.models.{model}.{key} is {declared}, but {record.id} has {actual}. "
                 "Correct the config."
             )
 
 
-def _check_words(path: Path) -> None:
-    documents = DocumentReader(path, "documents").read_all(["id", "n_words"])
-    for name, count in documents[documents["n_words"] > MAX_WORDS].itertuples(index=False):
-        raise InputError(
-            f"Document {name!r} of {path.parent.name} has {count:,} words, over the limit of "
-            f"{MAX_WORDS:,}. Lower max_words, and set `cut: true` in the corpus's entry to keep "
-            "long texts."
-        )
-
-
-def _check_disk(budget: Budget) -> None:
-    """The slots were counted from estimates; now every block's number of words is known."""
-    stores = sorted(gb for each in budget.extractions for gb in _stores_gb(each))
-    if (worst := sum(stores[-budget.slots :])) > budget.max_gb:
-        fitting = int(budget.max_gb // stores[-1])
+def _check_disk(plan: Plan, records: dict[str, ModelRecord]) -> None:
+    """How many blocks may be on disk at once was an estimate. Now their sizes are known."""
+    if not (count := slots(plan)):
+        return
+    sizes, max_gb = [], plan.study.activations.max_gb
+    for run in plan.extractions:
+        rows, record = _lengths(plan, run.sample), records[run.model]
+        shape = Shape(record.layers, record.width)
+        for _, words in rows.groupby(rows["document"] // plan.block_length(run.sample))["n_words"]:
+            sizes.append(BlockSize(shape, len(words), words.mean()).store_bytes / 1e9)
+    if (worst := sum(sorted(sizes)[-count:])) > max_gb:
+        fitting = int(max_gb // max(sizes))
         cure = f"set activations.max_blocks to {fitting}" if fitting else "lower jobs.documents"
         raise InputError(
             f"Activations could take {worst:.3g} GB at once, over activations.max_gb "
-            f"({budget.max_gb:g}). Raise it, or {cure}."
+            f"({max_gb:g}). Raise it, or {cure}."
         )
 
 
-def _stores_gb(extraction: StoreInputs) -> list[float]:
-    record = ModelRecord.read(extraction.record)
-    counts = DocumentReader(extraction.documents, "documents").read_all(["document", "n_words"])
-    blocks = counts.groupby(counts["document"] // extraction.block_length)["n_words"]
-    shape = Shape(record.layers, record.width)
-    return [BlockSize(shape, len(words), words.mean()).store_bytes / 1e9 for _, words in blocks]
-
-
-def _check_context(use: Use) -> None:
-    record = ModelRecord.read(use.record)
-    if record.context is None or not (use.measured or record.family == "encoder"):
-        return
-    with importing():  # seconds, which no other refusal should wait for
+def _check_pieces(plan: Plan, model: str, record: ModelRecord) -> None:
+    """Every document must fit into the model's context, and the longest onto the GPUs."""
+    extraction, longest = plan.study.extraction, 0
+    with importing():  # takes seconds, which no other refusal should wait for
+        from grammetry.models.memory import check_gpu_memory
         from grammetry.models.pieces import Splitter
 
     record.check_files()
-    documents, split = DocumentReader(use.documents, "documents"), Splitter(record.tokenizer)
-    key = "compare.words" if use.documents.parent.suffix == ".compare" else "max_words"
-    cure = f"Lower {key}, or set `extraction: {{windows: true}}` for overlapping windows."
-    for number in documents.documents:
-        document = documents.read(number).iloc[0]
-        name = f"document {document['id']!r} of {use.documents.parent.name}"
-        what = f"For the model {use.model}, {name}"
-        split(document["text"]).check_fits(record.context, what, cure)
+    split = Splitter(record.tokenizer)
+    for sample in plan.samples.values():
+        if sample.purpose == "topics" and record.family == "decoder":  # only encoders read these
+            continue
+        key = "compare.words" if sample.purpose == "compare" else "max_words"
+        cure = f"Lower {key}, or set `extraction: {{windows: true}}` for overlapping windows."
+        for name, text in _reader(plan, sample.name).read_all(["id", "text"]).to_numpy():
+            longest = max(longest, (pieces := split(text)).length)
+            if not extraction.windows:
+                what = f"For the model {model}, document {name!r} of {sample.name}"
+                pieces.check_fits(record.context, what, cure)
+    device, gpus = extraction.device, plan.models[model].gpus
+    check_gpu_memory(
+        record.folder, record.card, extraction.dtype, longest=longest, device=device, gpus=gpus
+    )

@@ -1,24 +1,29 @@
 """The jobs that fetch a corpus, a tagger or a model, and record what they found."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from grammetry.config.entries import CorpusSource, ModelSource
+from grammetry.config.plan import Plan
 from grammetry.corpus.fetch import fetch_corpus
 from grammetry.corpus.fetch_tagger import fetch_tagger
+from grammetry.digests import key
 from grammetry.errors import InputError
 from grammetry.models.fetch import fetch_model, fetch_tokenizer
-from grammetry.pipeline.worker import importing
+from grammetry.pipeline.fresh import own_model
+from grammetry.pipeline.job import importing
+from grammetry.store.cache import STAGE_VERSIONS
+from grammetry.store.paths import Paths, kept_folder
 from grammetry.store.records import ModelRecord, TaggerRecord, model_digest, portable, tagger_digest
 
 
-def corpus(folder: Path, source: CorpusSource, local_folder: Path | None) -> None:
-    fetch_corpus(source, folder, local_folder)
+def corpus(folder: Path, plan: Plan, corpus: str) -> None:
+    fetch_corpus(plan.corpora[corpus].source, folder, plan.study.local_folder)
 
 
-def tagger(record: Path, name: str, local_folder: Path | None) -> None:
-    folder = fetch_tagger(name, local_folder)
+def tagger(record: Path, plan: Plan, tagger: str) -> None:
+    folder = fetch_tagger(Paths(plan).taggers[tagger], plan.study.local_folder)
     meta = json.loads((folder / "meta.json").read_bytes())
     TaggerRecord(
         folder=portable(folder),
@@ -28,9 +33,21 @@ def tagger(record: Path, name: str, local_folder: Path | None) -> None:
     ).write(record)
 
 
-def model(
-    record: Path, source: ModelSource, tokenizer: ModelSource | None, local_folder: Path | None
-) -> None:
+def model(record: Path, plan: Plan, model: str) -> None:
+    """The cache keeps the record, so that a study stays with the commit that it first got."""
+    name = key(STAGE_VERSIONS["states"], own_model(plan, model))
+    cached = kept_folder(Path(Paths(plan).root), "sources") / f"{name}.json"
+    with suppress(OSError, ValueError):  # there is none, or its files have changed or gone
+        (found := ModelRecord.read(cached)).check_files()
+        return found.write(record)
+    found = _inspected(plan, model)
+    found.write(cached)
+    return found.write(record)
+
+
+def _inspected(plan: Plan, model: str) -> ModelRecord:
+    entries, local_folder = plan.study.define, plan.study.local_folder
+    source, tokenizer = entries.models[model].source, entries.tokenizer_source(model)
     try:
         fetched = fetch_model(source, local_folder)
         lender = fetch_tokenizer(tokenizer, local_folder) if tokenizer else fetched.folder
@@ -41,7 +58,7 @@ def model(
     with importing():
         from grammetry.models.inspection import inspect_model
 
-    ModelRecord(
+    return ModelRecord(
         id=source.id,
         folder=portable(fetched.folder),
         tokenizer=portable(lender),
@@ -49,4 +66,4 @@ def model(
         revision=fetched.revision,
         checksums=fetched.checksums,
         **asdict(inspect_model(fetched.folder, tokenizer=lender, allow_pickle=source.allow_pickle)),
-    ).write(record)
+    )

@@ -1,7 +1,9 @@
-"""One job in this process: its log, its receipts, and what it tells the user if it fails."""
+"""How a rule's call becomes a job: its arguments, its log, and its message if it fails."""
 
 import ctypes
 import errno
+import gc
+import inspect
 import json
 import logging
 import os
@@ -10,33 +12,35 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from pydantic import validate_call
 
+from grammetry.config.load import load_study
+from grammetry.config.plan import Plan
+from grammetry.digests import key
 from grammetry.errors import InputError
+from grammetry.pipeline.fresh import changed_during_the_run
 from grammetry.pipeline.run import errors_folder
-from grammetry.pipeline.worker import importing
 from grammetry.progress import log
-from grammetry.store.keys import key
-from grammetry.store.receipts import Receipt, Receipts, is_costly
+from grammetry.store.paths import Paths
 
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def run_job(log_file: str, call: dict[str, Any]) -> int:
-    """Make the call that `Calls.params` described, and return the exit code."""
+    """Make the call that `call` in workflow/rules/common.smk described, and give the exit code."""
     log_path, start = Path(log_file), time.monotonic()
-    study = Path(call.get("study", log_path.parent))
-    note = errors_folder(study) / key(log_file)
+    plan = Plan(load_study(call["config"]))
+    note = errors_folder(Path(Paths(plan).root)) / key(log_file)
     try:
-        _direct_output(log_path, call["label"])
+        _direct_output(log_path, call["wildcards"])
         _reuse_memory()
-        with _receipted(study, call.get("inputs", {}), call.get("outputs", {})):
-            _run(call["function"], call["arguments"])
+        if call["started"] and not Path(call["started"]).exists():  # a cluster job has a new digest
+            raise changed_during_the_run()
+        _call(call, plan)
         note.unlink(missing_ok=True)  # that of an earlier try
         print("done:", json.dumps(_cost(start)), flush=True)
     except KeyboardInterrupt:
@@ -44,38 +48,38 @@ def run_job(log_file: str, call: dict[str, Any]) -> int:
     except Exception as error:
         if (message := _explain(error, log_path)) is None:
             log.exception("This is a fault in grammetry itself.")
-            message = f"{call['label']} failed unexpectedly. Please report it, with {log_path}."
+            message = f"{call['function']} failed unexpectedly. Please report it, with {log_path}."
         log.error("Error: %s", message)
-        if "study" in call:
-            with suppress(OSError):
-                note.parent.mkdir(parents=True, exist_ok=True)
-                note.write_text(f"Error: {message}", encoding="utf-8")
+        with suppress(OSError):
+            note.parent.mkdir(parents=True, exist_ok=True)
+            note.write_text(f"Error: {message}", encoding="utf-8")
         return 1
     return 0
 
 
+def _call(call: dict[str, Any], plan: Plan) -> None:
+    """The function gets its settings, and what else it names. Its annotations convert them."""
+    module, name = call["function"].rsplit(".", 1)
+    with importing():
+        function = getattr(import_module(f"grammetry.{module}"), name)
+    offered = call["wildcards"] | call["files"] | {"threads": call["threads"], "plan": plan}
+    if "sample" in offered and "model" in offered:
+        offered["run"] = {name: offered[name] for name in ("variant", "sample", "model")}
+    named = {
+        name: offered[name] for name in offered if name in inspect.signature(function).parameters
+    }
+    validate_call(config={"arbitrary_types_allowed": True})(function)(**named | call["settings"])
+
+
 @contextmanager
-def _receipted(study: Path, inputs: dict[str, str], outputs: dict[str, Any]) -> Iterator[None]:
-    """Read nothing that was altered or made under another key, and vouch for what is written."""
-    receipts = Receipts(study)
-    for name, due in inputs.items():
-        path, receipt = Path(name), receipts.read(Path(name))
-        if receipts.is_altered(path):
-            raise InputError(f"{path} has changed since it was made. Delete it and run again.")
-        if receipt and receipt.key != due:
-            if is_costly(path.relative_to(study)):
-                raise InputError(
-                    f"{path} was made from other texts, weights or settings than the study now "
-                    "has. If they changed during this run, run the same command again. Do not "
-                    "use --touch or --rerun-triggers."
-                )
-            # All tables share one key. Snakemake found that this one did not need to be remade.
-            receipts.write(path, replace(receipt, key=due))
-    for name in outputs:
-        receipts.place(Path(name)).unlink(missing_ok=True)
-    yield
-    for name, fields in outputs.items():
-        receipts.issue(Path(name), Receipt(**fields))
+def importing() -> Iterator[None]:
+    """Keep the garbage collector from walking big libraries while they load, and ever after."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _explain(error: BaseException | None, log_path: Path) -> str | None:
@@ -106,19 +110,11 @@ def _cost(start: float) -> dict[str, float]:
     }
 
 
-def _run(function: str, arguments: dict[str, Any]) -> None:
-    """Call a job's function; its annotations turn the JSON into paths and settings."""
-    module, name = function.rsplit(".", 1)
-    with importing():
-        job = getattr(import_module(f"grammetry.{module}"), name)
-    validate_call(job)(**arguments)
-
-
-def _direct_output(log_path: Path, label: str) -> None:
+def _direct_output(log_path: Path, wildcards: dict[str, str]) -> None:
     """Send all output to the log, and our own progress and errors to the terminal as well."""
     logging.raiseExceptions = False  # a full disk must not bury its own message
     terminal = logging.StreamHandler(os.fdopen(os.dup(sys.stderr.fileno()), "w"))
-    subject = " ".join(word for word in label.split()[1:] if word not in ("main", "all"))
+    subject = " ".join(word for word in wildcards.values() if word not in ("main", "all"))
     about = {"about": f"[{subject}] " if subject else ""}
     terminal.setFormatter(logging.Formatter("%(about)s%(message)s", defaults=about))
     log.addHandler(terminal)

@@ -1,11 +1,7 @@
 """What happens around a run's jobs: before any is planned, as the first starts, and on failure."""
 
 import atexit
-import json
-import os
 import sys
-import time
-import uuid
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
@@ -13,8 +9,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from grammetry.atomic import remove
 from grammetry.errors import InputError
 from grammetry.progress import log
-from grammetry.store import receipts
-from grammetry.store.paths import kept_folder
+from grammetry.store.paths import FRESH
 
 _COSTLY = ("activations", "geometry", "means")
 _SHOWN_ERRORS = 3
@@ -23,7 +18,8 @@ _locks: list[BaseFileLock] = []
 
 def refuse_unkeyed(study: Path) -> None:
     """Stop before a run would delete work of format 1, which has no keys to be reused by."""
-    if (study / receipts.FOLDER).exists() or any(kept_folder(study, s).exists() for s in _COSTLY):
+    of_later_formats = [study / FRESH, study / ".receipts", *study.glob("*/.kept")]
+    if any(path.exists() for path in of_later_formats):
         return
     blocks = {stage: len(list(study.glob(f"{stage}/[!.]*/*/*/[!.]*"))) for stage in _COSTLY}
     if any(blocks.values()):
@@ -35,42 +31,6 @@ def refuse_unkeyed(study: Path) -> None:
             "Nothing has been changed, and open_study still reads all of it. To keep it, rename "
             "that folder or give `study` another name; otherwise delete it. Then run again."
         )
-
-
-class History:
-    """Whether Snakemake's records in `.snakemake/` are about these very results.
-
-    Snakemake notices a changed setting only through those records. They are wrong for results
-    that were copied, moved or restored from a backup, so each run leaves one mark in both places.
-    If the marks differ, `since` is renewed, and every job reruns: the costly ones find their keys.
-    """
-
-    def __init__(self, study: Path) -> None:
-        records = Path(".snakemake/grammetry", study.name)
-        self.since = records / "since"
-        self._marks = (records / "last_run", study / receipts.FOLDER / ".last_run")
-        if not self.since.exists() or len({_mark(path) for path in self._marks}) > 1:
-            records.mkdir(parents=True, exist_ok=True)
-            self.since.write_text(uuid.uuid4().hex)
-
-    def mark(self) -> None:
-        now = int(time.time())
-        content = json.dumps([now, uuid.uuid4().hex])
-        for path in self._marks:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(content)
-            os.utime(path, (now, now))
-
-
-def _mark(path: Path) -> object:
-    """Read a mark. It states its file's time, which shows up a copy that lost its times."""
-    try:
-        then, token = json.loads(path.read_bytes())
-    except FileNotFoundError:
-        return None
-    except ValueError:
-        return path
-    return token if abs(path.stat().st_mtime - then) <= 2 else path
 
 
 def lock_study(study: Path) -> BaseFileLock:

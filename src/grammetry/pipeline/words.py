@@ -1,93 +1,78 @@
-"""The job that selects a corpus's documents, and tags those that were not tagged before."""
+"""The job that selects a corpus's documents, and tags those that the cache lacks."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from functools import cache
+from itertools import chain, islice
 from pathlib import Path
 
-import pyarrow as pa
-
-from grammetry.config.entries import ReadingOptions
-from grammetry.config.study import Length, Selection
-from grammetry.corpus.document import Document, gold_words
-from grammetry.corpus.excerpts import (
-    Excerpting,
-    Tagged,
-    cut_excerpts,
-    taggable,
-    without_excerpts,
-    write_excerpted,
-)
+from grammetry.config.plan import Plan
+from grammetry.corpus.document import Document
+from grammetry.corpus.excerpts import Tagged, taggable
+from grammetry.corpus.given import EVERY
+from grammetry.corpus.language import check_language
 from grammetry.corpus.selection import Selected
 from grammetry.corpus.tagger import Tagger
-from grammetry.errors import InputError
-from grammetry.pipeline.inputs import corpus_digest
+from grammetry.engine.words import tag_documents
 from grammetry.progress import progress
-from grammetry.store import keys
-from grammetry.store.kept import Kept
-from grammetry.store.paths import kept_folder
+from grammetry.store.cache import WordsCache
+from grammetry.store.paths import Paths
 from grammetry.store.records import TaggerRecord
-from grammetry.store.words import WORDS, write_sample
+from grammetry.store.words import write_sample
 
 
-def tag(
-    documents: Path,
-    words: Path,
-    accounting: Path,
-    left_out: Path,
-    path: Path,
-    digest: str | None,
-    reading: ReadingOptions,
-    selection: Selection,
-    length: Length,
-    labelled: bool,
-    study: Path,
-    tagger: Path | None = None,
-    excerpting: Excerpting | None = None,
-    excerpted: Path | None = None,
-) -> None:
-    """`digest` is that of the user's own files when the run began.
+def tag(plan: Plan, sample: str) -> None:
+    reader = SampleReader(plan, sample)
+    reader.write(reader.tagged())
 
-    With `excerpting`, the sample's documents are excerpts, and `excerpted` says of what.
-    """
-    record = TaggerRecord.read(tagger) if tagger else None
 
-    @cache
-    def load() -> Tagger:
-        assert record
-        record.check_files()
-        return Tagger(record.folder)
+class SampleReader:
+    """Reads one sample's documents from its corpus. A comparison's are whole, and not yet cut."""
 
-    def with_words(chosen: Iterable[Document]) -> Iterator[Tagged]:
-        if record is None:
-            yield from ((document, gold_words(document)) for document in chosen)
-            return
-        with Kept(kept_folder(study, "words", keys.tagging_method(record.digest)), WORDS) as kept:
-            for document in chosen:
-                key = keys.tagging_key(record.digest, document.text)
-                rows, _ = kept.get(
-                    key, lambda text: (pa.table(load().tag(text)), {}), document.text
-                )
-                yield document, rows.to_pandas(use_threads=False)
+    def __init__(self, plan: Plan, name: str) -> None:
+        self._sample, self._paths = plan.samples[name], Paths(plan)
+        self._entry = entry = plan.corpora[self._sample.corpus]
+        self._tagger, self._cache = None, None
+        if entry.tagger != "gold":
+            record = TaggerRecord.read(Path(self._paths.tagger(entry.tagger)))
+            self._tagger = cache(lambda: _load(record))
+            self._cache = WordsCache(Path(self._paths.root), record.digest)
+        topics, whole = (self._sample.purpose == each for each in ("topics", "compare"))
+        reading = entry.reading if topics else entry.reading.without_labels
+        self.selected = Selected(
+            Path(entry.path or self._paths.corpus(self._sample.corpus)).expanduser(),
+            reading.model_copy(update={"cut": False}) if whole else reading,
+            EVERY if whole else self._sample.selection,
+            "whitespace" if whole else self._sample.length,
+            topics and not entry.model_labelled,
+            self._tagger,
+            repeats=whole,
+        )
 
-    selected = Selected(
-        path,
-        reading,
-        selection,
-        length,
-        labelled,
-        load if record else None,
-        repeats=bool(excerpting),
-    )
-    tagged: Iterable[Tagged]
-    if excerpting and excerpted:
-        whole = progress(with_words(taggable(selected)), excerpting.most)
-        tagged, account = cut_excerpts(whole, excerpting, path)
-        write_excerpted(excerpted, account)
-        selected.left_out += without_excerpts(account)
-        selected.kept = sum(document.excerpts > 0 for document in account)
-    else:
-        tagged = progress(with_words(selected), selection.max_documents)
-    write_sample(documents, words, tagged, record.digest if record else "")
-    selected.write(accounting, left_out)
-    if digest and digest != corpus_digest(path, reading.metadata):
-        raise InputError(f"{path} changed while the study ran. Run the same command again.")
+    def tagged(self) -> Iterator[Tagged]:
+        whole = self._sample.purpose == "compare"
+        documents = self._in_its_language(taggable(self.selected) if whole else self.selected)
+        tagged = tag_documents(documents, self._tagger, self._cache)
+        with self._cache.packs if self._cache else nullcontext():
+            yield from progress(tagged, self._sample.selection.max_documents)
+
+    def write(self, tagged: Iterable[Tagged]) -> None:
+        """Store these as the sample's documents, with an account of those that were left out."""
+        documents = Path(self._paths.documents(self._sample.name))
+        words = Path(self._paths.words(self._sample.name))
+        write_sample(documents, words, tagged, self._cache.used if self._cache else ())
+        self.selected.write(words.with_name("accounting.csv"), words.with_name("left_out.csv"))
+
+    def _in_its_language(self, documents: Iterable[Document]) -> Iterable[Document]:
+        """Unless the entry names a tagger, its first documents must show that it is English."""
+        if "tagger" in self._entry.model_fields_set:
+            return documents
+        first, name = list(islice(documents := iter(documents), 200)), self._sample.corpus
+        cure = f"Add `tagger: {{tagger}}` to its entry, under define.corpora.{name}"
+        check_language((document.text for document in first), f"The corpus {name}", cure)
+        return chain(first, documents)
+
+
+def _load(record: TaggerRecord) -> Tagger:
+    record.check_files()
+    return Tagger(record.folder)

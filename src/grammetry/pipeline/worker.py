@@ -5,7 +5,6 @@ process of its own, and ends if the command that Snakemake started ends. Jobs on
 are never told of a worker. This module imports only the standard library until it serves.
 """
 
-import gc
 import json
 import os
 import select
@@ -16,8 +15,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from importlib import import_module
@@ -29,10 +27,10 @@ _MODEL = ("grammetry.models.extractor", "transformers.models.auto.tokenization_a
 _KERNEL = "grammetry.geometry.cpu.kernel"
 _IMPORTED_LATE = {
     "pipeline.download.model": _MODEL,
-    "pipeline.extract.store": _MODEL,
-    "pipeline.extract.means": _MODEL,
-    "pipeline.extract.stream": (*_MODEL, _KERNEL),
-    "pipeline.measure.block": (_KERNEL,),
+    "pipeline.check.study": _MODEL,
+    "pipeline.blocks.extract": _MODEL,
+    "pipeline.blocks.means": _MODEL,
+    "pipeline.blocks.measure": (*_MODEL, _KERNEL),
 }
 """What a job imports only once it needs it, and so would otherwise import in every copy."""
 
@@ -72,7 +70,7 @@ def start() -> dict[str, str] | None:
 def hand_over(log_file: str, call: dict[str, Any]) -> int | None:
     """Have the run's worker do the job, and return its exit code; None if the worker cannot."""
     worker = call.get("worker")
-    if not worker or worker["python"] != sys.executable or _may_use_a_gpu(call):
+    if not worker or worker["python"] != sys.executable or (call["gpu"] and _has_a_gpu()):
         return None
     with socket.socket(socket.AF_UNIX) as connection:
         try:
@@ -85,18 +83,17 @@ def hand_over(log_file: str, call: dict[str, Any]) -> int | None:
         with suppress(OSError):
             if code := connection.recv(1):
                 return code[0]
-    print(f"[{call['label']}] The job was killed, perhaps for lack of memory.", file=sys.stderr)
+    print(f"[{call['function']}] The job was killed, perhaps for lack of memory.", file=sys.stderr)
     return 137
 
 
-def _may_use_a_gpu(call: dict[str, Any]) -> bool:
+def _has_a_gpu() -> bool:
     """A GPU's driver cannot be used in a copy of a process that has looked for it."""
-    device = call["arguments"].get("place", {}).get("device", "cpu")
-    return device != "cpu" and any(any(Path("/dev").glob(name)) for name in _GPU_DRIVERS)
+    return any(any(Path("/dev").glob(name)) for name in _GPU_DRIVERS)
 
 
 def _serve(listener: socket.socket) -> None:
-    from grammetry.pipeline.worker import importing
+    from grammetry.pipeline.job import importing
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
@@ -127,8 +124,8 @@ def _serve(listener: socket.socket) -> None:
 
 def _modules(call: dict[str, Any]) -> list[str]:
     function = call["function"]
-    tagger = ["spacy"] if function == "pipeline.words.tag" and "tagger" in call["arguments"] else []
-    own = ["threadpoolctl", "grammetry.pipeline.job", f"grammetry.{function.rpartition('.')[0]}"]
+    tagger = ["spacy"] if "/sources/taggers/" in str(call["files"].get("sources")) else []
+    own = ["threadpoolctl", f"grammetry.{function.rpartition('.')[0]}"]
     return [*own, *tagger, *_IMPORTED_LATE.get(function, ())]
 
 
@@ -182,14 +179,3 @@ def _become_job(connection: socket.socket, streams: list[int], job: HandedJob) -
 if __name__ == "__main__":
     _serve(socket.socket(fileno=int(sys.argv[1])))
     os._exit(0)  # taking the libraries down in order would take a second
-
-
-@contextmanager
-def importing() -> Iterator[None]:
-    """Keep the garbage collector from walking big libraries while they load, and ever after."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()

@@ -9,9 +9,15 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import to_jsonable_python
+
 from grammetry import __version__
 from grammetry.atomic import write_text
+from grammetry.config.plan import Plan
+from grammetry.digests import sha256
+from grammetry.pipeline.fresh import check_unchanged
 from grammetry.store.formats import DocumentReader
+from grammetry.store.paths import Paths
 from grammetry.store.records import ModelRecord, TaggerRecord
 
 _PACKAGES = (
@@ -25,12 +31,16 @@ def record(
     records: list[Path],
     taggers: list[Path],
     geometry: list[Path],
-    logs: Path,
+    tables: list[Path],
+    plan: Plan,
+    digest: str,
     outputs: list[str],
-    config: dict[str, Any],
 ) -> None:
     """`records` are those of the config's `models`, in order."""
-    models = dict(zip(config["models"], records, strict=True))
+    check_unchanged(plan, digest)
+    models, root = dict(zip(plan.models, records, strict=True)), Path(Paths(plan).root)
+    config = plan.study.model_dump(exclude={"figures", "report", "local_folder"})
+    config["define"] = {"models": plan.models, "corpora": plan.corpora}  # only those in use
     devices = {DocumentReader(path, "geometry").notes["provenance"]["device"] for path in geometry}
     content = {
         "finished": datetime.now(UTC).isoformat(timespec="minutes"),
@@ -43,9 +53,10 @@ def record(
             "cores": os.cpu_count(),
             "devices": sorted(devices - {None}),
         },
-        "cost": _cost(logs),
+        "cost": _cost(root / "logs"),
         "outputs": outputs,
-        "config": config,
+        "checksums": {str(path.relative_to(root)): sha256(path) for path in tables},
+        "config": to_jsonable_python(config),
     }
     write_text(provenance, json.dumps(content, indent=2) + "\n")
 

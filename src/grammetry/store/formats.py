@@ -1,4 +1,4 @@
-"""The stamp on what users keep, and Parquet files that carry it."""
+"""Parquet files that are stamped, checked for damage, and read a document at a time."""
 
 import json
 from collections.abc import Iterator
@@ -12,39 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from grammetry.atomic import atomic
-from grammetry.errors import InputError
-
-FORMAT_VERSIONS = {
-    "index": 2,
-    "documents": 2,
-    "words": 2,
-    "activations": 2,
-    "means": 2,
-    "geometry": 2,
-    "kept": 1,
-}
-"""Raise a version only together with code that still reads every earlier one."""
-
-
-def stamp(kind: str) -> dict[str, Any]:
-    return {"format": f"grammetry.{kind}", "format_version": FORMAT_VERSIONS[kind]}
-
-
-def check_stamp(path: Path, metadata: dict[str, Any], kind: str) -> None:
-    if metadata.get("format") != f"grammetry.{kind}":
-        raise damaged(path, f"it is not stamped as grammetry's {kind}")
-    if metadata["format_version"] > FORMAT_VERSIONS[kind]:
-        raise InputError(
-            f"{path} has format version {metadata['format_version']}, and this grammetry reads "
-            f"up to {FORMAT_VERSIONS[kind]}. Upgrade grammetry."
-        )
-
-
-def damaged(path: Path, cause: object) -> InputError:
-    return InputError(
-        f"{path} is damaged or incomplete: {cause}. "
-        "Delete it and run the same command again, which makes it anew."
-    )
+from grammetry.store.stamps import check_stamp, damaged, stamp
 
 
 class DocumentWriter:

@@ -115,14 +115,14 @@ def words_crc(forms: list[str]) -> int:
 
 def write_geometry(
     path: Path,
-    documents: Iterable[tuple[int, pa.Table, dict[str, Any]]],
+    documents: Iterable[tuple[int, tuple[pa.Table, dict[str, Any]]]],
     provenance: dict[str, Any],
     types: dict[str, str],
 ) -> None:
     """Write each document's rows, and keep its notes, even if it has no rows, in the metadata."""
     with write_documents(path, "geometry", types) as file:
         notes: dict[int, dict[str, Any]] = {}
-        for document, rows, note in documents:
+        for document, (rows, note) in documents:
             file.write(document, rows)
             notes[document] = note
         made: dict = next((note["made"] for note in notes.values() if "made" in note), {})

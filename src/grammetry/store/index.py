@@ -1,15 +1,17 @@
-"""index.json: which of the files in a study's folder belong to the config that it last ran with.
-
-An edited config leaves files behind, such as the blocks of another `max_documents`.
-"""
+"""index.json, which lists what the config of a study's last run asked for."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
+from typing import get_args
 
 from pydantic import BaseModel
 
 from grammetry.atomic import write_text
-from grammetry.store.formats import check_stamp, damaged, stamp
+from grammetry.config.plan import Plan, Purpose
+from grammetry.digests import sha256
+from grammetry.store.paths import FRESH, Paths
+from grammetry.store.stamps import check_stamp, damaged, stamp
 
 
 class Sampled(BaseModel):
@@ -20,29 +22,20 @@ class Sampled(BaseModel):
     """By model, the names of its files under the study's own method."""
 
 
-class Work(BaseModel):
-    """A folder of words, states, geometry or means."""
-
-    key: str
-    """What the receipts of its files must say."""
-    names: list[str]
-    """Its blocks."""
-
-
 class Index(BaseModel):
-    left_out: list[str]
-    """The workflow's tables that the config does not ask for."""
+    """Paths start in the study's folder. Formats 1 and 2 have only the first two fields."""
+
     selections: dict[str, dict[str, Sampled]]
     """By selection, such as `curves`, and corpus. A selection with no corpus is absent."""
-    work: dict[str, Work] = {}
-    """By folder within the study. Format 1 has none."""
-    tables_key: str | None = None
-    """What the receipts of the tables must say."""
-
-    def write(self, path: Path) -> None:
-        content = json.dumps(stamp("index") | self.model_dump(), indent=2) + "\n"
-        if not (path.is_file() and path.read_bytes() == content.encode()):
-            write_text(path, content)
+    left_out: list[str] = []
+    """The tables that formats 1 and 2 may still hold from an earlier config."""
+    digest: str | None = None
+    """Of the config, the user's files and the code; see pipeline/fresh.py."""
+    outputs: list[str] = []
+    """The tables and figures."""
+    keyed: list[str] = []
+    """The files that name the keys of all the cached work that is in use."""
+    keeps_states: bool = True
 
     @classmethod
     def read(cls, path: Path) -> "Index":
@@ -56,7 +49,36 @@ class Index(BaseModel):
         except ValueError:
             raise damaged(path, "it lacks a part") from None
 
+    def is_overtaken(self, study: Path) -> bool:
+        """Whether a run began after a change, and stopped before it replaced these results."""
+        return self.digest is not None and not (study / FRESH / self.digest).exists()
 
-def write(path: Path, index: Index) -> None:
+
+def write(path: Path, plan: Plan, digest: str, outputs: list[str]) -> None:
     """The job of the rule `index_study`."""
-    index.write(path)
+    paths, selections = Paths(plan), dict[str, dict[str, Sampled]]()
+    for purpose in get_args(Purpose):
+        for corpus in getattr(plan.study, purpose).corpora:
+            runs = [] if purpose == "topics" else plan.runs_of(purpose, corpus)
+            selections.setdefault(purpose, {})[corpus] = Sampled(
+                sample=plan.sample(purpose, corpus).name,
+                geometry={run.model: [Path(p).name for p in paths.geometry(run)] for run in runs},
+            )
+    index = Index(
+        selections=selections,
+        digest=digest,
+        outputs=outputs,
+        keyed=[name.removeprefix(f"{paths.root}/") for name in paths.keyed],
+        keeps_states=plan.study.activations.mode == "keep",
+    )
+    content = stamp("index") | index.model_dump(exclude={"left_out"})
+    write_text(path, json.dumps(content, indent=2) + "\n")
+
+
+def altered_tables(study: Path) -> list[Path]:
+    """The tables of a finished run that differ from the checksums in its provenance."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        checksums = json.loads((study / "tables/provenance.json").read_bytes())["checksums"]
+        paths = {study / name: checksum for name, checksum in checksums.items()}
+        return [path for path in paths if path.is_file() and sha256(path) != paths[path]]
+    return []

@@ -11,8 +11,7 @@ from zarr.codecs import Crc32cCodec
 
 from grammetry.atomic import atomic
 from grammetry.config.study import Classes
-from grammetry.errors import InputError
-from grammetry.store.formats import check_stamp, damaged, stamp
+from grammetry.store.stamps import check_stamp, damaged, stamp
 from grammetry.store.states import reading
 
 STORE = "means.zarr"
@@ -69,11 +68,6 @@ class Means:
             if block.shape[0]:
                 self._blocks[folder] = block
         blocks = list(self._blocks.values())
-        if len({block.attrs["provenance"].get("method") for block in blocks}) > 1:
-            raise InputError(
-                f"The means in {folders[0].parent} were made with different settings or weights. "
-                "Run the study to its end."
-            )
         self.documents = [number for block in blocks for number in block.attrs["documents"]]
         self.groups = blocks[0].attrs["groups"] if blocks else []
         self.shape = (len(self.documents), *(blocks[0].shape[1:] if blocks else (0, 0, 0)))

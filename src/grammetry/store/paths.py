@@ -1,10 +1,15 @@
 """Where a study keeps what its costly stages make. Light enough for a Snakefile to import."""
 
+import json
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
 from grammetry.config.plan import Plan, Run
+from grammetry.config.sizes import Shape
+
+FRESH = ".fresh"
+"""The folder of a study's digest, and of the marks that its first jobs leave."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,12 @@ class Paths:
         """The folder of a corpus that is downloaded."""
         return f"{self.root}/sources/corpora/{name}"
 
+    @property
+    def taggers(self) -> dict[str, str]:
+        """The taggers that the study uses, by the names of their records."""
+        names = (corpus.tagger for corpus in self.plan.corpora.values())
+        return {safe_name(name): name for name in names if name != "gold"}
+
     def tagger(self, name: str) -> str:
         return f"{self.root}/sources/taggers/{safe_name(name)}.json"
 
@@ -28,12 +39,18 @@ class Paths:
         """The record of what a model is. A null model shares that of its base."""
         return f"{self.root}/sources/models/{self.plan.weights(name)}.json"
 
-    def fetched_for(self, sample: str) -> dict[str, str]:
-        """What must be downloaded before a sample is made, named as the job's inputs."""
-        name = self.plan.samples[sample].corpus
-        entry = self.plan.corpora[name]
-        corpus = {} if entry.path else {"needs_corpus": self.corpus(name)}
-        return corpus | ({} if entry.tagger == "gold" else {"tagger": self.tagger(entry.tagger)})
+    def shape(self, model: str) -> Shape:
+        """A model's real size once it is downloaded, and until then what its entry declares."""
+        if not (record := Path(self.model(model))).exists():
+            return Shape.of(self.plan.models[model])
+        found = json.loads(record.read_bytes())
+        return Shape(found["layers"], found["width"], found["parameters"])
+
+    def fetched_for(self, corpus: str) -> list[str]:
+        """What must be downloaded before a corpus can be read and tagged."""
+        entry = self.plan.corpora[corpus]
+        files = [] if entry.path else [self.corpus(corpus)]
+        return files + ([] if entry.tagger == "gold" else [self.tagger(entry.tagger)])
 
     def documents(self, sample: str) -> str:
         return f"{self.root}/words/{sample}/documents.parquet"
@@ -67,10 +84,25 @@ class Paths:
             return f"{self.root}/topics/{corpus}/labels.csv"
         return self.documents(self.plan.sample("topics", corpus).name)
 
+    @property
+    def keyed(self) -> list[str]:
+        """The files that name the keys of the cached work from which they were made."""
+        plan, topics = self.plan, self.plan.study.topics.corpora
+        return [
+            *map(self.words, plan.samples),
+            *(path for run in plan.runs for path in self.geometry(run)),
+            *(path for run in plan.runs_of("topics") for path in self.means(run)),
+            *(
+                f"{self.root}/topics/{c}/keys.json"
+                for c in topics
+                if plan.corpora[c].model_labelled
+            ),
+        ]
 
-def kept_folder(study: Path, stage: str, method: str = "") -> Path:
-    """Where a stage keeps its finished documents. Deleting the stage's folder deletes them too."""
-    return study / stage / ".kept" / method
+
+def kept_folder(study: Path, stage: str) -> Path:
+    """A stage's part of the cache. Deleting the stage's folder deletes it too."""
+    return study / stage / ".kept"
 
 
 def safe_name(tagger: str) -> str:

@@ -7,11 +7,10 @@ from typing import Literal, Self
 from pydantic import BaseModel, PrivateAttr
 
 from grammetry.atomic import write_text
-from grammetry.digests import digest_files
+from grammetry.digests import digest_files, key
 from grammetry.errors import InputError
 from grammetry.models.files import model_files, tokenizer_files
 from grammetry.models.vectors import Card
-from grammetry.store.keys import key
 
 
 def model_digest(folder: Path, tokenizer: Path) -> str:

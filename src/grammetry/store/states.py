@@ -4,10 +4,10 @@ A finished document goes on a shelf under its key. A block's store holds the sam
 documents' numbers, as hard links, so that they take their room once.
 """
 
-import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +17,16 @@ import zarr
 from numpy.typing import NDArray
 from zarr.codecs import Crc32cCodec
 
-from grammetry.atomic import partial, remove, writing
+from grammetry.atomic import link, partial, remove, writing
 from grammetry.errors import InputError
 from grammetry.models.vectors import Vectors
-from grammetry.store.formats import check_stamp, damaged, stamp
+from grammetry.store.stamps import check_stamp, damaged, stamp
 
 STORE = "states.zarr"
 """Inside the job's folder, which leaves Snakemake's own marker file outside the store."""
+
+_READ_WHOLE = 8_000_000
+"""Numbers. Each read costs Zarr a millisecond or two, however little it reads."""
 
 
 class Shelf:
@@ -57,36 +60,36 @@ class Shelf:
 
 @contextmanager
 def write_store(
-    folder: Path, keys: Mapping[int, str], attributes: dict[str, Any], shelf: Shelf | None
-) -> Iterator[tuple[Shelf, Path]]:
-    """Yield a shelf and a scratch path, and then make the store of those `keys` that it holds.
+    folder: Path, provenance: dict[str, Any], cache: Shelf, keep: bool
+) -> Iterator[Callable[..., None]]:
+    """Yield `add(number, key, make, *arguments)`, and then store the documents that were added.
 
-    Without a lasting `shelf` the block has one of its own, which only outlives a job that fails.
+    `make` is called only for states that are not on disk yet. Unless they are to be kept in the
+    cache, they go on a shelf of the block's own, which outlives only a job that fails.
     """
-    work = partial(folder)
+    work, keys = partial(folder), dict[int, str]()
     scratch, own = work / "document", Shelf(work / "finished")
+
+    def add(number: int, key: str, make: Callable[..., Vectors], *arguments: Any) -> None:
+        if key not in cache and key not in own:
+            (cache if keep else own).add(key, make(*arguments), scratch)
+        keys[number] = key
+
     work.mkdir(parents=True, exist_ok=True)
-    unwanted = set(own.folder.glob("*")) - {own.folder / key for key in keys.values()}
-    for path in (work / STORE, *unwanted):  # what a killed job left, of other texts or weights
-        remove(path)
+    remove(work / STORE)  # what a killed job left
     try:
         with writing(folder):
-            yield shelf or own, scratch
-            held = {number: key for number, key in keys.items() if key in (shelf or own)}
-            notes = {"documents": list(held), "keys": dict(keys)} | attributes
+            yield add
+            notes = {"documents": list(keys), "keys": keys, "provenance": provenance}
             zarr.create_group(work / STORE, attributes=stamp("activations") | notes)
-            for number, key in held.items():
-                if shelf:
-                    shutil.copytree(
-                        shelf.folder / key, work / STORE / str(number), copy_function=_link
-                    )
-                else:
-                    (own.folder / key).rename(work / STORE / str(number))
+            for number, key in keys.items():
+                source = (cache if key in cache else own).folder / key
+                shutil.copytree(source, work / STORE / str(number), copy_function=link)
         for path in (scratch, own.folder, folder):
             remove(path)
         work.rename(folder)
     finally:
-        remove(work if shelf else scratch)
+        remove(work if keep else scratch)
 
 
 class Store:
@@ -97,12 +100,20 @@ class Store:
         with reading(folder):
             self.attributes: dict[str, Any] = dict(zarr.open_group(folder / STORE, mode="r").attrs)
         check_stamp(folder, self.attributes, "activations")
+        self.numbers = {key: int(n) for n, key in self.attributes.get("keys", {}).items()}
+        """Each document's number, by its key. Format 1 has no keys."""
 
-    def read(self, number: int, key: str | None = None) -> Vectors:
+    def read(self, number: int | None, key: str | None = None) -> Vectors:
         """One document, which must have been made under `key`, if that is given."""
         if number not in self.attributes["documents"]:
-            raise damaged(self._folder, f"it lacks document {number}")
+            raise damaged(self._folder, "it lacks a document")
         return _read(self._folder / STORE / str(number), self._folder, key)
+
+    def find(self, key: str) -> Vectors:
+        """The document with this key. A small one is read at once, which is quicker."""
+        vectors = self.read(self.numbers.get(key), key)
+        small = np.prod(vectors.states.shape) < _READ_WHOLE
+        return replace(vectors, states=vectors.array) if small else vectors
 
 
 def _write(path: Path, key: str, vectors: Vectors) -> None:
@@ -132,13 +143,6 @@ def _read(path: Path, named: Path, key: str | None) -> Vectors:
     if key not in (None, array.attrs.get("key")):
         raise damaged(named, f"document {path.name} is of another text or model")
     return Vectors(_CheckedStates(named, path.name, array), words, notes)
-
-
-def _link(source: str, target: str) -> None:
-    try:
-        os.link(source, target)
-    except OSError:  # some shared and removable disks have no hard links
-        shutil.copy2(source, target)
 
 
 class _CheckedStates:

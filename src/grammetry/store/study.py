@@ -18,9 +18,8 @@ from grammetry.geometry.result import Geometry
 from grammetry.models.vectors import Vectors
 from grammetry.store.formats import DocumentReader
 from grammetry.store.geometry import made_alike, read_measured
-from grammetry.store.index import Index, Sampled
+from grammetry.store.index import Index, Sampled, altered_tables
 from grammetry.store.paths import kept_folder
-from grammetry.store.receipts import Receipts
 from grammetry.store.words import beside, read_metadata
 from grammetry.tables import read_csv
 
@@ -139,7 +138,7 @@ class StoredStudy:
     @property
     def _index(self) -> Index:
         if _only_tables(self.folder):
-            return Index(left_out=[], selections={})
+            return Index(selections={})
         return Index.read(_made(self.folder / "index.json"))
 
     def _taken(self, corpus: str | None, selection: str) -> Sampled:
@@ -154,13 +153,14 @@ class StoredStudy:
         return DocumentReader(self._vouched(path), kind)
 
     def _vouched(self, path: Path) -> Path:
-        """Refuse a file that was altered, and warn of one that the last run did not bring along."""
-        receipts, index = Receipts(self.folder), self._index
-        if receipts.is_altered(_made(path)):
+        """Refuse a table that was altered, and warn if a later run stopped early."""
+        if (
+            _made(path).suffix == ".csv"
+            and self._index.digest
+            and path in altered_tables(self.folder)
+        ):
             raise InputError(f"{path} has changed since it was made. Run the study again.")
-        work = index.work.get(path.parent.relative_to(self.folder).as_posix())
-        due = work.key if work else index.tables_key
-        if (receipt := receipts.read(path)) and receipt.key != due:
+        if self._index.is_overtaken(self.folder):
             warnings.warn(
                 f"{path} is out of date: it was made before the study's config, texts or models "
                 "last changed. Run the whole study again.",

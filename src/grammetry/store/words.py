@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from grammetry.corpus.document import Document
+from grammetry.digests import key
 from grammetry.store.formats import DocumentReader, write_documents
-from grammetry.store.keys import tagging_key, text_key
 
 _DOCUMENTS = {
     "id": "string",
@@ -32,21 +32,25 @@ WORDS = {
 }
 
 
+def text_key(text: str, words: pd.DataFrame) -> str:
+    """Ties what a model made of a document to its text, and to where its words lie."""
+    return key(text, words["start"].tolist(), words["end"].tolist())
+
+
 def write_sample(
     documents_path: Path,
     words_path: Path,
     tagged: Iterable[tuple[Document, pd.DataFrame]],
-    tagger_digest: str = "",
+    tagging_keys: Sequence[str] = (),
 ) -> None:
     """Number the documents from 0, and write them and their words, with their keys."""
     with (
         write_documents(documents_path, "documents", _DOCUMENTS) as documents,
         write_documents(words_path, "words", {"word": "int32"} | WORDS) as all_words,
     ):
-        keys = all_words.notes = {"text_keys": [], "tagging_keys": []}
+        all_words.notes = {"text_keys": [], "tagging_keys": tagging_keys}
         for number, (document, words) in enumerate(tagged):
-            keys["text_keys"].append(text_key(document.text, words))
-            keys["tagging_keys"].append(tagging_key(tagger_digest, document.text))
+            all_words.notes["text_keys"].append(text_key(document.text, words))
             row = {
                 "id": document.id,
                 "label": document.label,
@@ -57,6 +61,19 @@ def write_sample(
             }
             documents.write(number, pd.DataFrame([row]))
             all_words.write(number, words.assign(word=np.arange(len(words))))
+
+
+def read_sample(
+    documents_path: Path, words_path: Path, numbers: Iterable[int]
+) -> dict[int, tuple[Document, pd.DataFrame]]:
+    """Those of these documents that the sample has, by number, each with its words."""
+    documents, words = (
+        DocumentReader(documents_path, "documents"),
+        DocumentReader(words_path, "words"),
+    )
+    held = [number for number in numbers if number in words]
+    rows = documents.read_all(["document", "id", "text"], held).itertuples(index=False)
+    return {int(number): (Document(name, text), words.read(number)) for number, name, text in rows}
 
 
 def read_metadata(documents_path: Path) -> pd.DataFrame:

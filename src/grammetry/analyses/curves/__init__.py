@@ -2,11 +2,9 @@
 
 import re
 import zlib
-from pathlib import Path
 
 from grammetry.analyses.declaration import Analysis, Figure, Section, Table
 from grammetry.config.study import Study
-from grammetry.digests import sha256
 
 _SCRIPTS = [f"scripts/{name}.js" for name in ("curves", "word", "document")]
 
@@ -16,13 +14,6 @@ def groupings(study: Study, purpose: str = "curves") -> list[str]:
     of_series = ("class",) if study.series.models else ()
     others = {"curves": (*study.curves.groupings, *of_series), "compare": ("class", "all")}
     return list(dict.fromkeys(["upos", *others.get(purpose, ())]))
-
-
-def grouping_checksums(study: Study) -> list[str]:
-    """Those of the files that `file:` groupings name. The job says so if one is missing."""
-    names = [name for name in study.curves.groupings if name.startswith("file:")]
-    paths = [Path(name.removeprefix("file:")).expanduser() for name in names]
-    return [sha256(path) if path.is_file() else "missing" for path in paths]
 
 
 def _file_names(names: list[str]) -> dict[str, str]:

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from grammetry.corpus.document import keep_words
-from grammetry.errors import InputError
-from grammetry.models.opening import open_model, open_tagger
+from grammetry.corpus.document import Document, keep_words
+from grammetry.corpus.given import checked_text
+from grammetry.engine.words import PASS_A_TAGGER, tag_documents, tagger_for
+from grammetry.models.opening import open_model
 from grammetry.models.vectors import Settings
 
 
@@ -36,7 +37,7 @@ def embed(
     *,
     tokenizer: Any = None,
     revision: str = "main",
-    tagger: str | Path = "en_core_web_sm",
+    tagger: str | Path = "auto",
     pooling: Literal["mean", "first", "last"] = "mean",
     windows: bool = False,
     device: str = "auto",
@@ -45,38 +46,24 @@ def embed(
 ) -> Embedded:
     """Tag a text's words and give each its vector at every state of a model.
 
-    `model` is a Hugging Face id or a folder, and `tagger` a spaCy pipeline's name or folder; each
-    is downloaded if need be, and the last one used stays loaded. A text over the model's context
-    is refused, unless `windows` lets the model read it in overlapping windows. `device` is
-    `auto`, `cpu`, `cuda` or `cuda:N`. `allow_pickle` accepts weights that are published only as a
-    pickle, as BigBird's are, through torch's restricted loader.
+    `model` is a Hugging Face id or a folder, and `tagger` a spaCy pipeline's name or folder. Each
+    is downloaded if need be, and the last one used stays loaded. The tagger `auto` is the English
+    one, and refuses another language. A text over the model's context is refused, unless `windows`
+    lets the model read it in overlapping windows. `device` is `auto`, `cpu`, `cuda` or `cuda:N`.
+    `allow_pickle` accepts weights that are published only as a pickle, as BigBird's are, through
+    torch's restricted loader.
 
     `model` may also be a transformers model that is already loaded, with its `tokenizer`. It runs
     where and as it is, without dropout or gradients, and is left as it was. Its hooks apply,
     and see this text alone.
     """
-    check_text(text)
+    document = Document("The text", checked_text(text))
+    ((_, words),) = tag_documents([document], tagger_for([document], tagger, PASS_A_TAGGER))
     settings = Settings(pooling=pooling, dtype=dtype, windows=windows, allow_pickle=allow_pickle)
     with open_model(
         model, tokenizer=tokenizer, revision=revision, settings=settings, device=device
     ) as extractor:
-        words = open_tagger(tagger).tag(text)
         vectors = extractor(text, words)
     dropped = words.take(np.delete(np.arange(len(words)), vectors.words["word"].to_numpy()))
     del dropped["head"]
     return Embedded(text, keep_words(words, vectors.words), vectors.states.cpu().numpy(), dropped)
-
-
-def check_text(text: object) -> None:
-    """Refuse what is not a string of valid characters, or is empty."""
-    if not isinstance(text, str):
-        raise InputError(f"text must be one string, not {type(text).__name__}.")
-    if not text.strip():
-        raise InputError("The text is empty. Give a text with words in it.")
-    try:
-        text.encode()
-    except UnicodeEncodeError as error:
-        raise InputError(
-            f"Character {error.start} of the text is half of a surrogate pair. "
-            "Read the text again with its right encoding."
-        ) from None
