@@ -15,14 +15,14 @@ def outputs(**config):
 def test_the_config_decides_what_is_made_and_what_is_left_out():
     bare = outputs(controls=False)
     assert {"figure1", "figure4"} <= set(bare.figures) and "figure2" not in bare.figures
-    assert {"classification", "controls/curves", "controls/sensitivity"} <= set(bare.left_out)
     assert {"tables/claims.md", "figures/figure1.pdf", "tables/cid.csv"} <= set(bare.paths)
-    assert not {f"tables/{name}.csv" for name in bare.left_out} & set(bare.paths)
+    controls = {"tables/controls/curves.csv", "tables/controls/sensitivity.csv"}
+    assert not {"tables/classification.csv", *controls} & set(bare.paths)
 
     more = outputs(curves={"groupings": ["upos", "feats.Case"]}, variants={"v": {"alpha": 0.1}})
     added = set(more.figures) - set(bare.figures)
     assert {"groups_feats_Case", "neighbours_news"} <= added and "groups_upos" not in added
-    assert not {"controls/curves", "controls/sensitivity"} & set(more.left_out)
+    assert controls <= set(more.paths)
 
 
 def test_every_figure_has_its_function_and_reads_declared_tables():
