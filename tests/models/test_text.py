@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 import tiny
 import transformers
-from grammetry.analyses.accounting.tally import Tally, count_notes, count_values
+from grammetry.analyses.curves.tally import Tally, count_notes, count_values
 from huggingface_hub import snapshot_download
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
