@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 from grammetry import InputError
-from grammetry.analyses.compare import jobs
+from grammetry.analyses.compare import answer, jobs
 from grammetry.analyses.compare.design import comparisons, excerpt_length
 from grammetry.analyses.documents.table import over_excerpts
 from grammetry.config.load import load_study
@@ -53,9 +53,10 @@ def but(column, **cells):
         ({"group": but(GROUP, p3="contol")}, {}, "'contol' has 1 (its documents: p3)"),
         ({"group": but(GROUP, p3="")}, {}, "'group' is missing for p3."),
         ({"group": ["patient"] * 24}, {}, "is 'patient' for every document"),
+        ({"group": ["patient"] * 3 + ["control"] * 40}, {}, "'patient' has 3"),
         ({"short": range(0, 24, 2)}, {}, "and 'patient' has 0"),
         ({}, {"reference": "contol"}, "Did you mean 'control'?"),
-        ({"who": ["a", "b"] * 12}, {"unit": "who"}, "at least 5 units"),
+        ({"who": ["a", "b"] * 12}, {"unit": "who"}, "at least 8 units"),
         ({"who": but(range(24), p0="Ann", p1="ann")}, {"unit": "who"}, "'Ann' (for p0) and 'ann'"),
         ({"who": but(range(24), p0="007")}, {"unit": "who"}, "'007' (for p0) and '7' (for p7)"),
         ({"group": ["patient."] * 4 + GROUP[4:]}, {}, "'patient.' (for p0) and 'patient'"),
@@ -172,10 +173,10 @@ def test_ordinary_amounts_need_no_declaration(amounts):
 
 @pytest.mark.parametrize("name", ["participant", "subject_id", "patient_id", "patientid", "kid_id"])
 def test_several_documents_a_person_need_a_unit(name):
-    found = documents(**{name: np.arange(24) % 12}, task_id=[1, 2, 3] * 8)
+    found = documents(**{name: np.arange(24) % 16}, task_id=[1, 2, 3] * 8)
     with pytest.raises(InputError, match=f"`unit: {name}` under `compare`.*`unit: document`"):
         compared(found)
-    assert len(set(compared(found, unit=name).design.unit)) == 12
+    assert len(set(compared(found, unit=name).design.unit)) == 16
     assert len(set(compared(found, unit="document").design.unit)) == 24
 
 
@@ -228,7 +229,7 @@ def test_the_length_keeps_both_sides_where_length_goes_with_the_outcome(caplog):
         (but(np.arange(24) // 2, p0="x", p2="y"), GROUP, True),
         (but(range(24), p0="x", p1="x"), GROUP, False),
         (np.arange(24) // 2, [60 + n // 2 * 3 + n % 2 for n in range(24)], False),  # age at visits
-        ([*np.arange(18) // 2, *"uvwxyz"], ["before", "after"] * 9 + ["control"] * 6, False),
+        ([*np.arange(16) // 2, *"stuvwxyz"], ["before", "after"] * 8 + ["control"] * 8, False),
     ],
 )
 def test_units_are_compared_with_themselves_where_that_tells_most(who, by, within):
@@ -260,12 +261,12 @@ def test_a_slope_is_in_the_number_s_own_units_and_repetition_is_set_aside():
     )
     values = (0.1 * np.array(AGE) + 40 * ttr)[:, None] + [50, 0, 4] + 1e-3 * noise
     values[0, 2] = np.nan
-    cells = jobs.by_cell([long_table(values)], 24)
-    row = jobs.differences(comparison, cells).set_index("layer").loc["mean"]
+    cells = answer.Case(comparison, "m", answer.by_cell([long_table(values)], 24))
+    row = answer.differences([cells], 0).set_index("layer").loc["mean"]
     plain = stats.linregress(AGE[1:], values[1:, 1:].mean(axis=1)).slope
     assert (row["estimate"], row["n_units"]) == (pytest.approx(plain), 23)
     assert row["estimate_at_same_ttr"] == pytest.approx(0.1, abs=1e-4) != plain
-    curves = jobs.group_curves(comparison, cells).set_index(["level", "layer"])["mean"]
+    curves = answer.group_curves(cells).set_index(["level", "layer"])["mean"]
     assert curves["higher age", 1] == pytest.approx(values[np.mean(AGE) < AGE, 1].mean())
 
 

@@ -51,6 +51,32 @@ def test_the_answer_rests_on_corrected_p_values(p_corrected, at_same_ttr, said):
     assert "patient minus control is −0.50 (−0.81 to −0.19), or −0.25 (−0.41 to −0.09)" in answer
 
 
+@pytest.mark.parametrize(
+    ("real", "said"), [((0.01, 0.01), "its null model shuf shows 1 of these 2 too"), ((1, 1), "")]
+)
+def test_a_null_model_is_a_control_and_never_a_finding(real, said):
+    results = compared(real)
+    config, table = results.provenance["config"], results.tables["comparison"]
+    config["models"] = [*config["models"], "shuf"]
+    null = {"like": "m", "control": "shuffled_words", "title": None}
+    config["define"]["models"]["shuf"] = config["define"]["models"]["m"] | null
+    rows = table.assign(model="shuf", p_corrected=0.01, estimate=[-1, 1])
+    results.tables["comparison"] = pd.concat([table, rows])
+    _, answer = section.answer(results)
+    assert said in answer and ("shuf" in answer) == ("yes" in answer) == bool(said)
+    assert "shuf, a null model" in [*section.mean_tables(results)][-1].caption
+
+
+def test_recorded_tables_are_described_as_they_were_made():
+    results = compared((1, 1))
+    assert "excerpts of 200 words" in " ".join(section.methods(results))
+    results.tables["excerpts"]["words_dropped"] = 130
+    methods = " ".join(section.methods(results))
+    assert "excerpts of 120 words" in methods and "max-T" in methods
+    del results.provenance["config"]["compare"]["numbers"]
+    assert "Holm" in section.correction(results, "units")
+
+
 def test_a_slope_is_called_one():
     question, answer = section.answer(compared((1, 1), contrast="slope on age"))
     assert question.endswith("change with age?") and "no slope is shown" in answer

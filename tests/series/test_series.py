@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import ttest_rel
+from scipy.stats import permutation_test, ttest_rel
 
 from grammetry import InputError
-from grammetry.analyses.series.differences import paired_differences
+from grammetry.analyses.series.differences import corrected_together, paired_differences
 from grammetry.analyses.series.figures import series
 from grammetry.analyses.style import Layout
 from grammetry.analyses.values import mean_over_documents
@@ -30,6 +30,10 @@ def long_table(values, measure="cid"):
     )
 
 
+def differences_of(values, reference, depths):
+    return corrected_together([paired_differences(values, reference, depths, [0])])[0]
+
+
 def batches(table, size):
     return (rows for _, rows in table.groupby(table["document"] // size))
 
@@ -41,7 +45,7 @@ def planted(depth, seed, documents=20):
 
 
 @pytest.mark.parametrize("sizes", [(20, 20), (3, 7), (7, 1)])
-def test_differences_are_those_of_a_paired_t_test_with_holm_s_correction(sizes):
+def test_differences_are_those_of_a_paired_t_test(sizes):
     before, after = planted(3, 1), planted(3, 2)
     after[:, 1, 2] += 0.3
     before[4, 0, 1] = before[0] = after[9] = before[19] = np.nan
@@ -49,7 +53,7 @@ def test_differences_are_those_of_a_paired_t_test_with_holm_s_correction(sizes):
         long_table(after).query("document != 9"),
         long_table(before).query("0 < document < 19"),
     ]
-    found = paired_differences(*map(batches, tables, sizes), (3, 3)).set_index(["group", "layer"])
+    found = differences_of(*map(batches, tables, sizes), (3, 3)).set_index(["group", "layer"])
 
     for layers, (a, b) in [
         (list("0123"), (after, before)),
@@ -58,18 +62,36 @@ def test_differences_are_those_of_a_paired_t_test_with_holm_s_correction(sizes):
         rows = found.loc[pd.MultiIndex.from_product([GROUPS, layers])]
         test = ttest_rel(a, b, nan_policy="omit")
         p = test.pvalue.ravel()
-        holm = np.maximum.accumulate(np.sort(p) * np.arange(len(p), 0, -1))[p.argsort().argsort()]
-        expected = [np.nanmean(a - b, axis=0), *test.confidence_interval(), p, holm.clip(max=1)]
-        actual = rows[["estimate", "low", "high", "p", "p_corrected"]].to_numpy().T
+        expected = [np.nanmean(a - b, axis=0), *test.confidence_interval(), p]
+        actual = rows[["estimate", "low", "high", "p"]].to_numpy().T
         np.testing.assert_allclose(actual, [each.ravel() for each in expected], rtol=1e-8)
         assert rows["n_documents"].tolist() == (test.df.ravel() + 1).tolist()
     clear = found.drop("mean", level="layer").query("p_corrected < 0.05")
     assert clear.index.tolist() == [("function", "2")]
 
 
+def test_the_corrected_p_is_that_of_scipy_s_exact_test_of_signs_however_it_is_batched():
+    before, after = planted(0, 1, 10), planted(0, 2, 10) + 0.08
+    tables = [long_table(values).query("group == 'content'") for values in (after, before)]
+    found = [differences_of(*(batches(t, size) for t in tables), (1, 1)) for size in (3, 10)]
+    exact = permutation_test([(after - before)[:, 0, 0]], np.mean, permutation_type="samples")
+    assert found[0]["p_corrected"].item() == found[1]["p_corrected"].item()
+    assert found[0]["p_corrected"].item() == pytest.approx(exact.pvalue, abs=0.02)
+
+
+def test_all_models_are_corrected_together_and_too_few_documents_are_not():
+    first = [long_table(planted(3, 0))]
+    later = [long_table(planted(3, seed) + 0.06 * (seed == 1)) for seed in range(1, 7)]
+    found = [paired_differences([each], first, (3, 3), [0]) for each in later]
+    alone, together = (corrected_together(some)[0]["p_corrected"] for some in (found[:1], found))
+    assert (together >= alone).all() and together.min() > 2 * alone.min()
+    few = differences_of([later[0].query("document < 7")], first, (3, 3))
+    assert few["p"].notna().all() and few["p_corrected"].isna().all()
+
+
 def test_models_of_unequal_depth_meet_only_at_the_same_share_of_it():
     shallow, deep = planted(4, 1), planted(6, 2)
-    found = paired_differences([long_table(deep)], [long_table(shallow)], (6, 4))
+    found = differences_of([long_table(deep)], [long_table(shallow)], (6, 4))
     found = found[found["group"] == "content"].set_index(["layer", "reference_layer"])["estimate"]
     change = (deep[:, 0, ::3] - shallow[:, 0, ::2]).mean(axis=0)
     expected = {("0", "0"): change[0], ("3", "2"): change[1], ("6", "4"): change[2]}
@@ -80,7 +102,7 @@ def test_models_of_unequal_depth_meet_only_at_the_same_share_of_it():
 @pytest.mark.parametrize("documents", [0, 1, 5])
 def test_without_documents_or_spread_there_is_no_p(documents):
     table = long_table(planted(2, 1, documents))
-    found = paired_differences(batches(table, 2), batches(table, 2), (2, 2))
+    found = differences_of(batches(table, 2), batches(table, 2), (2, 2))
     assert len(found) == 8 * bool(documents) and not found["estimate"].any()
     assert found[["low", "high", "p", "p_corrected"]].isna().all(axis=None)
 
@@ -92,7 +114,7 @@ def drawn(depths):
     keys = ["measure", "grouping", "group", "layer"]
     curves = pd.concat(keyed(mean_over_documents([t], keys), model=m) for m, t in tables.items())
     differences = pd.concat(
-        paired_differences([tables[f"m{n}"]], [tables["m0"]], (depth, depths[0])).assign(
+        differences_of([tables[f"m{n}"]], [tables["m0"]], (depth, depths[0])).assign(
             model=f"m{n}",
             contrast=f"m{n} - m0",
             series="step",

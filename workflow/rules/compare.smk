@@ -7,6 +7,7 @@ COMPARED = {
     }
     for model in PLAN.models
 }
+NULLS = [model for model in COMPARED if STUDY.define.models[model].control]
 
 
 localrules:
@@ -37,4 +38,7 @@ use rule job as compare_groups with:
     log:
         f"{OUT}/logs/compare_groups.log",
     params:
-        call("analyses.compare.jobs.answer", {"values": COMPARED, "settings": STUDY.compare}),
+        call(
+            "analyses.compare.jobs.answer",
+            {"values": COMPARED, "settings": STUDY.compare, "nulls": NULLS, "seed": STUDY.seed},
+        ),

@@ -20,4 +20,7 @@ use rule job as compare_series with:
     log:
         f"{OUT}/logs/compare_series.log",
     params:
-        call("analyses.series.jobs.compare", {"series": STUDY.series, "members": SERIES_MEMBERS}),
+        call(
+            "analyses.series.jobs.compare",
+            {"series": STUDY.series, "members": SERIES_MEMBERS, "seed": STUDY.seed},
+        ),

@@ -3,6 +3,9 @@
 from grammetry.analyses.declaration import Analysis, Figure, Section, Table
 from grammetry.config.study import Study
 
+CELL = ["measure", "grouping", "group", "layer"]
+"""The columns that say what one test is about."""
+
 MEAN = "mean"
 """Stands in the column `layer` for the mean over layers."""
 

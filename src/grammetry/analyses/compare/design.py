@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from grammetry.analyses.compare.columns import Columns, Question, as_numbers
-from grammetry.analyses.compare.inference import MIN_IN_GROUP, MIN_UNITS, TINY, Design
+from grammetry.analyses.compare.inference import TINY, Design
+from grammetry.analyses.resampling import MIN_UNITS
 from grammetry.config.study import Compare
 from grammetry.corpus.columns import fold
 from grammetry.corpus.excerpts import Excerpted
@@ -123,7 +124,7 @@ def comparison(documents: pd.DataFrame, every: Columns) -> Comparison:
     within = replace(between, within=True)
     design = within if _share_left(within, between) > 0.5 else between
     for number, contrast in enumerate(contrasts):
-        count, enough = design.averaged().units(number)
+        count, enough = _rows(design).units(number)
         if not enough:
             raise InputError(
                 f"{question.key('by')}: '{contrast}' needs at least {MIN_UNITS} units"
@@ -192,9 +193,9 @@ def _levels(level: pd.Series, units: pd.Series, question: Question) -> list[str]
         )
     counts = units.groupby(level).nunique()
     for name in levels:
-        if (count := counts.get(name, 0)) < MIN_IN_GROUP:
+        if (count := counts.get(name, 0)) < MIN_UNITS:
             raise InputError(
-                f"{question.key('by')}: a group needs at least {MIN_IN_GROUP} units that were "
+                f"{question.key('by')}: a group needs at least {MIN_UNITS} units that were "
                 f"measured, and '{name}' has {count} (its documents: "
                 f"{some_of(list(level.index[level == name]))}). The groups are {some_of(levels)}. "
                 f"If one is misspelt, correct it. {_more_units(question)}"
@@ -204,6 +205,12 @@ def _levels(level: pd.Series, units: pd.Series, question: Question) -> list[str]
 
 def _more_units(question: Question) -> str:
     return f"Add documents, lower `{question.key('words')}`, or check `{question.key('unit')}`."
+
+
+def _rows(design: Design) -> Design:
+    """The rows that are fitted where no value is missing."""
+    rows, _ = design.averaged()
+    return rows.of(rows.usable(np.ones(len(rows.unit), bool)))
 
 
 def _share_left(adjusted: Design, before: Design) -> float:
@@ -224,7 +231,7 @@ def _with_covariate(design: Design, measured: Columns, name: str) -> tuple[Desig
         among = "a unit's documents" if design.within else "the documents"
         return design, [f"'{name}' does not vary among {among}, so it changes nothing."]
     adjusted = design.adjusted_for((columns - columns.mean(axis=0)) / columns.std(axis=0))
-    if not adjusted.averaged().has_room():
+    if not _rows(adjusted).has_room():
         raise InputError(
             f"{question.key('covariates')}: there are too few units to adjust for '{name}' too, "
             f"which has {count} values, such as '{cells.iloc[0]}'. Take a covariate out, or write "
@@ -248,7 +255,7 @@ def _about_lengths(documents: pd.DataFrame, length: int) -> Iterator[Note]:
     if len(short := documents[documents["excerpts"] == 0]):
         counts = short["level"].replace("", "unknown").value_counts().sort_index()
         groups = ", ".join(f"{level}: {count}" for level, count in counts.items())
-        note = f"Documents without an excerpt of {length} words are left out ({groups})."
+        note = f"Documents too short for an excerpt, or not measured, are left out ({groups})."
         yield note, some_of(list(short.index), NAMED)
     for corpus, rows in documents.groupby("corpus"):
         if (possible := (rows["words"] // length).sum()) > rows["excerpts"].sum():

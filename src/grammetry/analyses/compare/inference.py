@@ -3,23 +3,29 @@
 A unit's documents of one group are averaged, and fitted by least squares. Errors are clustered by
 unit, with the small-sample correction CR2 (Bell and McCaffrey 2002), which statsmodels lacks.
 Without covariates, this is Welch's t-test between units and the paired t-test within them.
+
+That gives each estimate its interval. Its p-value is wrong in the far tail, where a correction for
+a thousand tests would use it, so the corrected p-value comes from resampling instead.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from scipy.linalg import orth
 from scipy.stats import t as student
-from statsmodels.regression.linear_model import OLS
 
-from grammetry.analyses.statistics import holm
+from grammetry.analyses.resampling import MIN_UNITS, RESAMPLES, signs, strength
 from grammetry.geometry.result import Floats, Ints
 
-MIN_IN_GROUP = 5
-MIN_UNITS = 8
-"""With fewer in a group, or in all, too few resamples differ for any to be rarer than 2.5%."""
+_MIN_DISTINCT = 5
+"""A column with fewer values is as good as constant, like the cII of a state to itself."""
+
+_MIN_SPARE_ROWS = 5
 
 TINY = 1e-9
 
@@ -67,32 +73,33 @@ class Design:
         left = self.centred(asked) - basis @ (basis.T @ self.centred(asked))
         return float(left.var() / asked.var()) if asked.var() else 0.0
 
-    @property
-    def row(self) -> Ints:
-        """A number that the documents of one unit and one value of `by` share."""
-        return _numbered(self.unit * len(self.by) + _numbered(self.by))
-
-    def averaged(self) -> Self:
-        """One row for each unit and value of `by`. Within units, a unit needs two rows to count."""
-        first = np.unique(row := self.row, return_index=True)[1]
+    def averaged(self, values: Floats | None = None) -> tuple[Self, Floats]:
+        """One row for each unit and value of `by`, in order, with the mean of its known values."""
+        row = _numbered(self.unit * len(self.by) + _numbered(self.by))
+        first = np.unique(row, return_index=True)[1]
         rows = replace(self.of(first), covariates=means(row, self.covariates))
-        return rows.of(np.bincount(rows.unit)[rows.unit] > self.within)
+        return rows, pd.DataFrame(values, range(len(row))).groupby(row).mean().to_numpy()
+
+    def usable(self, known: np.ndarray) -> np.ndarray:
+        """Of the rows with a value, those that count. Within units, a unit needs two."""
+        return known & (np.bincount(self.unit, known)[self.unit] > self.within)
 
     def units(self, contrast: int) -> tuple[int, bool]:
         """How many units a contrast rests on, and whether they are enough."""
         sides = [self.by == group for group in (0, contrast + 1)] if self.n_groups else [...]
         units = [set(self.unit[side].tolist()) for side in sides]
-        count = len(set().union(*units))
-        return count, count >= MIN_UNITS and min(map(len, units)) >= MIN_IN_GROUP
+        return len(set().union(*units)), min(map(len, units)) >= MIN_UNITS
 
     def has_room(self) -> bool:
         """Whether the rows outnumber what is adjusted for by enough to tell the noise."""
         free = len(self.unit) - self.within * (len(set(self.unit.tolist())) - 1)
-        return free >= self.nuisance(0).shape[1] + MIN_IN_GROUP
+        return free >= self.nuisance(0).shape[1] + _MIN_SPARE_ROWS
 
 
 def sums(label: np.ndarray, values: Floats) -> Floats:
     """The sum of the rows that share a label, in the labels' sorted order."""
+    if (np.diff(label) > 0).all():
+        return values
     order = np.argsort(label, kind="stable")
     return np.add.reduceat(values[order], np.unique(label[order], return_index=True)[1])
 
@@ -102,65 +109,88 @@ def means(label: np.ndarray, values: Floats) -> Floats:
 
 
 def _numbered(label: np.ndarray) -> Ints:
-    return np.unique(label, return_inverse=True, axis=0)[1]
+    return np.unique(label, return_inverse=True)[1]
 
 
-def estimate(design: Design, values: Floats) -> dict[str, Floats]:
-    """Estimate, low, high (95%), p and n_units as (contrasts, cells), from (documents, cells).
+def estimate(
+    design: Design,
+    values: Floats,
+    contrast: int,
+    rng: np.random.Generator,
+    resamples: int = RESAMPLES,
+) -> tuple[dict[str, Floats], Floats, Floats]:
+    """One contrast in each column of `values`, whose rows are the documents.
 
-    A document without a value is left out of that cell. Cells that lack the same documents are
-    fitted together.
+    It returns the columns estimate, low, high (95%), p and n_units, and then the statistics
+    `observed` and `by_chance` of `Resampled`. The same state of `rng` gives the same resamples.
     """
-    alike = defaultdict(list)
-    for cell, known in enumerate(np.isfinite(values).T):
-        if known.any():
-            alike[known.tobytes()].append(cell)
-    slope, se, df, n_units = np.full((4, design.contrasts.shape[1], values.shape[1]), np.nan)
-    for cells in alike.values():
-        known = np.isfinite(values[:, cells[0]])
-        rows, outcomes = _averaged(design.of(known), values[:, cells][known])
-        for contrast in range(len(slope)):
-            at = contrast, cells
-            n_units[at], enough = rows.units(contrast)
-            if enough and rows.unexplained(contrast) > TINY:
-                slope[at], se[at], df[at] = _fit(rows, contrast, outcomes)
+    every, values = design.averaged(values)
+    flips = signs(rng, every.unit.max() + 1, resamples)
+    shuffled = _shuffled(every, contrast, rng, resamples)
+    slope, se, df, observed, n_units = np.full((5, values.shape[1]), np.nan)
+    by_chance = np.zeros((2, resamples, values.shape[1]), np.float32)
+    for known, cells in _alike(every, values):
+        rows = every.of(known)
+        n_units[cells], enough = rows.units(contrast)
+        if not enough or not rows.has_room():
+            continue
+        given = values[:, cells][known]
+        basis, asked = rows.nuisance(contrast), rows.contrasts[:, contrast]
+        x, y = (_apart(rows.centred(each), basis) for each in (asked, given))
+        if x.var() <= TINY * asked.var():
+            continue
+        scale = np.linalg.norm(x)
+        q = np.column_stack([basis, x / scale])
+        weights, effect = _weights(rows, q), q[:, -1] @ y
+        squares = sums(rows.unit, weights[:, None] * _apart(y, q)) ** 2
+        error = np.sqrt(squares.sum(axis=0))
+        slope[cells] = effect / scale
+        varies = error > TINY * np.abs(given).max(axis=0)
+        varies &= (np.diff(np.sort(given, axis=0), axis=0) > 0).sum(axis=0) + 1 >= _MIN_DISTINCT
+        if not varies.any():
+            continue
+        cells, y = np.array(cells)[varies], y[:, varies] / error[varies]
+        se[cells] = error[varies] / scale
+        df[cells] = _degrees_of_freedom(rows, q, weights, squares[:, varies])
+        own = sums(rows.unit, weights**2)
+        of_t = partial(strength, df=max(own.sum() ** 2 / (own**2).sum() - 1, 1))
+        observed[cells] = of_t((effect[varies] / error[varies]) ** 2)
+        by_chance[:, :, cells] = of_t(_flipped(rows, q, weights, y, flips))
+        if shuffled is not None:
+            by_chance[1][:, cells] = of_t(_permuted(basis, shuffled[:, known], y))
     margin = se * student.ppf(0.975, df)
-    return {
+    columns = {
         "estimate": slope,
         "low": slope - margin,
         "high": slope + margin,
         "p": 2 * student.sf(np.abs(slope) / se, df),
         "n_units": np.nan_to_num(n_units).astype(int),
     }
+    return columns, observed, by_chance
 
 
-def _averaged(design: Design, values: Floats) -> tuple[Design, Floats]:
-    """One row for each unit and value of `by`. Within units, a unit needs two rows to count."""
-    row = _numbered(np.column_stack([design.unit, design.by]))
-    first = np.unique(row, return_index=True)[1]
-    rows = replace(design.of(first), covariates=means(row, design.covariates))
-    counts = np.bincount(rows.unit)[rows.unit] > design.within
-    return rows.of(counts), means(row, values)[counts]
+def _alike(rows: Design, values: Floats) -> Iterator[tuple[np.ndarray, list[int]]]:
+    """The columns that lack the same rows, which are fitted together, and the rows that count."""
+    alike = defaultdict(list)
+    for cell, known in enumerate(np.isfinite(values).T):
+        alike[known.tobytes()].append(cell)
+    return ((rows.usable(np.frombuffer(known, bool)), cells) for known, cells in alike.items())
 
 
-def _fit(rows: Design, contrast: int, values: Floats) -> tuple[Floats, Floats, Floats]:
-    """Each cell's estimate, its standard error, and the degrees of freedom of that."""
-    asked, unit = rows.centred(rows.contrasts[:, contrast]), _numbered(rows.unit)
-    scale = np.linalg.norm(asked)
-    x = np.column_stack([rows.nuisance(contrast), asked / scale])
-    fit = OLS(rows.centred(values), x, hasconst=True).fit()
-    # The estimate is a weighted sum of the rows. CR2 multiplies a unit's weights by (I - H)^(-1/2)
-    # of its block H = QQ' of the hat matrix, and that times Q is Q (I - Q'Q)^(-1/2).
-    q = np.linalg.qr(x)[0]
-    leverage, axes = np.linalg.eigh(sums(unit, q[:, :, None] * q[:, None, :]))
+def _apart(columns: Floats, basis: Floats) -> Floats:
+    """What is left of the columns once they are adjusted for an orthonormal basis."""
+    return columns - basis @ (basis.T @ columns)
+
+
+def _weights(rows: Design, q: Floats) -> Floats:
+    """What each row's residual weighs in the error of the slope on the last column of `q`.
+
+    CR2 multiplies a unit's rows of that column by (I - H)^(-1/2) of its block H = QQ' of the hat
+    matrix, and that times Q is Q (I - Q'Q)^(-1/2).
+    """
+    leverage, axes = np.linalg.eigh(sums(rows.unit, q[:, :, None] * q[:, None, :]))
     stretch = np.where(leverage < 1 - TINY, 1 - leverage, np.inf) ** -0.5
-    along = stretch * (q.T @ fit.model.pinv_wexog[-1] / scale @ axes)
-    weights = (q * np.einsum("uij,uj->ui", axes, along)[unit]).sum(axis=1)
-    squares = sums(unit, weights[:, None] * fit.resid.reshape(values.shape)) ** 2
-    se = np.sqrt(squares.sum(axis=0))
-    varies = se * scale > TINY * np.abs(values).max(axis=0)  # cII of a state to itself does not
-    df = _degrees_of_freedom(rows, q, weights, np.where(varies, squares, np.nan))
-    return fit.params[-1] / scale, np.where(varies, se, np.nan), df
+    return (q * np.einsum("uij,uj->ui", axes, stretch * axes[:, -1])[_numbered(rows.unit)]).sum(1)
 
 
 def _degrees_of_freedom(rows: Design, q: Floats, weights: Floats, squares: Floats) -> Floats:
@@ -185,12 +215,49 @@ def _degrees_of_freedom(rows: Design, q: Floats, weights: Floats, squares: Float
     return squares.sum(axis=0) ** 2 / (variances * (spread @ variances)).sum(axis=0)
 
 
-def corrected(p: Floats, of_mean: np.ndarray) -> Floats:
-    """Holm's correction, such that the chance of any false finding among all of `p` is 5%.
+def _flipped(rows: Design, q: Floats, weights: Floats, y: Floats, flips: Floats) -> Floats:
+    """The square of t in each resample, when each unit's rows of `y` get a random sign.
 
-    The few tests of a mean over layers get half of that chance, and the many of one layer the rest.
+    This is the wild bootstrap. Every unit keeps its own variance, but a skew is lost. A unit's
+    share of the error is its sign times `own`, less `shared` times the new coefficients. The sum
+    of their squares is multiplied out, so that no resample is fitted by itself.
     """
-    result = np.full(len(p), np.nan)
-    for family in (of_mean, ~of_mean):
-        result[family] = np.minimum(2 * holm(p[family]), 1)
-    return result
+    flips = flips[:, np.unique(rows.unit)]
+
+    def total(of_units: Floats) -> Floats:
+        return flips @ of_units.astype(np.float32)
+
+    own = sums(rows.unit, weights[:, None] * y)
+    shared = sums(rows.unit, weights[:, None] * q)
+    sizes, axes = np.linalg.eigh(shared.T @ shared)  # along these, no cross terms are left
+    variance = (own**2).sum(axis=0).astype(np.float32)
+    for size, axis in zip(sizes.tolist(), axes.T, strict=True):
+        fitted = total(sums(rows.unit, (q @ axis)[:, None] * y))
+        variance = variance + fitted * (size * fitted - total(2 * (shared @ axis)[:, None] * own))
+    return total(sums(rows.unit, q[:, -1:] * y)) ** 2 / np.maximum(variance, TINY)
+
+
+def _shuffled(
+    rows: Design, contrast: int, rng: np.random.Generator, resamples: int
+) -> Floats | None:
+    """The adjusted `by`, dealt out again among the compared units, if each unit has one row."""
+    if rows.within or len(np.unique(rows.unit)) < len(rows.unit):
+        return None
+    x = _apart(rows.contrasts[:, contrast], rows.nuisance(contrast))
+    dealt = np.tile(x.astype(np.float32), (resamples, 1))
+    compared = np.isin(rows.by, (0, contrast + 1)) | (not rows.n_groups)
+    dealt[:, compared] = rng.permuted(dealt[:, compared], axis=1)
+    return dealt
+
+
+def _permuted(basis: Floats, shuffled: Floats, y: Floats) -> Floats:
+    """The square of t for each shuffled `by`. A skew is kept, but the variances are mixed."""
+    basis, y = basis.astype(np.float32), y.astype(np.float32)
+    x = shuffled - (shuffled @ basis) @ basis.T
+    x /= np.maximum(np.linalg.norm(x, axis=1, keepdims=True), TINY)
+    weights = x**2 / np.maximum(1 - (basis**2).sum(axis=1) - x**2, 1e-6)
+    slope, weighted = x @ y, weights * x
+    # The weighted sum of the squares of y - slope * x, multiplied out.
+    along = (weighted * x).sum(axis=1, keepdims=True)
+    variance = weights @ y**2 + slope * (slope * along - 2 * (weighted @ y))
+    return slope**2 / np.maximum(variance, TINY)

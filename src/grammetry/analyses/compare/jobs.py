@@ -3,21 +3,18 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from grammetry.analyses.compare import MEAN
+from grammetry.analyses.compare import sentences
+from grammetry.analyses.compare.answer import Case, by_cell, differences, group_curves
 from grammetry.analyses.compare.design import NAMED, Comparison, comparisons
-from grammetry.analyses.compare.inference import corrected, estimate
 from grammetry.analyses.documents.table import over_excerpts
 from grammetry.analyses.values import read_batches
 from grammetry.config.study import Compare
 from grammetry.corpus.excerpts import read_excerpted
 from grammetry.errors import some_of
 from grammetry.progress import log
-from grammetry.tables import concat, keyed, read_csv, write_csv
-
-CELL = ["measure", "grouping", "group", "layer"]
+from grammetry.tables import concat, read_csv, write_csv
 
 
 def _comparisons(excerpted: list[Path], settings: Compare) -> list[Comparison]:
@@ -38,7 +35,7 @@ def check(
         how = "each unit against itself" if each.design.within else "between units"
         log.info("Comparing in %s: %s (%s).", each.name, some_of(each.contrasts), how)
     for corpus, note, about in rows:
-        log.warning("Warning (%s): %s", corpus, f"{note} They are: {about}" if about else note)
+        log.warning("Warning (%s): %s", corpus, sentences.note(note, about))
     write_csv(concat(each.documents for each in found), table)
     write_csv(pd.DataFrame(rows, columns=["corpus", "note", "about"]), notes)
 
@@ -61,17 +58,21 @@ def answer(
     excerpted: list[Path],
     values: dict[str, dict[str, Path]],
     settings: Compare,
+    nulls: list[str],
+    seed: int,
 ) -> None:
-    """`values` has the long table of each model and corpus."""
-    tests, means = [], []
-    for comparison in _comparisons(excerpted, settings):
-        for model, paths in values.items():
-            cells = by_cell(_of_documents(comparison, paths), len(comparison.measured))
-            keys = {"corpus": comparison.name, "model": model}
-            tests.append(keyed(differences(comparison, cells), **keys))
-            means.append(keyed(group_curves(comparison, cells), **keys))
-    write_csv(concat(tests), table)
-    write_csv(concat(means), curves)
+    """`values` has the long table of each model and corpus.
+
+    The models in `nulls` are controls. They are corrected apart, and cost the others nothing.
+    """
+    cases = [
+        Case(each, model, by_cell(_of_documents(each, paths), len(each.measured)))
+        for each in _comparisons(excerpted, settings)
+        for model, paths in values.items()
+    ]
+    families = [[case for case in cases if (case.model in nulls) == null] for null in (False, True)]
+    write_csv(concat(differences(family, seed) for family in families if family), table)
+    write_csv(concat(map(group_curves, cases)), curves)
 
 
 def _of_documents(comparison: Comparison, paths: dict[str, Path]) -> Iterator[pd.DataFrame]:
@@ -80,48 +81,3 @@ def _of_documents(comparison: Comparison, paths: dict[str, Path]) -> Iterator[pd
     for corpus in comparison.corpora:
         counts = measured.loc[measured["corpus"] == corpus, "excerpts"]
         yield from over_excerpts(read_batches(paths[corpus]), counts)
-
-
-def by_cell(batches: Iterator[pd.DataFrame], n_documents: int) -> pd.DataFrame:
-    """A row for each document, and a column for each `CELL` and each mean over layers.
-
-    A mean takes the layers from 1 up, and only a document that has a value at all of them.
-    """
-    parts = [batch.pivot(index="document", columns=CELL, values="value") for batch in batches]
-    cells = pd.concat(parts).reindex(range(n_documents)).sort_index(axis=1).T
-    layers = cells[cells.index.get_level_values("layer") > 0].dropna(how="all")
-    means = layers.groupby(CELL[:-1]).mean(skipna=False).assign(layer=MEAN)
-    return pd.concat([means.set_index("layer", append=True), cells]).T
-
-
-def differences(comparison: Comparison, cells: pd.DataFrame) -> pd.DataFrame:
-    """A row for each contrast and cell. All are corrected together."""
-    design, keys = comparison.design, cells.columns.to_frame(index=False)
-    table = concat(keys.assign(contrast=name) for name in comparison.contrasts)
-    of_mean = (table["layer"] == MEAN).to_numpy()
-    same_ttr = design.adjusted_for(comparison.measured["ttr"].to_numpy())
-    for ending, each in (("", design), ("_at_same_ttr", same_ttr)):
-        found = {name: rows.ravel() for name, rows in estimate(each, cells.to_numpy()).items()}
-        n_units = found.pop("n_units")
-        found["p_corrected"] = corrected(found["p"], of_mean)
-        table = table.assign(**{name + ending: column for name, column in found.items()})
-        if not ending:
-            table = table.assign(n_units=n_units, paired=design.within)
-    return table
-
-
-def group_curves(comparison: Comparison, cells: pd.DataFrame) -> pd.DataFrame:
-    """Each group's mean over its units, with its standard error. Nothing is adjusted for."""
-    level, unit = comparison.measured["level"].to_numpy(), comparison.design.unit
-    curves = []
-    for name in comparison.levels:
-        units = cells[level == name].groupby(unit[level == name]).mean()
-        n = units.count()
-        columns = {
-            "level": name,
-            "mean": units.mean(),
-            "se": units.std() / np.sqrt(n),
-            "n_units": n,
-        }
-        curves.append(pd.DataFrame(columns).reset_index())
-    return concat(curves)

@@ -1,86 +1,56 @@
-"""A comparison in the report: its question, its answer in a sentence, and what it rests on."""
+"""A comparison in the report: its question, its answer, and what it rests on."""
 
 from collections.abc import Iterator, Mapping
-from math import floor, log10
 
 import pandas as pd
 
-from grammetry.analyses.compare import MEAN, WORDS
+from grammetry.analyses.compare import MEAN, WORDS, sentences
 from grammetry.analyses.curves.section import methods as curve_methods
-from grammetry.analyses.reporting import Results, counted, interval, laid_out, listed, number
+from grammetry.analyses.reporting import Results, counted, laid_out, listed, number
+from grammetry.analyses.resampling import RESAMPLES
 from grammetry.geometry.measures import measures_with
 from grammetry.typeset import ShownTable
 
 
-def _is_slope(results: Results) -> bool:
-    return set(results.tables["comparison"]["contrast"]) == {f"slope on {results.study.compare.by}"}
-
-
 def answer(results: Results) -> Iterator[str]:
-    """The question and then, for each corpus and model, its answer and one fixed estimate."""
-    yield _question(results)
-    for title, rows in _parts(results):
-        fixed = rows.query("measure == 'cid' and group == 'all' and layer == @MEAN and p.notna()")
-        sizes = [
-            f"{_in_words(row['contrast'])} is {_cells(row, '')[0]}, or "
-            f"{_cells(row, '_at_same_ttr')[0] or 'unknown'} with repetition allowed for"
-            for _, row in fixed.iterrows()
-        ]
-        size = f" For the cID of all words, averaged over layers, {'; '.join(sizes)}."
-        size += " The intervals are 95%, and not corrected."
-        verdict = _verdict(rows, "slope" if _is_slope(results) else "difference")
-        yield f"**In {title}, {verdict}**{size if sizes else ''}"
+    """The question and then, for each corpus and real model, its answer and one fixed estimate."""
+    yield sentences.question(results.tables["comparison"], results.tables["comparison_curves"])
+    parts, entries = _parts(results), results.study.define.models
+    for (corpus, model), (title, rows) in parts.items():
+        controls = (
+            sentences.control(rows, null, results.titles[name])
+            for (where, name), (_, null) in parts.items()
+            if where == corpus and entries[name].control and entries[name].like == model
+        )
+        if model in results.trained:
+            said = [f"**In {title}, {sentences.verdict(rows)}**", *controls, sentences.sizes(rows)]
+            yield " ".join(filter(None, said))
 
 
-def _question(results: Results) -> str:
-    if _is_slope(results):
-        return f"Does the geometry of words change with {results.study.compare.by}?"
-    levels = results.tables["comparison_curves"]["level"].unique()
-    return f"Does the geometry of words differ between {listed(levels)}?"
-
-
-def _parts(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
+def _parts(results: Results) -> dict[tuple[str, str], tuple[str, pd.DataFrame]]:
     """The title and the rows of each corpus and model."""
     table = results.tables["comparison"]
-    for (corpus, model), rows in table.groupby(["corpus", "model"], sort=False):
-        yield results.titles[model] + f" on {corpus}" * (table["corpus"].nunique() > 1), rows
-
-
-def _verdict(rows: pd.DataFrame, effect: str) -> str:
-    """The answer in a sentence. It counts all tests, rather than quote the strongest."""
-    tested, found = counted(int(rows["p"].count()), "test"), rows[rows["p_corrected"] < 0.05]
-    if rows["p"].isna().all():
-        return "nothing could be tested: too few units have a value."
-    if found.empty:
-        return (
-            f"no {effect} is shown: none of {tested} has a corrected p under 0.05. That does not "
-            "rule one out."
-        )
-    same_sign = found["estimate"] * found["estimate_at_same_ttr"] > 0
-    remain = int((same_sign & (found["p_corrected_at_same_ttr"] < 0.05)).sum())
-    return (
-        f"yes: a {effect} shows in {len(found):,} of {tested} (corrected p under 0.05), and in "
-        f"{remain or 'none'} of these once the repetition of words is allowed for."
-    )
-
-
-def _in_words(contrast: object) -> str:
-    return str(contrast).replace(" - ", " minus ")
+    several = table["corpus"].nunique() > 1
+    return {
+        (str(corpus), str(model)): (results.titles[model] + f" on {corpus}" * several, rows)
+        for (corpus, model), rows in table.groupby(["corpus", "model"], sort=False)
+    }
 
 
 def mean_tables(results: Results) -> Iterator[ShownTable]:
     """The means over layers, for each corpus, model and contrast."""
     header = ["Measure", "Words", "Estimate (95% interval)", "Corrected p"]
     header += ["At the same type-token ratio", "Its corrected p", "Units"]
-    for title, part in _parts(results):
+    for (_, model), (title, part) in _parts(results).items():
+        control = ", a null model that serves as a control" * (model not in results.trained)
         for contrast, rows in part[part["layer"] == MEAN].groupby("contrast", sort=False):
             found = {(row["measure"], row["group"]): row for _, row in rows.iterrows()}
             cells = [
                 [
                     measure.title,
                     words,
-                    *_cells(row, ""),
-                    *_cells(row, "_at_same_ttr"),
+                    *sentences.estimate_and_p(row, ""),
+                    *sentences.estimate_and_p(row, "_at_same_ttr"),
                     row["n_units"],
                 ]
                 for name, measure in measures_with(results.study.measure_names).items()
@@ -88,19 +58,10 @@ def mean_tables(results: Results) -> Iterator[ShownTable]:
                 if (row := found.get((name, group))) is not None
             ]
             caption = (
-                f"The mean over layers in {title}: {_in_words(contrast)}. "
+                f"The mean over layers in {title}{control}: {sentences.in_words(contrast)}. "
                 "The file also has each tag and each layer."
             )
             yield laid_out(rows, header, cells, caption)
-
-
-def _cells(row: pd.Series, ending: str) -> tuple[str, str]:
-    middle, low, high, p = (
-        row[name + ending] for name in ("estimate", "low", "high", "p_corrected")
-    )
-    # Enough decimals to show the interval's width to two significant digits.
-    digits = max(1 - floor(log10(high - low)), 0) if high > low else 3
-    return interval(middle, low, high, f".{digits}f"), number(p, ".2g")
 
 
 def _length(results: Results) -> int:
@@ -131,7 +92,7 @@ def excerpt_table(results: Results) -> ShownTable:
 def notes(results: Results) -> list[str]:
     several = results.tables["comparison"]["corpus"].nunique() > 1
     return [
-        f"{corpus}: " * several + note + (f" They are: {about}" if isinstance(about, str) else "")
+        f"{corpus}: " * several + sentences.note(note, about)
         for corpus, note, about in results.tables["comparison_notes"].itertuples(index=False)
     ]
 
@@ -156,9 +117,17 @@ def methods(results: Results) -> Iterator[str]:
         f"{unit}), with errors clustered by unit (CR2) and Satterthwaite's degrees of freedom, and "
         "again with the excerpts' type-token ratio as a covariate."
     )
-    yield (
-        "Each model's p-values were corrected by Holm's method across measures, groups of words "
-        "and layers, with half of the 5% error rate given to the means over layers."
+    yield correction(results, "units")
+
+
+def correction(results: Results, units: str) -> str:
+    """How the tables' p-values were corrected. Version 0.1, which lacked `numbers`, used Holm's."""
+    if "numbers" not in results.provenance["config"].get("compare", {}):
+        return "Each model's p-values were corrected by Holm's method."
+    return (
+        f"We corrected the p-values by Westfall and Young's step-down max-T method, with "
+        f"{RESAMPLES:,} resamples of whole {units}, across all corpora, models, contrasts, "
+        "measures, groups of words and layers."
     )
 
 

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from grammetry.analyses.compare import MEAN
+from grammetry.analyses.compare.section import correction
 from grammetry.analyses.reporting import Results, interval, laid_out, listed
+from grammetry.analyses.resampling import MIN_UNITS
 from grammetry.analyses.series import SHOWN_MEASURES, SHOWN_WORDS
 from grammetry.geometry.measures import MEASURES
 from grammetry.typeset import ShownTable
@@ -53,6 +55,8 @@ def notes(results: Results) -> Iterator[str]:
             f"Of another depth than the first: {listed(unequal)}. Only layers at the same share of "
             "both models' depth are compared, and the mean over layers is of those alone."
         )
+    if table["p"].notna().any() and table["p_corrected"].isna().all():
+        yield f"There are no corrected p-values, because they need at least {MIN_UNITS} documents."
     for model in later:
         estimates = table.loc[table["model"] == model, "estimate"].dropna()
         if len(estimates) and not estimates.any():
@@ -85,6 +89,5 @@ def methods(results: Results) -> Iterator[str]:
     if results.study.series.models:
         yield (
             f"The models were ordered by {results.study.series.name}, and each was compared with "
-            "the first by paired t-tests over documents, with Holm's correction over the layers "
-            "and word groups of each measure and grouping."
+            f"the first by paired t-tests over documents. {correction(results, 'documents')}"
         )

@@ -9,10 +9,7 @@ compare:
   by: group                      # a column of metadata: groups, or a number such as age
   unit: participant              # whose documents belong together; null lets each stand alone
   covariates: []                 # columns to adjust for, such as [age, sex]
-  words: 200                     # in every excerpt, punctuation marks included
-
-report:
-  text: false                    # report.html then names no document or person
+  words: auto                    # in every excerpt: up to 200, as many as nearly all documents have
 
 define:
   corpora:
