@@ -25,12 +25,14 @@ rule estimate:
 
 
 use rule job as start_afresh with:
+    input:
+        due_unless(STARTED),
     output:
-        started=touch(STARTED),
+        touch(STARTED),
     log:
         f"{OUT}/logs/start_afresh.log",
     params:
-        call("pipeline.fresh.start", lambda w: {"patterns": made_by_rules()[0]}),
+        call("pipeline.fresh.start"),
 
 
 use rule job as check_study with:
@@ -49,17 +51,18 @@ use rule job as check_study with:
 use rule job as clear_results with:
     input:
         rules.check_study.output,
+        due_unless(CLEARED),
     output:
-        touch(f"{OUT}/{FRESH}/cleared"),
+        touch(CLEARED),
     log:
         f"{OUT}/logs/clear_results.log",
     params:
-        call("pipeline.fresh.clear", lambda w: {"patterns": made_by_rules()[1], "checked": DESIGN}),
+        call("pipeline.fresh.clear", lambda w: {"patterns": made_after_the_check(), "checked": DESIGN}),
 
 
 use rule job as index_study with:
     input:
-        rules.clear_results.output,
+        CLEARED,
     output:
         path=INDEX,
     log:

@@ -1,6 +1,7 @@
 """The study, and the one way in which a rule calls the library. Every rule file may use these."""
 
 import json
+import os
 import re
 import shlex
 import sys
@@ -40,6 +41,7 @@ if workflow.is_main_process:
 ENVIRONMENT = str(ROOT / "envs" / "grammetry.yaml")
 COMMAND = "{params[0]} {log:q}"
 STARTED = f"{OUT}/{FRESH}/{DIGEST}"
+CLEARED = f"{OUT}/{FRESH}/cleared"
 INDEX = f"{OUT}/index.json"
 RUN = "{variant}/{sample}/{model}"
 THIS_RUN = {"has_jobs": False, "worker": None}
@@ -100,17 +102,26 @@ def gpus(model=lambda w: w.model):
     return {"gpu": lambda w: STUDY.define.models[model(w)].gpus, "nodes": 1}
 
 
-def made_by_rules():
-    """Patterns for what our rules make under any config: before the study's check, and after it.
+def made_after_the_check():
+    """Patterns for what our rules make under any config, but for tables and figures."""
+    apart = ("sources", "words", "tables", "figures", "index.json", FRESH)
+    patterns = {re.sub(r"\{.*?\}", "*", path) for path in OUR_OUTPUTS}
+    return sorted(p for p in patterns if Path(p).relative_to(OUT).parts[0] not in apart)
 
-    Tables and figures are left out, since users keep files of their own among them.
+
+def due_unless(mark):
+    """An input that makes a rule run if its output, the mark, is missing.
+
+    Snakemake passes over a missing file while those that were made from it exist. But it does
+    notice an input that is newer than they are. So this one is dated now, or else long ago.
     """
-    early, late = [], []
-    for pattern in sorted({re.sub(r"\{.*?\}", "*", path) for path in OUR_OUTPUTS}):
-        folder = Path(pattern).relative_to(OUT).parts[0]
-        if folder not in ("tables", "figures", "index.json", FRESH):
-            (early if folder in ("sources", "words") else late).append(pattern)
-    return early, late
+    path = Path(".snakemake/grammetry", STUDY.study, "start" if mark == STARTED else "clear")
+    if workflow.is_main_process:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+        if Path(mark).exists():
+            os.utime(path, (0, 0))
+    return str(path)
 
 
 def run_of(wildcards):

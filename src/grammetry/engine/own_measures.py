@@ -68,7 +68,7 @@ def _imported(node: ast.AST) -> Iterator[tuple[int, str]]:
 
 
 def _function(path: Path, name: str) -> Callable[..., Any]:
-    sys.path.append(str(path.parent.resolve()))  # so that it can import the files beside it
+    sys.path += [str(path.parent.resolve()), str(Path.cwd())]  # for the user's own modules
     sys.dont_write_bytecode = True  # Python would trust a compiled copy by its file's time and size
     with _blamed(path):
         functions = {k: v for k, v in runpy.run_path(str(path)).items() if callable(v)}

@@ -52,10 +52,11 @@ def notice_altered_tables(study: Path) -> None:
         remove(study / FRESH)
 
 
-def start(plan: Plan, started: Path, patterns: list[str]) -> None:
+def start(plan: Plan) -> None:
     """The first job. It deletes the logs, and the files that are made before the study's check."""
-    _delete(patterns)
-    for path in (*started.parent.glob("*"), *Path(Paths(plan).root, "logs").glob("*")):
+    root = Path(Paths(plan).root)
+    _delete([f"{root}/sources/*/*", f"{root}/words/*/*"])
+    for path in (*root.glob(f"{FRESH}/*"), *root.glob("logs/*")):
         if path.name != "start_afresh.log":
             remove(path)
 
