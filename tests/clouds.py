@@ -1,8 +1,9 @@
 """Seeded (states, words, width) arrays that are hard to measure, and a check of two geometries."""
 
-from dataclasses import fields
+from dataclasses import dataclass, fields
 
 import numpy as np
+import pandas as pd
 
 from grammetry.geometry.result import Geometry
 
@@ -101,6 +102,23 @@ def some_forms(rng, words):
     return [f"{rng.choice(['w', 'W'])}{number}" for number in rng.zipf(1.4, words)]
 
 
+@dataclass(frozen=True)
+class Document:
+    """Stands in for what `embed` returns, whose module needs torch."""
+
+    text: str
+    words: pd.DataFrame
+    states: np.ndarray
+
+
+def document(states):
+    rng, row = np.random.default_rng(0), np.arange(states.shape[1])
+    forms = [form.ljust(20) for form in some_forms(rng, len(row))]
+    words = {"form": forms, "upos": rng.choice(["NOUN", "VERB", "DET"], len(row))}
+    words |= {"sentence": row // 15, "start": 20 * row, "end": 20 * row + 20}
+    return Document("".join(forms), pd.DataFrame(words), states)
+
+
 def assert_same(found, expected, *, local_id=1e-4, tau=1e-9):
     """Equal in every array, but for relative tolerances on those that are not counts."""
     for field in fields(Geometry):
@@ -109,6 +127,8 @@ def assert_same(found, expected, *, local_id=1e-4, tau=1e-9):
             assert left.keys() == right.keys()
             for name in left:
                 np.testing.assert_allclose(left[name], right[name], rtol=tau, err_msg=name)
+        elif field.name == "words":
+            continue
         elif left is None or right is None:
             assert left is right, field.name
         else:

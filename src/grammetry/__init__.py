@@ -11,11 +11,20 @@ from grammetry.errors import InputError
 
 if TYPE_CHECKING:
     from grammetry.engine.embed import embed
-    from grammetry.geometry.measure import measure
+    from grammetry.geometry.similarity import similarity
+    from grammetry.notebook import measure
     from grammetry.store.study import open_study
     from grammetry.texts import measure_texts
 
-__all__ = ["WORKFLOW", "InputError", "embed", "measure", "measure_texts", "open_study"]
+__all__ = [
+    "WORKFLOW",
+    "InputError",
+    "embed",
+    "measure",
+    "measure_texts",
+    "open_study",
+    "similarity",
+]
 __version__ = "0.1.0"
 
 # A wheel carries the workflow inside the package; an editable install leaves it in the checkout.
@@ -26,9 +35,10 @@ WORKFLOW = (_SHARE if _SHARE.is_dir() else _SHARE.parents[2]) / "workflow" / "Sn
 # Loaded on first use: every cluster job imports this package, and a bare GPU machine lacks spaCy.
 _HOMES = {
     "embed": "grammetry.engine.embed",
-    "measure": "grammetry.geometry.measure",
+    "measure": "grammetry.notebook",
     "measure_texts": "grammetry.texts",
     "open_study": "grammetry.store.study",
+    "similarity": "grammetry.geometry.similarity",
 }
 
 

@@ -113,7 +113,7 @@ def test_states_that_cannot_be_used_are_refused(states, message):
         ({"metric": "cosin"}, "Did you mean 'cosine'"),
         ({"alpha": 6.63}, "between 0 and 1"),
         ({"first_state": 4}, "first_state names state 4, but the states are 0 to 3"),
-        ({"layers": [1, -1]}, "layers names state -1"),
+        ({"layers": [1, -5]}, "layers names state -5"),
         ({"layers": [1.5]}, "layers names state 1.5"),
         ({"layers": []}, "one or more states"),
         ({"layers": 2}, "list of"),
@@ -144,12 +144,14 @@ BARE = """
 import sys
 for name in "torch transformers spacy zarr snakemake pydantic sklearn threadpoolctl".split():
     sys.modules[name] = None  # importing it now fails
+sys.modules["matplotlib"] = sys.modules["seaborn"] = None
 import numpy as np
 import grammetry
 from grammetry.geometry.cpu import dimension
 
 states = np.random.default_rng(0).standard_normal((2, 50, 3))
-print(grammetry.measure(states).k_b.sum(), len(dimension._count.stats.cache_misses))
+geometry = grammetry.measure(states, measures=["pca_90"])
+print(geometry.k_b.sum(), len(dimension._count.stats.cache_misses))
 """
 
 

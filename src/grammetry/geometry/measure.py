@@ -1,17 +1,22 @@
 """`measure`: from a document's states to its geometry."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cache, partial
 from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from grammetry.errors import InputError
-from grammetry.geometry.measures import Layer, OfWords, word_functions
-from grammetry.geometry.plain import Metric, Nearby
-from grammetry.geometry.request import Request, make_request, read_state
+from grammetry.geometry.further import FURTHER, OfWords
+from grammetry.geometry.layer import Array, Layer, read_only
+from grammetry.geometry.measures import word_functions
+from grammetry.geometry.plain import Metric
+from grammetry.geometry.request import Request, make_request, words_of
 from grammetry.geometry.result import Floats, Geometry
 
 
@@ -31,19 +36,23 @@ def measure(
     """Measure every word of one document, as float64 arithmetic would.
 
     Args:
-        states: (states, words, width): a NumPy array, a torch tensor, nested lists, or a lazy array
-            such as Zarr's, which is read one state at a time.
-        forms: One string a word. Adds the neighbour of another lower-cased form, and its ranks.
+        states: What `embed` returns, or a model's `hidden_states` for one text. Or any array of
+            (states, words, width): NumPy's, torch's, nested lists, or a lazy one such as Zarr's,
+            which is read one state at a time.
+        forms: One string a word, if `states` does not bring them. Adds the neighbour of another
+            lower-cased form, and its ranks.
         metric: "euclidean" or "cosine", for both cID and cII. By default cID is Euclidean and cII
             is by cosine, as in the paper. Cosine is the Euclidean distance between unit vectors.
         cii_metric: The distance for cII alone, that is, for neighbours and their ranks.
         alpha: The significance level at which ABIDE stops growing a neighbourhood.
         first_state: The state that counts as the first in cII.
-        layers: The states to measure, which are the rows of the result; all by default. A row is
-            the same whichever others are asked for.
-        measures: Further measures: "two_nn", "overlap", "mean_cosine", or a function that gives a
-            number for each word of a layer. The layer has `vectors`, `forms`, `number`, and each
-            word's 30 `neighbours`, their `distances` and its `previous_neighbours`.
+        layers: The states to measure, which are the rows of the result; all by default, and [-1]
+            is the last. A row is the same whichever others are asked for.
+        measures: Further measures: "two_nn", "gride", "overlap", "mean_cosine", "next_cosine",
+            "effective_rank", "pca_90", or any callable that is given a layer and returns a number
+            for each word, or one for the cloud. The layer has `number`, `vectors`, `variances`,
+            `forms`, `tags`, `sentences`, `radius(k)`, and each word's 30 `neighbours`, their
+            `distances` and its `previous_neighbours`.
         threads: The most CPU threads to use; all usable cores by default. Changes no result.
         device: "cpu", or a torch device such as "cuda:1".
 
@@ -51,6 +60,9 @@ def measure(
         InputError: The shape or a setting is wrong, a value is not finite, or there are fewer than
             3 or more than 16,000 words.
     """
+    words = words_of(states)
+    if forms is None and words is not None:
+        forms = words.get("form")
     request = make_request(
         states,
         forms=forms,
@@ -62,53 +74,84 @@ def measure(
     )
     if threads is not None and not (isinstance(threads, Integral) and threads >= 1):
         raise InputError(f"threads is {threads!r}. Give 1 or more, or None for all cores.")
-    if not (functions := word_functions(measures)):
-        return _kernel(request, threads, device)
-    asked, nearby = request.layers, dict[int, Nearby]()
-    before = sorted({layer - 1 for layer in asked if layer} - set(asked))
-    geometry = _kernel(replace(request, layers=(*asked, *before), nearby=nearby), threads, device)
-    arrays = {k: v[: len(asked)] for k, v in vars(geometry).items() if isinstance(v, np.ndarray)}
-    return Geometry(**arrays, values=_further(functions, request, nearby, forms))
+    functions, threads = word_functions(measures), int(threads or _usable_cores())
+    geometry = _kernel(request, threads, str(device))
+    about = {} if words is None else dict(words.filter(["upos", "sentence"]).items())
+    if functions and forms is not None:
+        about["form"] = pd.Series([form.lower() for form in forms])
+    values = _further(functions, request, about, threads, str(device)) if functions else {}
+    return replace(geometry, values=values, words=words)
 
 
-def _further(
-    functions: Mapping[str, OfWords], request: Request, nearby: Mapping[int, Nearby], forms: Any
-) -> dict[str, Floats]:
-    lowered = None if forms is None else np.array([form.lower() for form in forms], dtype=object)
-    for array in (lowered, *(each for lists in nearby.values() for each in lists)):
-        if array is not None:
-            array.flags.writeable = False  # all the functions share them
-
-    def view(number: int) -> Layer:
-        before = nearby[number - 1].neighbours if number else None
-        return Layer(
-            number, *nearby[number], before, lowered, _read=lambda: read_state(request, number).x
-        )
-
-    shape = len(request.layers), request.words
-    values: dict[str, Floats] = {name: np.empty(shape) for name in functions}
-    for row, layer in enumerate(map(view, request.layers)):
-        for name, function in functions.items():
-            found = np.asarray(function(layer))
-            if found.shape != (request.words,) or found.dtype.kind not in "biuf":
-                raise InputError(
-                    f"The measure {name} gave {found.dtype} of shape {found.shape} at layer "
-                    f"{layer.number}. It must give one number for each of the {request.words} "
-                    "words, and NaN where there is none."
-                )
-            values[name][row] = found
-    return values
-
-
-def _kernel(request: Request, threads: int | None, device: str) -> Geometry:
-    if str(device) != "cpu":  # each back end is imported only when it is used
+def _kernel(request: Request, threads: int, device: str) -> Geometry:
+    if device != "cpu":  # each back end is imported only when it is used
         from grammetry.geometry.gpu.kernel import measure_with_torch
 
-        return measure_with_torch(request, str(device))
+        return measure_with_torch(request, device)
 
     from grammetry.geometry.cpu.kernel import measure_on_cpu
 
-    return measure_on_cpu(request, int(threads or _usable_cores()))
+    return measure_on_cpu(request, threads)
+
+
+def _further(
+    functions: Mapping[str, OfWords],
+    request: Request,
+    about: Mapping[str, pd.Series],
+    threads: int,
+    device: str,
+) -> dict[str, Floats]:
+    """Ours take layers side by side. A user's are called in order, and in the caller's thread."""
+    from grammetry.geometry.cpu.kernel import clouds_that_fit
+    from grammetry.geometry.cpu.matrix import one_blas_thread
+
+    view = _viewer(request, about, device)
+
+    def row(number: int) -> list[Array]:
+        layer = view(number)
+        return [_checked(name, f(layer), number, request.words) for name, f in functions.items()]
+
+    if device == "cpu" and functions.keys() <= FURTHER.keys():
+        workers = min(threads, -(-clouds_that_fit(request) // 2))  # a layer can hold two clouds
+        with one_blas_thread(), ThreadPoolExecutor(workers) as pool:
+            rows = list(pool.map(row, request.layers))
+    else:
+        rows = list(map(row, request.layers))
+    columns = dict(zip(functions, zip(*rows, strict=True), strict=True))
+    for name, found in columns.items():
+        if len({each.shape for each in found}) > 1:
+            raise InputError(
+                f"The measure {name} gave one number at some layers, and one a word at others. "
+                "Where no word has a value, return np.full(len(layer.vectors), np.nan)."
+            )
+    return {name: np.array(found) for name, found in columns.items()}
+
+
+def _viewer(request: Request, about: Mapping[str, pd.Series], device: str) -> Callable[..., Layer]:
+    words = {name: read_only(np.array(column)) for name, column in about.items()}
+    if device != "cpu":
+        from grammetry.geometry.gpu.layer import TorchLayer, nearest_with_torch
+
+        nearest = cache(partial(nearest_with_torch, request, device))
+        return lambda number: TorchLayer(number, words, nearest, request, device)
+
+    from grammetry.geometry.cpu.layer import CpuLayer, nearest_on_cpu
+
+    nearest = cache(partial(nearest_on_cpu, request))
+    return lambda number: CpuLayer(number, words, nearest, request)
+
+
+def _checked(name: str, returned: Any, layer: int, n_words: int) -> Array:
+    found = np.asarray(
+        returned.detach().cpu().double() if hasattr(returned, "detach") else returned
+    )
+    if found.shape not in ((), (n_words,)) or found.dtype.kind not in "biuf":
+        what = "None" if returned is None else f"{found.dtype} of shape {found.shape}"
+        raise InputError(
+            f"The measure {name} gave {what} at layer {layer}. It must return one number for each "
+            f"of the {n_words} words, with NaN where there is none, or one for the whole cloud."
+        )
+    return found.astype(float)
 
 
 def _usable_cores() -> int:

@@ -1,145 +1,84 @@
 """The measures that a study takes of each group of words, in each document and layer.
 
-`MEASURES` are always taken, and `FURTHER` ones when they are named. A further measure is a function
-from a `Layer` to a value for each word, as a user's own is. Each flows to the per-document table,
-the curves, comparisons and the report.
+`MEASURES` are always taken, and further ones when they are named. Each flows to the per-document
+table, the curves, comparisons and the report.
 """
 
+import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from grammetry.errors import InputError, suggest
-from grammetry.geometry.result import (
-    Floats,
-    Geometry,
-    GroupValues,
-    Ints,
-    group_cid,
-    group_means,
-    group_two_nn,
-)
-
-
-@dataclass(frozen=True, repr=False)
-class Layer:
-    """One state of one document, as a further measure sees it. Row i is word i."""
-
-    number: int
-    neighbours: Ints
-    """The 30 nearest other words by `cii_metric`, nearest first and ties by index."""
-    distances: Floats
-    """The distances to them."""
-    point_distances: Floats
-    """By `metric`, the distances to the 30 nearest other points: copies count once."""
-    previous_neighbours: Ints | None
-    """The `neighbours` of the state before; None at state 0."""
-    forms: NDArray[np.object_] | None
-    """Lower-cased."""
-    _read: Callable[[], Floats] = field(kw_only=True)
-
-    @cached_property
-    def vectors(self) -> Floats:
-        """(words, width), in float64."""
-        vectors = self._read().astype(np.float64)
-        vectors.flags.writeable = False
-        return vectors
-
-
-OfWords = Callable[[Layer], Any]
-OfGroups = Callable[[Geometry, Ints, int], GroupValues]
-"""Is given each word's group as a number (-1 for none), and the number of groups."""
+from grammetry.geometry.further import FURTHER, with_scales
+from grammetry.geometry.further import OfWords as OfWords
+from grammetry.geometry.result import ALWAYS, Geometry, GroupValues, Ints, group_values
 
 
 @dataclass(frozen=True)
 class Measure:
     title: str
-    of_groups: OfGroups
+    of_groups: Callable[[Geometry, Ints, int], GroupValues]
+    """Is given each word's group as a number (-1 for none), and the number of groups."""
     first_layer: int = 0
     """State 0, the embedding output, is left out of a measure that starts at 1."""
 
 
-def mean_over_words(values: Callable[[Geometry], Floats]) -> OfGroups:
-    """A group's mean of the (layers, words) values that the function gives."""
-    return lambda geometry, group, n_groups: group_means(values(geometry), group, n_groups)
-
-
-def _mean_of(name: str) -> OfGroups:
-    return mean_over_words(lambda geometry: geometry.values[name])
-
-
-def _cii(direction: str) -> OfGroups:
-    return mean_over_words(lambda geometry: geometry.imbalance(direction))
-
-
-def two_nn(layer: Layer) -> Floats:
-    """r2 / r1: how much further the second nearest point is than the nearest."""
-    r = layer.point_distances
-    return r[:, 1] / r[:, 0] if r.shape[1] > 1 else np.full(len(r), np.nan)
-
-
-def overlap(layer: Layer) -> Floats:
-    """The share of a word's neighbours that it also had at the state before."""
-    if layer.previous_neighbours is None:
-        return np.full(len(layer.neighbours), np.nan)
-    kept = layer.neighbours[:, :, None] == layer.previous_neighbours[:, None, :]
-    return np.asarray(kept.any(axis=2).mean(axis=1))
-
-
-def mean_cosine(layer: Layer) -> Floats:
-    """A word's mean cosine to the words of other forms."""
-    if layer.forms is None:
-        raise InputError("mean_cosine needs the words' forms. Pass forms=doc.words.form.")
-    _, form, counts = np.unique(layer.forms, return_inverse=True, return_counts=True)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        unit = layer.vectors / np.linalg.norm(layer.vectors, axis=1, keepdims=True)
-        sums = np.add.reduceat(unit[np.argsort(form)], counts.cumsum() - counts)
-        others = (sums.sum(axis=0) - sums)[form]
-        return np.asarray(np.einsum("ij,ij->i", unit, others) / (len(form) - counts[form]))
-
-
-MEASURES = {
-    "cid": Measure("cID", group_cid, first_layer=1),
-    "to_first": Measure("cII, layer to first", _cii("to_first")),
-    "to_last": Measure("cII, layer to last", _cii("to_last")),
-    "from_first": Measure("cII, first to layer", _cii("from_first")),
-    "from_last": Measure("cII, last to layer", _cii("from_last")),
-}
-
-FURTHER: dict[str, tuple[OfWords, Measure]] = {
-    "two_nn": (two_nn, Measure("TwoNN dimension", group_two_nn, first_layer=1)),
-    "overlap": (overlap, Measure("Overlap with the layer before", _mean_of("overlap"), 1)),
-    "mean_cosine": (mean_cosine, Measure("Mean cosine to other forms", _mean_of("mean_cosine"))),
+_TITLES = {
+    "cid": "cID",
+    "to_first": "cII, layer to first",
+    "to_last": "cII, layer to last",
+    "from_first": "cII, first to layer",
+    "from_last": "cII, last to layer",
 }
 
 
 def measure_named(name: str) -> Measure:
-    """A user's own is named after its function, and a group has the mean of its words' values."""
+    """A user's own is named after its function."""
+    of_groups = partial(group_values, name)
     if name in FURTHER:
-        return FURTHER[name][1]
-    return MEASURES.get(name) or Measure(name.replace("_", " "), _mean_of(name))
+        return Measure(FURTHER[name].title, of_groups, FURTHER[name].first_layer)
+    return Measure(_TITLES.get(name, name.replace("_", " ")), of_groups, int(name == "cid"))
+
+
+MEASURES = {name: measure_named(name) for name in _TITLES}
 
 
 def measures_with(further: Iterable[str]) -> dict[str, Measure]:
-    return {name: measure_named(name) for name in (*MEASURES, *further)}
+    return MEASURES | {name: measure_named(name) for name in with_scales(further)}
 
 
 def word_functions(measures: Any) -> Mapping[str, OfWords]:
-    """By name, the functions of a caller's list of names and functions."""
-    if isinstance(measures, str) or not np.iterable(measures):
-        raise InputError(f"measures is {measures!r}. Give a list, such as ['overlap'].")
+    """By name, the functions of a caller's list of names and callables."""
+    if isinstance(measures, str) or not isinstance(measures, Iterable):
+        given = measures if isinstance(measures, str) else "overlap"
+        raise InputError(f"measures is {measures!r}. Give a list, such as [{given!r}].")
+    files = {each.file for each in FURTHER.values()}
     functions: dict[str, OfWords] = {}
     for each in measures:
-        if isinstance(each, str) and each not in FURTHER:
-            raise InputError(f"There is no further measure {each!r}. {suggest(each, FURTHER)}")
-        name = each if isinstance(each, str) else getattr(each, "__name__", "")
-        if not name.isidentifier():
-            raise InputError(f"The measure {each!r} has no name. Define it with `def`.")
-        if name in functions or (callable(each) and name in (*MEASURES, *FURTHER)):
-            raise InputError(f"Two measures are called {name!r}. Leave one out, or rename yours.")
-        functions[name] = each if callable(each) else FURTHER[name][0]
+        if callable(each):
+            found = {_name_of(each, functions): each}
+        elif isinstance(each, str) and each in (*files, *FURTHER):
+            found = {name: FURTHER[name].function for name in with_scales([each])}
+        elif each in ALWAYS:
+            raise InputError(f"{each!r} is always measured. Leave it out of `measures`.")
+        else:
+            raise InputError(f"There is no further measure {each!r}. {suggest(str(each), files)}")
+        taken = {*functions, *((*MEASURES, *files, *FURTHER) if callable(each) else ())}
+        if twice := sorted(taken & found.keys()):
+            raise InputError(
+                f"Two measures are called {twice[0]!r}. Leave one out, or rename yours."
+            )
+        functions |= found
     return functions
+
+
+def _name_of(function: Any, taken: Mapping[str, Any]) -> str:
+    """A function's own name. Any other callable is numbered if its kind comes again: lambda_2."""
+    if (name := getattr(function, "__name__", "")).isidentifier():
+        return str(name)
+    inner = function.func if isinstance(function, partial) else function
+    name = re.sub(r"\W", "", getattr(inner, "__name__", type(inner).__name__))
+    numbered = (f"{name}_{number}" for number in range(2, len(taken) + 2))
+    return next(each for each in (name, *numbered) if each not in taken)

@@ -1,12 +1,13 @@
 """The method in plain float64, by direct differences. Slow, and what the kernels are held to."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 from scipy.special import chdtri
 
+from grammetry.geometry.layer import MAX_NEIGHBOURS, NEARBY
 from grammetry.geometry.result import Floats, Geometry, Ints
 
 Metric = Literal["euclidean", "cosine"]
@@ -17,26 +18,12 @@ COPY_RADIUS = 1e-6
 MIN_POINTS = 22
 """A layer with fewer distinct points has no cID and no local ID."""
 
-MAX_NEIGHBOURS = 100
-"""K, the largest neighbourhood that ABIDE considers."""
-
 LOCAL_NEIGHBOURS = 20
 """The k of the Levina-Bickel estimate."""
-
-NEARBY = 30
-"""The neighbours that overlap compares, and that a further measure is given."""
 
 ROUNDS = 5
 TAU_BASE = 0.2032
 TAU_CAP = 0.95
-
-
-class Nearby(NamedTuple):
-    """One state's lists, each of (words, up to `NEARBY`), nearest first."""
-
-    neighbours: Ints
-    distances: Floats
-    point_distances: Floats
 
 
 def metrics(metric: Metric | None, cii_metric: Metric | None) -> tuple[Metric, Metric]:
@@ -180,11 +167,11 @@ def barred(forms: Any, distance: Floats, first: Floats, last: Floats) -> dict[st
     }
 
 
-def nearby(state: Any, metric: Metric, cii_metric: Metric) -> Nearby:
-    """Each word's nearest other words, and the distances to its nearest other points."""
+def nearby(state: Any, metric: Metric, cii_metric: Metric) -> tuple[Ints, Floats, Floats]:
+    """Each word's nearest other words, their distances, and those of all other points."""
     _, distance = word_distances(state, cii_metric)
     np.fill_diagonal(distance, -1)
     order = np.argsort(distance, axis=1, kind="stable")[:, 1 : NEARBY + 1]
     point, between = word_distances(state, metric)
-    to_points = np.sort(between[:, np.unique(point)], axis=1)[:, 1 : NEARBY + 1]
-    return Nearby(order, np.take_along_axis(distance, order, axis=1), to_points)
+    to_points = np.sort(between[:, np.unique(point)], axis=1)[:, 1:]
+    return order, np.take_along_axis(distance, order, axis=1), to_points

@@ -6,10 +6,11 @@ from numbers import Integral, Real
 from typing import Any, get_args
 
 import numpy as np
+import pandas as pd
 
 from grammetry.config.limits import MAX_WORDS, MIN_WORDS
 from grammetry.errors import InputError, suggest
-from grammetry.geometry.plain import Metric, Nearby, metrics
+from grammetry.geometry.plain import Metric, metrics
 from grammetry.geometry.result import Floats, Ints, per_word
 
 
@@ -27,8 +28,6 @@ class Request:
     metric: Metric
     cii_metric: Metric
     alpha: float
-    nearby: dict[int, Nearby] | None = None
-    """If there is one, the kernel puts the lists of each of the `layers` into it."""
 
     @property
     def ends(self) -> tuple[int, ...]:
@@ -58,6 +57,7 @@ def make_request(
     first_state: int = 0,
     layers: Iterable[int] | None = None,
 ) -> Request:
+    states = _layered(states)
     count, words, width = _shape(states)
     metric, cii_metric = metrics(metric, cii_metric)
     for name in (metric, cii_metric):
@@ -79,10 +79,36 @@ def make_request(
     )
 
 
+def words_of(given: Any) -> pd.DataFrame | None:
+    """The words that come with the states, as they do from `embed` and from a study."""
+    words = getattr(given, "words", None)
+    return words if isinstance(words, pd.DataFrame) and hasattr(given, "states") else None
+
+
+def _layered(given: Any) -> Any:
+    """The (states, words, width) in an array, a document, or a model's output for one text."""
+    if words_of(given) is not None and (given := given.states) is None:
+        raise InputError("This document's states were not kept. Its `geometry` has its measures.")
+    if hasattr(given, "hidden_states") and (given := given.hidden_states) is None:
+        raise InputError("The model returned no states. Call it with output_hidden_states=True.")
+    shape = shape_of(given)
+    if len(shape) == 4 and shape[1] == 1:
+        return [state[0] for state in given]
+    return given
+
+
+_OTHER_SHAPES = {
+    0: "For a text, give grammetry.embed(text); for a model, its output's hidden_states.",
+    2: "For a single state, give states[None].",
+    4: "If it is a batch, take one text without its padding: "
+    "[state[i, attention_mask[i] == 1] for state in hidden_states].",
+}
+
+
 def _shape(states: Any) -> tuple[int, int, int]:
     shape = shape_of(states)
     if len(shape) != 3:
-        cure = "For a single state, give states[None]." if len(shape) == 2 else ""
+        cure = _OTHER_SHAPES.get(len(shape), "")
         raise InputError(
             f"states must be a 3-D array of (states, words, width), but this "
             f"{type(states).__name__} is {len(shape)}-D, of shape {shape}. {cure}".strip()
@@ -110,16 +136,22 @@ def shape_of(value: Any) -> tuple[int, ...]:
 
 
 def _state(index: Any, count: int, name: str) -> int:
-    if isinstance(index, bool) or not isinstance(index, Integral) or not 0 <= int(index) < count:
-        raise InputError(f"{name} names state {index}, but the states are 0 to {count - 1}.")
-    return int(index)
+    if (
+        isinstance(index, bool)
+        or not isinstance(index, Integral)
+        or not -count <= int(index) < count
+    ):
+        raise InputError(
+            f"{name} names state {index}, but the states are 0 to {count - 1}, and -1 is the last."
+        )
+    return int(index) % count
 
 
 def _layers(layers: Any, count: int) -> tuple[int, ...]:
     listed = list(layers) if np.iterable(layers) else []
     if not listed:
         raise InputError(
-            f"layers is {layers!r}. Give a list of one or more states, or None for all."
+            f"layers is {layers!r}. Give a list of one or more states, as in [-1], or None for all."
         )
     return tuple(_state(layer, count, "layers") for layer in listed)
 

@@ -1,6 +1,6 @@
 """The geometry of one document's words, and the group-bys that give cID and cII."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from grammetry.errors import InputError, suggest
+from grammetry.geometry.further import FURTHER, OfPoints, with_scales
 
 MIN_GROUP = 10
 """A group with fewer words (cII) or points (cID) has no estimate."""
@@ -17,6 +18,9 @@ OUTLIER = 5
 """An outlier's norm is, at some state, over this many times that state's median."""
 
 DIRECTIONS = ("to_first", "to_last", "from_first", "from_last")
+
+ALWAYS = ("cid", *DIRECTIONS, "local_id", "norm")
+"""The measures that need not be asked for."""
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
@@ -57,7 +61,10 @@ class Geometry:
     norm: Floats | None = None
     """The Euclidean length of the word's vector."""
     values: Mapping[str, Floats] = field(default_factory=dict)
-    """Each of the further `measures` that were asked for, by name."""
+    """Each of the further `measures` that were asked for, by name. One that gives a single number
+    for the cloud has the shape (layers,)."""
+    words: pd.DataFrame | None = None
+    """A row for each word, if `measure` was given a document."""
 
     def __repr__(self) -> str:
         return f"Geometry({len(self.layers)} layers, {self.n_words} words)"
@@ -74,36 +81,85 @@ class Geometry:
         ranks: Ints = getattr(self, f"rank_{direction}")
         return ranks / (self.n_words / 2)
 
-    def cid(self, labels: Any) -> pd.DataFrame:
+    def cid(self, labels: Any = None) -> pd.DataFrame:
         """Conditional intrinsic dimension: layer, group, n, cid, se.
 
-        `labels` has one entry a word; a word whose label is missing is in no group.
-        `n` counts the distinct points that the group's words sit on.
+        `labels` has one entry a word, and a word whose label is missing is in no group. It may also
+        be "all", or the name of a column of `words`. By default the groups are the words' tags or,
+        if there are none, all the words. `n` counts a group's distinct points.
         """
-        return self._grouped(group_cid, labels).rename(columns={"value": "cid"})
+        return self._table("cid", labels).rename(columns={"value": "cid"})
 
-    def cii(self, labels: Any) -> pd.DataFrame:
+    def cii(self, labels: Any = None) -> pd.DataFrame:
         """Conditional information imbalance: layer, group, n and the four directions."""
-        group, names = number_groups(labels, self.n_words)
-        columns = _keys(self, names)
-        for direction in DIRECTIONS:
-            found = group_means(self.imbalance(direction), group, len(names))
-            columns |= {"n": found.n.ravel(), direction: found.value.ravel()}
-        return pd.DataFrame(columns).infer_objects()
+        tables = {direction: self._table(direction, labels) for direction in DIRECTIONS}
+        keys = tables["to_first"][["layer", "group", "n"]]
+        return keys.assign(**{direction: table["value"] for direction, table in tables.items()})
 
-    def by_group(self, name: str, labels: Any) -> pd.DataFrame:
-        """One of the further `measures`, for each group: layer, group, n, value, se."""
-        if name not in self.values:
-            raise InputError(f"{name!r} was not measured. Give it to `measure` in `measures`.")
-        if name == "two_nn":
-            return self._grouped(group_two_nn, labels)
-        return self._grouped(lambda _, *groups: group_means(self.values[name], *groups), labels)
+    def by_group(self, name: str, labels: Any = None) -> pd.DataFrame:
+        """Any one measure, for each group: layer, group, n, value, se, and `scale` if it has any.
 
-    def _grouped(self, of_groups: Callable[..., "GroupValues"], labels: Any) -> pd.DataFrame:
+        A measure of the whole cloud has only the group `all`, whatever the labels are.
+        """
+        known = (*ALWAYS, *self.values)
+        if name in known:
+            return self._table(name, labels)
+        if not (scales := [each for each in with_scales([name]) if each in known]):
+            built_in = with_scales([name])[0] in FURTHER
+            cure = (
+                f"Pass measures=[{name!r}] to `measure`." if built_in else suggest(str(name), known)
+            )
+            raise InputError(f"{name!r} was not measured. {cure}")
+        tables = (self._table(each, labels).assign(scale=FURTHER[each].scale) for each in scales)
+        return pd.concat(tables, ignore_index=True)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each layer and word, with the word's form and tag and all that it measured.
+
+        The four directions are the word's share of cII. `neighbour` is a value of `row`, the word's
+        place in the arrays. Measures of the whole cloud are no word's, and are left to `by_group`.
+        """
+        layer, row = np.indices(self.point.shape).reshape(2, -1)
+        about = pd.DataFrame(index=range(self.n_words)) if self.words is None else self.words
+        table = about.iloc[row].reset_index(drop=True)
+        table.insert(0, "layer", self.layers[layer])
+        table.insert(1, "row", row)
+        arrays = {name: _of_words(name, self) for name in (*ALWAYS[1:], "neighbour", *self.values)}
+        for name, array in arrays.items():
+            if array is not None and array.ndim == 2:
+                table[f"measure_{name}" if name in table else name] = array.ravel()
+        return table
+
+    def _repr_html_(self) -> str:
+        """For a notebook: each layer's values over all the words."""
+        names = dict.fromkeys(("cid", "to_first", "to_last", *self.values))
+        columns = {name: self._table(name, "all")["value"].to_numpy() for name in names}
+        table = pd.DataFrame(columns, pd.Index(self.layers, name="layer"))
+        return (
+            f"<p>The geometry of {self.n_words:,} words, over all of them. <code>cid()</code>, "
+            "<code>cii()</code> and <code>by_group(name)</code> give it for each group, and "
+            "<code>to_frame()</code> for each word.</p>"
+        ) + table.to_html(float_format="{:.3g}".format, na_rep="")
+
+    def _table(self, name: str, labels: Any) -> pd.DataFrame:
+        labels = self._labels("all" if is_of_cloud(name, self) else labels)
         group, names = number_groups(labels, self.n_words)
-        found = of_groups(self, group, len(names))
+        found = group_values(name, self, group, len(names))
+        keys = {"layer": self.layers.repeat(len(names)), "group": np.tile(names, len(self.layers))}
         columns = {"n": found.n.ravel(), "value": found.value.ravel(), "se": found.se.ravel()}
-        return pd.DataFrame(_keys(self, names) | columns).infer_objects()
+        return pd.DataFrame(keys | columns).infer_objects()
+
+    def _labels(self, labels: Any) -> Any:
+        columns = {} if self.words is None else dict(self.words.replace("", None).items())
+        if labels is None:
+            labels = "upos" if "upos" in columns and columns["upos"].notna().any() else "all"
+        if not isinstance(labels, str):
+            return labels
+        columns["all"] = ["all"] * self.n_words
+        if labels not in columns:
+            hint = suggest(labels, columns)
+            raise InputError(f"The words have no column {labels!r}. {hint} Or give a label a word.")
+        return np.asarray(columns[labels], dtype=object)
 
 
 def huge(norm: Floats) -> NDArray[np.bool_]:
@@ -141,6 +197,53 @@ class GroupValues:
     """Why there is no value, or `at_the_limit` beside a cID that rests on half a count."""
 
 
+def is_of_cloud(name: str, geometry: Geometry) -> bool:
+    """Whether a measure gave one number for the cloud, which belongs to the group `all` alone."""
+    return name in geometry.values and geometry.values[name].ndim == 1
+
+
+def _of_words(name: str, geometry: Geometry) -> Any:
+    if name in geometry.values:
+        return geometry.values[name]
+    return geometry.imbalance(name) if name in DIRECTIONS else getattr(geometry, name)
+
+
+def group_values(name: str, geometry: Geometry, group: Ints, n_groups: int) -> GroupValues:
+    """A measure of every group and layer, given each word's group as a number (-1 for none).
+
+    It is the mean over the group's words, unless the measure says how to estimate it from them.
+    """
+    if name == "cid":
+        return group_cid(geometry, group, n_groups)
+    if (values := _of_words(name, geometry)) is None:
+        raise InputError(f"This study did not store {name!r}. Run the study again to add it.")
+    if is_of_cloud(name, geometry):
+        assert n_groups == 1, "A cloud's number is no smaller group's."
+        value = np.where(np.isfinite(values), values, np.nan)[:, None].astype(float)
+        missing = np.where(np.isnan(value), "no_layer_estimate", "")
+        return GroupValues(value, np.full(value.shape, geometry.n_words), value * np.nan, missing)
+    if name in FURTHER and (of_points := FURTHER[name].of_points):
+        return _group_estimates(of_points, values, geometry, group, n_groups)
+    return group_means(values, group, n_groups)
+
+
+def _group_estimates(
+    of_points: OfPoints, values: Floats, geometry: Geometry, group: Ints, n_groups: int
+) -> GroupValues:
+    """Each group's estimate from the values of its distinct points."""
+    layer, word, cell = group_points(geometry, group, n_groups)
+    n = np.bincount(cell, minlength=len(values) * n_groups).reshape(len(values), n_groups)
+    once, found = np.full(values.shape, np.nan), np.full((2, *n.shape), np.nan)
+    once[layer, word] = values[layer, word]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        for each in np.flatnonzero(n.max(axis=0) >= MIN_GROUP):
+            found[:, :, each] = of_points(once[:, group == each])
+    reasons = [n < MIN_GROUP, ~np.isfinite(found[0])]
+    missing = np.select(reasons, ["small_group", "no_layer_estimate"], "")
+    value, se = np.where(missing == "", found, np.nan)
+    return GroupValues(value, n, se, missing)
+
+
 def group_cid(geometry: Geometry, group: Ints, n_groups: int) -> GroupValues:
     """The cID of every group and layer, given each word's group as a number (-1 for none).
 
@@ -169,20 +272,7 @@ def group_cid(geometry: Geometry, group: Ints, n_groups: int) -> GroupValues:
     return GroupValues(cid, n, se, missing)
 
 
-def group_two_nn(geometry: Geometry, group: Ints, n_groups: int) -> GroupValues:
-    """A group's number of points over the sum of their ln(r2 / r1) (Facco et al. 2017)."""
-    shape = len(geometry.layers), n_groups
-    layer, word, cell = group_points(geometry, group, n_groups)
-    n, total = (
-        np.bincount(cell, weights, shape[0] * shape[1]).reshape(shape)
-        for weights in (None, np.log(geometry.values["two_nn"][layer, word], dtype=float))
-    )
-    missing = np.select([n < MIN_GROUP, ~(total > 0)], ["small_group", "no_layer_estimate"], "")
-    value = n / np.where(missing == "", total, np.nan)
-    return GroupValues(value, n, value / np.sqrt(n.clip(min=1)), missing)
-
-
-def inner_share(sum_a: Floats | Ints, sum_b: Floats | Ints) -> Floats:
+def inner_share(sum_a: Floats, sum_b: Floats) -> Floats:
     """The share of a group's neighbours that lie within the inner radius, never 0 or 1."""
     return np.clip(sum_a, 0.5, sum_b - 0.5) / np.where(sum_b > 0, sum_b, np.nan)
 
@@ -236,9 +326,3 @@ def number_groups(labels: Any, n_words: int) -> tuple[Ints, NDArray[Any]]:
     values = per_word(labels, n_words, "label", "upos")
     codes, groups = pd.factorize(values, sort=True)
     return codes, np.asarray(groups)
-
-
-def _keys(geometry: Geometry, names: NDArray[Any]) -> dict[str, Any]:
-    """The columns `layer` and `group` that go with a flattened (layers, groups) array."""
-    layers = geometry.layers
-    return {"layer": np.repeat(layers, len(names)), "group": np.tile(names, len(layers))}

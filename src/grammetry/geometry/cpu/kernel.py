@@ -9,10 +9,8 @@ import numpy as np
 from grammetry.geometry.cpu.cloud import Cloud
 from grammetry.geometry.cpu.copies import distinct_cloud
 from grammetry.geometry.cpu.dimension import dimensions
-from grammetry.geometry.cpu.lists import nearest_points, nearest_words
 from grammetry.geometry.cpu.matrix import one_blas_thread
 from grammetry.geometry.cpu.ranks import nearest, ranks
-from grammetry.geometry.plain import Nearby
 from grammetry.geometry.request import Request, read_state
 from grammetry.geometry.result import Geometry, Ints
 
@@ -32,7 +30,7 @@ class _End:
 
 def measure_on_cpu(request: Request, threads: int) -> Geometry:
     """Find the ends' neighbours; measure the other layers; rank all neighbours in the ends."""
-    room = max(1, MEMORY // _cloud_bytes(request))
+    room = clouds_that_fit(request)
     keep = room >= 4
     pool = ThreadPoolExecutor(min(threads, room - 2 if keep else room))
     with one_blas_thread():
@@ -56,9 +54,9 @@ def measure_on_cpu(request: Request, threads: int) -> Geometry:
     return Geometry(layers=np.array(request.layers), **arrays)
 
 
-def _cloud_bytes(request: Request) -> int:
-    """The matrix, the lists, and the vectors in the forms they pass through."""
-    return request.words * (4 * request.words + 2_500 + 16 * request.width)
+def clouds_that_fit(request: Request) -> int:
+    """A cloud takes room for its matrix, its lists, and its vectors in each of their forms."""
+    return max(1, MEMORY // (request.words * (4 * request.words + 2_500 + 16 * request.width)))
 
 
 def _open_end(request: Request, state: int, keep: bool) -> _End:
@@ -94,23 +92,16 @@ def _alone(request: Request, state: int) -> tuple[StateValues, Cloud]:
     given, asked = read_state(request, state), state in request.layers
     row: StateValues = {}
     if asked:
-        x, peak, unit = given.under(request.metric)
-        cloud = distinct_cloud(x, peak)
+        cloud = distinct_cloud(*given.under(request.metric)[:2])
         point = cloud.first_word[cloud.point_of].astype(np.int32)
         row = dimensions(cloud, request.alpha) | {"point": point, "norm": given.norm}
-        if request.nearby is not None:
-            to_points = unit * nearest_points(cloud)[1][cloud.point_of, 1:]
         if request.metric != request.cii_metric:
             del cloud
     if not asked or request.metric != request.cii_metric:
-        x, peak, unit = given.under(request.cii_metric)
-        cloud = distinct_cloud(x, peak)
+        cloud = distinct_cloud(*given.under(request.cii_metric)[:2])
     row["neighbour"] = nearest(cloud, np.arange(request.words))
     if request.form is not None:
         row["barred_neighbour"] = nearest(cloud, request.form)
-    if asked and request.nearby is not None:
-        neighbours, distances = nearest_words(cloud)
-        request.nearby[state] = Nearby(neighbours, unit * distances, to_points)
     return row, cloud
 
 

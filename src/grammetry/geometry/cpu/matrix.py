@@ -14,7 +14,7 @@ from grammetry.geometry.cpu.cloud import Cloud, rounding_bound
 from grammetry.geometry.cpu.compiled import compiled_sum, entry
 from grammetry.geometry.cpu.selection import Scratch, new_scratch, select
 from grammetry.geometry.cpu.vectors import LANES, TILE, mirror_tile
-from grammetry.geometry.plain import MAX_NEIGHBOURS
+from grammetry.geometry.layer import MAX_NEIGHBOURS
 from grammetry.geometry.result import Floats, Ints
 
 _CENTRE_SAMPLE = 31

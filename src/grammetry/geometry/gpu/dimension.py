@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 
 from grammetry.geometry.gpu.distances import first_true
+from grammetry.geometry.layer import MAX_NEIGHBOURS
 from grammetry.geometry.plain import (
     LOCAL_NEIGHBOURS,
-    MAX_NEIGHBOURS,
     MIN_POINTS,
     ROUNDS,
     TAU_BASE,

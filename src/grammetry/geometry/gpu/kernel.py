@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 
 from grammetry.errors import InputError
-from grammetry.geometry.gpu.dimension import dimensions, neighbours
+from grammetry.geometry.gpu.dimension import dimensions
 from grammetry.geometry.gpu.distances import Distances, both_distances, word_distances
-from grammetry.geometry.plain import NEARBY, Metric, Nearby
+from grammetry.geometry.plain import Metric
 from grammetry.geometry.request import SAFE_EXPONENT, Request, read_state
 from grammetry.geometry.result import Geometry
 
@@ -23,7 +23,9 @@ def measure_with_torch(request: Request, device: str) -> Geometry:
     """Float64 throughout; the Gram matrix leaves some 12 digits to tell near-ties apart."""
     place = _usable(device)
     ranked_by, metrics = request.cii_metric, {request.metric, request.cii_metric}
-    ends = {s: _read(request, [s], {ranked_by}, place).under[ranked_by][1] for s in request.ends}
+    ends = {
+        s: read_batch(request, [s], {ranked_by}, place).under[ranked_by][1] for s in request.ends
+    }
     first, last = ends[request.first], ends[request.last]
     others = ~torch.eye(request.words, dtype=torch.bool, device=place)
     from_first, from_last = _nearest(first, others), _nearest(last, others)
@@ -38,7 +40,7 @@ def measure_with_torch(request: Request, device: str) -> Geometry:
     batches = []
     for start in range(0, len(request.layers), size):
         layers = request.layers[start : start + size]
-        read = _read(request, layers, metrics, place)
+        read = read_batch(request, layers, metrics, place)
         distance = read.under[ranked_by][1]
         neighbour = _nearest(distance, others)
         batch = dimensions(*read.under[request.metric], request.alpha) | {
@@ -56,8 +58,6 @@ def measure_with_torch(request: Request, device: str) -> Geometry:
             batch["barred_to_last"] = _rank(last, neighbour, allowed) / half
             batch["other_form_to_first"] = _rank(first, neighbour, others) / half_of_all
             batch["other_form_to_last"] = _rank(last, neighbour, others) / half_of_all
-        if request.nearby is not None:
-            request.nearby.update(zip(layers, _nearby(request, read), strict=True))
         batches.append(batch)
         del distance, read
     joined = {name: torch.cat([batch[name] for batch in batches]) for name in batches[0]}
@@ -85,12 +85,21 @@ class _Batch(NamedTuple):
     """The length of the distances' unit in each layer."""
 
 
-def _read(
+def as_tensor(request: Request, layers: Sequence[int], place: torch.device) -> Tensor | None:
+    """These states in float64 on the device, if they were given as tensors of floats."""
+    if not isinstance(request.states, Tensor | list | tuple):
+        return None
+    given, shape = [request.states[layer] for layer in layers], (request.words, request.width)
+    if all(isinstance(x, Tensor) and x.is_floating_point() and x.shape == shape for x in given):
+        return torch.stack([x.detach().to(place) for x in given]).double().contiguous()
+    return None
+
+
+def read_batch(
     request: Request, layers: Sequence[int], metrics: set[Metric], place: torch.device
 ) -> _Batch:
     """A tensor makes no trip to the host, unless its values need the checks of `read_state`."""
-    if isinstance(request.states, Tensor) and request.states.is_floating_point():
-        x = torch.stack([request.states[layer] for layer in layers]).to(place).double().contiguous()
+    if (x := as_tensor(request, layers, place)) is not None:
         peak = x.abs().amax(dim=2 if "cosine" in metrics else (1, 2))
         if (peak.log2().abs() < SAFE_EXPONENT).all():  # false for NaN, infinity and zero too
             norm, unit = x.norm(dim=2), dict.fromkeys(metrics, (1.0,) * len(layers))
@@ -104,22 +113,6 @@ def _read(
         vectors, _, batch.unit[metric] = zip(*(s.under(metric) for s in states), strict=True)
         batch.under[metric] = word_distances(torch.tensor(np.array(vectors)).to(place).double())
     return batch._replace(norm=batch.norm.to(place).double())
-
-
-def _nearby(request: Request, read: _Batch) -> list[Nearby]:
-    point, distance = read.under[request.metric]
-    word = torch.arange(request.words, device=point.device)
-    to_points = neighbours(distance, point == word)[0][..., 1 : NEARBY + 1]
-    own_first = read.under[request.cii_metric][1].masked_fill(word[:, None] == word, -1)
-    r, order = (
-        each[..., 1 : NEARBY + 1] for each in neighbours(own_first, torch.ones_like(point).bool())
-    )
-    units = read.unit[request.cii_metric], read.unit[request.metric]
-    found = (each.cpu().numpy() for each in (order, r, to_points))
-    return [
-        Nearby(words, apart * unit, points[:, np.isfinite(points[0])] * point_unit)
-        for words, apart, points, unit, point_unit in zip(*found, *units, strict=True)
-    ]
 
 
 def _nearest(distance: Tensor, allowed: Tensor) -> Tensor:
