@@ -35,7 +35,8 @@ def main() -> None:
     torch.set_num_threads(1)
     network = AutoModel.from_pretrained(args.model)
     tokenizer = AutoTokenizer.from_pretrained(args.model)
-    ids = tokenizer(args.text.read_text(encoding="utf-8"))["input_ids"][: args.pieces]
+    text = args.text.read_text(encoding="utf-8")
+    ids = tokenizer.encode(text, truncation=True, max_length=args.pieces)
     doc = embed(tokenizer.decode(ids, skip_special_tokens=True), network, tokenizer=tokenizer)
     tags = {"upos": grouping("upos", Classes())}
 

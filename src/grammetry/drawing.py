@@ -8,10 +8,10 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from grammetry.analyses import style
-from grammetry.config.study import Classes
+from grammetry.config.study import UPOS, Classes
 from grammetry.errors import InputError
 from grammetry.geometry.further import FURTHER, with_scales
 from grammetry.geometry.measures import measure_named
@@ -37,17 +37,23 @@ def draw_geometry(geometry: Geometry, labels: Any, measures: Iterable[str] | Non
     names = [measures] if isinstance(measures, str) else list(measures)
     if not names:
         raise InputError("There is nothing to draw. Give a list such as measures=['cid'].")
-    classes = Classes()
-    palette = style.colours(_shown_groups(geometry.cii(labels), classes))
+    groups = _shown_groups(geometry.cii(labels))
     with style.paper_style():
         figure, panels = _panels(len(names))
         for name, axes in zip(names, panels, strict=True):
-            _draw_measure(axes, geometry, name, labels, palette, classes)
-        lines = [
-            Line2D([], [], color=colour, linestyle=style.line_style(group, classes), label=group)
-            for group, colour in palette.items()
-        ]
-        style.legend(figure, lines)
+            axes.set_xlabel("Layer")
+            if with_scales([name]) != [name]:
+                _draw_scales(axes, geometry, name)
+            else:
+                _draw_groups(axes, geometry, name, labels, groups)
+        lines = {
+            line.get_label(): line
+            for axes in panels
+            if not axes.get_legend()
+            for line in axes.lines
+        }
+        if lines:
+            style.legend(figure, list(lines.values()))
     return figure
 
 
@@ -58,41 +64,30 @@ def _panels(count: int) -> tuple[Figure, list[Axes]]:
     return figure, [figure.add_subplot(down, across, place + 1) for place in range(count)]
 
 
-def _shown_groups(table: pd.DataFrame, classes: Classes) -> list[str]:
-    """The largest groups that have an estimate. Among tags, the paper's come first."""
+def _shown_groups(table: pd.DataFrame) -> list[str]:
+    """The largest groups that have an estimate. Of tags, only those that the report shows."""
     sizes = table.groupby(table["group"].astype(str))["n"].max()
     groups = sizes[sizes >= MIN_GROUP].sort_values(ascending=False, kind="stable").index
     if groups.empty:
-        raise InputError(
-            f"No group has {MIN_GROUP} words. Give a longer text, or call plot('all')."
-        )
-    known = [tag for tag in classes.tags if tag in groups]
-    return [*known, *groups.drop(known)][:MOST_GROUPS]
+        raise InputError(f"No group has {MIN_GROUP} words. Give more words, or call plot('all').")
+    tags = [tag for tag in Classes().tags if tag in groups]
+    return tags if tags and groups.isin(UPOS).all() else list(groups[:MOST_GROUPS])
 
 
-def _draw_measure(
-    axes: Axes,
-    geometry: Geometry,
-    name: str,
-    labels: Any,
-    palette: dict[str, str],
-    classes: Classes,
-) -> None:
-    first = with_scales([name])[0]
-    measure, scaled = measure_named(first), first != name
-    table = geometry.by_group(name, "all" if scaled else labels)
+def _draw_groups(axes: Axes, geometry: Geometry, name: str, labels: Any, groups: list[str]) -> None:
+    measure, table = measure_named(name), geometry.by_group(name, labels).astype({"group": str})
     table = table[table["layer"] >= measure.first_layer].rename(columns={"value": "mean"})
-    title = measure.title
-    if scaled:
-        table["group"], title = table["scale"], title.partition(" at scale")[0]
-        scales = table["scale"].unique().astype(str)
-        palette = dict(zip(scales, sns.color_palette("crest", len(scales)).as_hex(), strict=True))
-    elif is_of_cloud(name, geometry):
-        palette = style.colours(["all"])
-    style.draw_curves(axes, table.astype({"group": str}), palette, classes)
+    style.draw_curves(axes, table, ["all"] if is_of_cloud(name, geometry) else groups, Classes())
     for line in axes.lines:  # or a single layer would not show
         line.set(marker="o", markersize=2)
-    if scaled:
-        axes.legend(title="Scale", ncols=2, fontsize="small")
-    of_all = scaled or is_of_cloud(name, geometry)
-    axes.set(xlabel="Layer", title=style.wrapped(title + (", all words" if of_all else ""), 45))
+    axes.set_title(style.wrapped(measure.title, 45))
+
+
+def _draw_scales(axes: Axes, geometry: Geometry, name: str) -> None:
+    measure, table = measure_named(with_scales([name])[0]), geometry.by_group(name, "all")
+    table = table[table["layer"] >= measure.first_layer].astype({"scale": str})
+    look = {"palette": "crest", "marker": "o", "markersize": 2, "markeredgewidth": 0}
+    sns.lineplot(table, x="layer", y="value", hue="scale", ax=axes, **look)
+    axes.xaxis.set_major_locator(MaxNLocator(nbins=6, integer=True, steps=[1, 2, 5, 10]))
+    axes.legend(title="Scale", loc="center left", bbox_to_anchor=(1, 0.5), handlelength=1)
+    axes.set(title=f"{measure.title.partition(' at scale')[0]}, over all words", ylabel="")

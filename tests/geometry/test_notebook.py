@@ -86,7 +86,9 @@ def test_the_figure_has_each_group_s_curve_in_the_report_s_style():
     expected = geometry.cid().query("group == 'DET' and layer > 0")[["layer", "cid"]]
     np.testing.assert_array_equal(cid["DET"].get_xydata(), expected)
     assert (cid["DET"].get_color(), cid["DET"].get_linestyle()) == (COLOURS["DET"], "--")
-    assert list(gride) == ["2", "4", "8", "16", "32", "64"] and list(rank) == ["all"]
+    assert list(rank) == ["all"]
+    widest = [line for line in gride.values() if len(line.get_ydata())][-1]
+    np.testing.assert_allclose(widest.get_ydata(), geometry.by_group("gride_64", "all").value[1:])
     assert figure._repr_png_().startswith(b"\x89PNG")
 
 

@@ -18,7 +18,7 @@ import pyarrow.parquet as pq
 from grammetry.atomic import atomic
 from grammetry.corpus.groupings import Grouping
 from grammetry.geometry.measures import Measure, measures_with
-from grammetry.geometry.result import Measured, number_groups
+from grammetry.geometry.result import Measured, is_of_cloud, number_groups
 from grammetry.tables import concat
 
 COLUMNS = {
@@ -43,12 +43,18 @@ def document_values(
     groupings: Mapping[str, Grouping],
     measures: Mapping[str, Measure] | None = None,
 ) -> pd.DataFrame:
-    """One document's rows, with all `COLUMNS` but model and corpus."""
+    """One document's rows, with all `COLUMNS` but model and corpus.
+
+    A measure of the whole cloud has the group `all` alone, whichever groupings are asked for.
+    """
     geometry, columns = measured.geometry, defaultdict(list)
     measures = measures or measures_with(geometry.values)
-    for grouping, label in groupings.items():
-        group, names = number_groups(label(measured.words), geometry.n_words)
+    labels = {grouping: label(measured.words) for grouping, label in groupings.items()}
+    for grouping, each in (labels | {"all": ["all"] * geometry.n_words}).items():
+        group, names = number_groups(each, geometry.n_words)
         for name, measure in measures.items():
+            if grouping not in (["all"] if is_of_cloud(name, geometry) else groupings):
+                continue
             found = vars(measure.of_groups(geometry, group, len(names)))
             shown = geometry.layers >= measure.first_layer
             cells = {

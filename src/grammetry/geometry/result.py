@@ -272,7 +272,7 @@ def group_cid(geometry: Geometry, group: Ints, n_groups: int) -> GroupValues:
     return GroupValues(cid, n, se, missing)
 
 
-def inner_share(sum_a: Floats, sum_b: Floats) -> Floats:
+def inner_share(sum_a: Floats | Ints, sum_b: Floats | Ints) -> Floats:
     """The share of a group's neighbours that lie within the inner radius, never 0 or 1."""
     return np.clip(sum_a, 0.5, sum_b - 0.5) / np.where(sum_b > 0, sum_b, np.nan)
 
