@@ -7,7 +7,7 @@ from planted import CLASSES, planted_document
 
 from grammetry.analyses import values
 from grammetry.analyses.curves import jobs
-from grammetry.geometry.measures import MEASURES, Measure, mean_over_words
+from grammetry.geometry.measures import MEASURES, measure_named
 from grammetry.geometry.result import DIRECTIONS
 from grammetry.tables import read_csv
 
@@ -71,7 +71,7 @@ def test_the_long_table_has_one_value_a_key_and_is_read_by_grouping(run):
 
 
 def test_one_entry_takes_a_new_measure_to_the_curves(documents, run, monkeypatch):
-    monkeypatch.setitem(MEASURES, "local", Measure("ID", mean_over_words(lambda g: g.local_id)))
+    monkeypatch.setitem(MEASURES, "local", measure_named("local_id"))
     curves = read_csv(run() / "curves.csv").set_index(["measure", "group", "layer"])
     means = [np.nanmean(d.geometry.local_id[3, d.words.upos == "DET"]) for d in documents]
     assert curves["mean"]["local", "DET", 3] == pytest.approx(np.mean(means))

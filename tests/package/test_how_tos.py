@@ -45,6 +45,7 @@ def desk(tmp_path, monkeypatch, tiny_model):
     for name, model in {
         "answerdotai/ModernBERT-base": tiny_model(),
         "FacebookAI/xlm-roberta-base": tiny_model("roberta", max_position_embeddings=514),
+        "google-bert/bert-base-uncased": tiny_model("roberta", layers=4),
         "openai-community/gpt2": tiny_model("gpt2", max_position_embeddings=512),
         "checkpoints/tuned": tiny_model(layers=4),
     }.items():
@@ -203,16 +204,52 @@ def test_python(desk):
     index = Path("results/demo/index.json")
     index.write_text(index.read_text().replace("tiny", "modernbert"))
     names = {}
-    for _, code in blocks("python"):
+    for _, code in blocks("python", end="Recipes"):
         exec(code, names)
     assert names["cid"].query("group == 'NOUN' and layer > 0")["cid"].notna().all()
     assert len(names["curve"].dropna()) == 6
     assert set(names["by_length"]["group"]) == {False, True}
     assert names["two_nn"].query("group == 'NOUN' and layer > 0")["value"].notna().all()
-    moved = abs(names["ablated"].states - names["doc"].states).max(axis=(1, 2))
-    assert moved[:4].max() < 1e-5 and moved[4:].min() > 1e-4
+    assert set(names["of_pieces"]["group"]) == {"all"} and names["of_pieces"]["cid"].notna().all()
     assert names["ten"]["cid"].between(8.5, 9.7).all()
     assert "det" in set(names["by_relation"]["group"])
     last = names["stored"].states[-1]  # format 1 was Euclidean
     nearest = ((last[:, None] - last) ** 2).sum(axis=2).argsort(axis=1)[:, 1]
     assert names["neighbours"]["nearest"].tolist() == names["forms"][nearest].tolist()
+
+
+def recipe(title):
+    """The names that a recipe of python.md leaves behind."""
+    page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    code = page.split(f"\n### {title}\n")[1].split("```")[1].removeprefix("python\n")
+    assert len(code.splitlines()) <= 10
+    exec(code, names := {})
+    return names
+
+
+def test_anisotropy_by_layer(desk):
+    names = recipe("Anisotropy by layer")
+    forms = names["doc"].words["form"].str.lower().to_numpy(str)
+    cosine = 1 - squareform(pdist(names["doc"].states[2], "cosine"))
+    expected = cosine.mean(axis=1, where=forms[:, None] != forms).mean()
+    assert names["anisotropy"]["value"][2] == pytest.approx(expected)
+    assert Path("anisotropy.png").is_file()
+
+
+def test_intrinsic_dimension_against_scale(desk):
+    table = recipe("Intrinsic dimension against scale")["by_scale"]
+    assert (list(table.index), list(table)) == ([2, 4, 8, 16, 32, 64], [1, 4, 6])
+    assert (table > 0).all(axis=None) and Path("scale.png").is_file()
+
+
+def test_bert_against_gpt2_by_cka(desk):
+    names = recipe("BERT against GPT-2 by CKA")
+    x, y = (doc.states[-1] - doc.states[-1].mean(axis=0) for doc in (names["bert"], names["gpt2"]))
+    expected = np.sum((x.T @ y) ** 2) / (np.linalg.norm(x.T @ x) * np.linalg.norm(y.T @ y))
+    assert names["cka"].shape == (5, 7)
+    assert names["cka"].loc[4, 6] == pytest.approx(expected, rel=1e-4)
+
+
+def test_cid_before_and_after_an_ablation(desk):
+    moved = recipe("cID before and after an ablation")["change"].groupby("layer")["cid"]
+    assert moved.agg(lambda change: change.abs().max() > 0)[1:].tolist() == [0, 0, 0, 1, 1, 1]

@@ -20,7 +20,6 @@ from grammetry.config.study import Classes, Estimator
 from grammetry.corpus.read import read_documents
 from grammetry.corpus.tagger import Tagger
 from grammetry.engine.measure import measure_words
-from grammetry.geometry.measures import FURTHER
 from grammetry.models.extractor import Extractor
 from grammetry.models.vectors import Settings, Vectors
 from grammetry.pipeline.blocks import sentence_vector
@@ -89,7 +88,7 @@ def geometry(tagger, model, folder):
     vectors.states[1, :5] *= 8
     further = {
         "cii_metric": "cosine",
-        "measures": dict.fromkeys(FURTHER, ""),
+        "measures": dict.fromkeys(["two_nn", "overlap", "mean_cosine"], ""),
         "without_outliers": True,
     }
     for settings in [{}, {"metric": "cosine", "punctuation": False, "first_state": 1}, further]:
@@ -102,7 +101,11 @@ def geometry(tagger, model, folder):
         found |= {
             f"{name} {settings}": summary(column) for name, column in rows.to_pandas().items()
         }
-    return found
+    names = ["gride", "effective_rank", "pca_90", "next_cosine"]
+    rows, _ = measure_words(vectors, tagged, Estimator(measures=dict.fromkeys(names, "")), names)
+    return found | {
+        name: summary(v) for name, v in rows.to_pandas().filter(like="measure_").items()
+    }
 
 
 def means(tagger, model, folder):

@@ -278,7 +278,9 @@ class Study(ConfigSection):
     series: Series = Series()
     classes: Classes = Classes()
     measures: tuple[str, ...] = ()
-    """Besides cID and cII: two_nn, overlap, mean_cosine, or your own as FILE.py:FUNCTION."""
+    """Besides cID and cII: two_nn, gride, overlap, mean_cosine, next_cosine, effective_rank,
+    pca_90, or your own as FILE.py:FUNCTION. effective_rank and pca_90 describe the whole cloud, so
+    they have only the group `all`. gride gives a measure for each scale, such as gride_8."""
     controls: bool = True
     """Whether to run the controls that need no further forward pass."""
     method: Method = Method()

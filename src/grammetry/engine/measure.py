@@ -89,7 +89,7 @@ def measure_words(
         return pa.table({}), notes | {"too_few_words": len(chosen)}
     states, kept = _some_words(vectors.states, chosen), kept.iloc[chosen]
     how |= estimator.model_dump(include={"metric", "cii_metric", "alpha", "first_state"})
-    geometry = measure(states, forms=[forms[i] for i in kept["word"]], measures=measures, **how)
+    geometry = measure(Vectors(states, words.iloc[kept["word"]], {}), measures=measures, **how)
     rest = None
     if estimator.without_outliers:
         whole = len(geometry.layers) == states.shape[0]

@@ -17,6 +17,7 @@ import pyarrow as pa
 from grammetry.config.study import Estimator
 from grammetry.corpus.document import keep_words, new_rows
 from grammetry.errors import InputError
+from grammetry.geometry.further import with_scales
 from grammetry.geometry.result import Geometry, Measured
 from grammetry.store.formats import DocumentReader, write_documents
 
@@ -47,7 +48,7 @@ _OF_REST = ("tau", "point", "k_a", "k_b", "rank_to_first", "rank_to_last")
 
 
 def columns(estimator: Estimator) -> dict[str, str]:
-    further = {_FURTHER + name: "float32" for name in sorted(estimator.measures)}
+    further = {_FURTHER + name: "float32" for name in with_scales(sorted(estimator.measures))}
     rest = {_REST + name: _MEASURES[name] for name in _OF_REST if estimator.without_outliers}
     return {"layer": "int16"} | _KEPT | _MEASURES | further | rest
 
@@ -75,10 +76,22 @@ def to_rows(
     def column(name: str, kind: str) -> pa.Array:
         if name not in arrays:
             return pa.nulls(geometry.point.size, pa.type_for_alias(kind))
+        if name.startswith(_FURTHER) and arrays[name].ndim == 1:
+            return _cloud_column(arrays[name], shape).cast(kind)
         values = np.broadcast_to(arrays[name], shape).ravel()
         return pa.array(values, from_pandas=True).cast(kind)
 
     return pa.table({name: column(name, kind) for name, kind in types.items()})
+
+
+def _cloud_column(values: np.ndarray, shape: tuple[int, ...]) -> pa.Array:
+    """A cloud's number lies in its layer's first row, and the other rows hold NaN.
+
+    That tells it from a measure of words, whose missing values are null and never NaN.
+    """
+    cells = np.full(shape, np.nan)
+    cells[:, 0] = values
+    return pa.array(cells.ravel())
 
 
 def _pointing_at(word: np.ndarray, geometry: Geometry, names: Iterable[str]) -> dict[str, Any]:
@@ -93,7 +106,11 @@ def from_rows(rows: pa.Table) -> tuple[Geometry, dict[str, np.ndarray]]:
     names = [name for name in rows.column_names if not name.startswith(_REST)]
     arrays: dict[str, Any] = {name: rows[name].to_numpy().reshape(shape) for name in names}
     kept = {name: arrays.pop(name)[0] for name in _KEPT}
-    values = {n.removeprefix(_FURTHER): arrays.pop(n) for n in names if n.startswith(_FURTHER)}
+    values = {}
+    for name in (name for name in names if name.startswith(_FURTHER)):
+        cells = arrays.pop(name)
+        of_cloud = not rows[name].null_count and np.isnan(cells).any()
+        values[name.removeprefix(_FURTHER)] = cells[:, 0] if of_cloud else cells
     row_of = new_rows(kept["word"], int(kept["word"].max()) + 1)
     arrays |= {name: row_of[arrays[name]] for name in _POINTERS if name in arrays}
     layers, tau = arrays.pop("layer")[:, 0].astype(int), arrays.pop("tau")[:, 0]
@@ -188,7 +205,8 @@ def read_measured(
     if rows["layer"].unique().to_pylist() != list(range(provenance["layers"] + 1)):
         raise _gap(files[0].path.parent, f"a layer of document {document}")
     geometry, kept = from_rows(rows)
-    measured = Measured(document, keep_words(tagged, kept), geometry)
+    kept_words = keep_words(tagged, kept)
+    measured = Measured(document, kept_words, replace(geometry, words=kept_words))
     if not outliers:
         return measured
     if not note["outliers"]:
