@@ -14,6 +14,7 @@ import pandas as pd
 import prose
 import pytest
 import yaml
+from matplotlib import pyplot
 from prose_tagger import save_tagger
 from scipy.spatial.distance import pdist, squareform
 
@@ -224,6 +225,7 @@ def recipe(title):
     code = page.split(f"\n### {title}\n")[1].split("```")[1].removeprefix("python\n")
     assert len(code.splitlines()) <= 10
     exec(code, names := {})
+    pyplot.close("all")
     return names
 
 

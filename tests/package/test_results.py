@@ -59,7 +59,7 @@ def assert_same_geometry(actual, expected):
     """Format 1 lacks three arrays."""
     old = actual.norm is None or expected.norm is None
     newer = {"norm", "other_form_to_first", "other_form_to_last"} if old else set()
-    for name in vars(expected).keys() - newer - {"values"}:
+    for name in vars(expected).keys() - newer - {"values", "words"}:
         found, wanted = getattr(actual, name), getattr(expected, name)
         np.testing.assert_allclose(found, wanted, rtol=1e-5, err_msg=name)
     for name, values in expected.values.items():

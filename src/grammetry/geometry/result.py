@@ -150,16 +150,16 @@ class Geometry:
         return pd.DataFrame(keys | columns).infer_objects()
 
     def _labels(self, labels: Any) -> Any:
-        columns = {} if self.words is None else dict(self.words.replace("", None).items())
+        if labels is not None and not isinstance(labels, str):
+            return labels
+        words = pd.DataFrame(index=range(self.n_words)) if self.words is None else self.words
+        columns = words.assign(all="all").astype(object).replace("", None)
         if labels is None:
             labels = "upos" if "upos" in columns and columns["upos"].notna().any() else "all"
-        if not isinstance(labels, str):
-            return labels
-        columns["all"] = ["all"] * self.n_words
         if labels not in columns:
-            hint = suggest(labels, columns)
+            hint = suggest(labels, map(str, columns))
             raise InputError(f"The words have no column {labels!r}. {hint} Or give a label a word.")
-        return np.asarray(columns[labels], dtype=object)
+        return columns[labels].to_numpy()
 
 
 def huge(norm: Floats) -> NDArray[np.bool_]:
