@@ -84,10 +84,10 @@ def _draw_groups(axes: Axes, geometry: Geometry, name: str, labels: Any, groups:
 
 
 def _draw_scales(axes: Axes, geometry: Geometry, name: str) -> None:
-    measure, table = measure_named(with_scales([name])[0]), geometry.by_group(name, "all")
+    measure, table = measure_named(name), geometry.by_group(name, "all")
     table = table[table["layer"] >= measure.first_layer].astype({"scale": str})
     look = {"palette": "crest", "marker": "o", "markersize": 2, "markeredgewidth": 0}
     sns.lineplot(table, x="layer", y="value", hue="scale", ax=axes, **look)
     axes.xaxis.set_major_locator(MaxNLocator(nbins=6, integer=True, steps=[1, 2, 5, 10]))
     axes.legend(title="Scale", loc="center left", bbox_to_anchor=(1, 0.5), handlelength=1)
-    axes.set(title=f"{measure.title.partition(' at scale')[0]}, over all words", ylabel="")
+    axes.set(title=f"{measure.title}, over all words", ylabel="")

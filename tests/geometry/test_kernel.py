@@ -70,9 +70,10 @@ def test_a_row_is_the_same_whichever_others_are_asked_for(layers):
     states, forms = drifting(rng, states=5), some_forms(rng, 150)
     whole = measure(states, forms=forms, first_state=1, measures=["overlap"])
     part = measure(states, forms=forms, first_state=1, layers=layers, measures=["overlap"])
-    for name, array in (vars(whole) | {"values": whole.values["overlap"]}).items():
-        found = part.values["overlap"] if name == "values" else getattr(part, name)
-        np.testing.assert_array_equal(found, array[layers], err_msg=name)
+    for name, array in (vars(whole) | whole.values).items():
+        if isinstance(array, np.ndarray):
+            found = (vars(part) | part.values)[name]
+            np.testing.assert_array_equal(found, array[layers], err_msg=name)
 
 
 @pytest.mark.parametrize("cii_metric", ["euclidean", "cosine"])

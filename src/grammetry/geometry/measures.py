@@ -37,8 +37,9 @@ _TITLES = {
 def measure_named(name: str) -> Measure:
     """A user's own is named after its function."""
     of_groups = partial(group_values, name)
-    if name in FURTHER:
-        return Measure(FURTHER[name].title, of_groups, FURTHER[name].first_layer)
+    if further := FURTHER.get(with_scales([name])[0]):
+        scale = "" if name == further.file else f" at scale {further.scale}"
+        return Measure(further.title + scale, of_groups, further.first_layer)
     return Measure(_TITLES.get(name, name.replace("_", " ")), of_groups, int(name == "cid"))
 
 

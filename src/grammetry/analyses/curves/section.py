@@ -20,7 +20,6 @@ from grammetry.analyses.statistics import form_numbers
 from grammetry.analyses.style import colours, line_style
 from grammetry.config.study import Classes
 from grammetry.corpus.excerpts import unequal_lengths
-from grammetry.geometry.further import with_scales
 from grammetry.geometry.measures import measure_named, measures_with
 from grammetry.geometry.result import Measured, huge
 from grammetry.tables import concat
@@ -47,7 +46,7 @@ def methods(results: Results) -> Iterator[str]:
         f"the last layer{other}."
     )
     if names := results.study.measure_names:
-        titles = (f"“{measure_named(name).title}”" for name in with_scales(names))
+        titles = (f"“{measure_named(name).title}”" for name in names)
         yield f"We also took the measures {listed(titles)}."
     yield "Curves are unweighted means over documents, with standard errors across documents."
 

@@ -36,7 +36,6 @@ class Further:
 
 def _measures_in(file: str) -> dict[str, Further]:
     defined, found = vars(import_module(f"{__name__}.{file}")), {}
-    title = defined.get("TITLE", file.replace("_", " "))
     for scale in defined.get("SCALES", [None]):
         at = {"scale": scale} if scale else {}
         found[f"{file}_{scale}" if scale else file] = Further(
@@ -44,7 +43,7 @@ def _measures_in(file: str) -> dict[str, Further]:
             scale=scale,
             function=partial(defined[file], **at),
             of_points=partial(defined["of_points"], **at) if "of_points" in defined else None,
-            title=f"{title} at scale {scale}" if scale else title,
+            title=defined.get("TITLE", file.replace("_", " ")),
             first_layer=defined.get("FIRST_LAYER", 0),
         )
     return found
