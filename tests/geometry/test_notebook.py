@@ -106,7 +106,10 @@ def test_any_labels_are_drawn_as_plain_text():
         (lambda geometry: geometry.by_group("localid"), "Did you mean 'local_id'"),
         (lambda geometry: geometry.plot(range(150)), r"plot\('all'\)"),
         (lambda geometry: geometry.plot(measures=["overlap"]), r"measures=\['overlap'\]"),
+        (lambda geometry: geometry.by_group(DOC.words.upos), "Name the measure first"),
         (lambda geometry: measure("A text."), r"embed\(text\)"),
+        (lambda geometry: measure(["A text.", "Another."]), r"measure_texts\(texts\)"),
+        (lambda geometry: measure(DOC, measures={"overlap": len}), "Give a list"),
     ],
 )
 def test_an_error_says_what_to_type(call, message):

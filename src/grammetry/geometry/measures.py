@@ -52,7 +52,7 @@ def measures_with(further: Iterable[str]) -> dict[str, Measure]:
 
 def word_functions(measures: Any) -> Mapping[str, OfWords]:
     """By name, the functions of a caller's list of names and callables."""
-    if isinstance(measures, str) or not isinstance(measures, Iterable):
+    if isinstance(measures, str | Mapping) or not isinstance(measures, Iterable):
         given = measures if isinstance(measures, str) else "overlap"
         raise InputError(f"measures is {measures!r}. Give a list, such as [{given!r}].")
     files = {each.file for each in FURTHER.values()}

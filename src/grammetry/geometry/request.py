@@ -99,6 +99,7 @@ def _layered(given: Any) -> Any:
 
 _OTHER_SHAPES = {
     0: "For a text, give grammetry.embed(text); for a model, its output's hidden_states.",
+    1: "For several texts, call grammetry.measure_texts(texts).",
     2: "For a single state, give states[None].",
     4: "If it is a batch, take one text without its padding: "
     "[state[i, attention_mask[i] == 1] for state in hidden_states].",

@@ -101,6 +101,8 @@ class Geometry:
 
         A measure of the whole cloud has only the group `all`, whatever the labels are.
         """
+        if not isinstance(name, str):
+            raise InputError("Name the measure first, as in by_group('local_id', labels).")
         known = (*ALWAYS, *self.values)
         if name in known:
             return self._table(name, labels)
