@@ -171,10 +171,10 @@ def test_a_chat_transcript_is_refused_under_any_other_suffix(tmp_path, name, con
         list(read_documents(fill(tmp_path, {name: content})))
 
 
-@pytest.mark.parametrize("path", ["a.eaf", "."])
+@pytest.mark.parametrize("path", ["a.trs", "."])
 def test_an_unknown_format_is_never_to_be_renamed(tmp_path, path):
     with pytest.raises(InputError, match="export its text") as refusal:
-        corpus_files(fill(tmp_path, {"a.eaf": "<x/>"}) / path)
+        corpus_files(fill(tmp_path, {"a.trs": "<x/>"}) / path)
     assert "renam" not in str(refusal.value).replace(str(tmp_path), "")
 
 

@@ -78,7 +78,7 @@ def test_a_file_with_no_document_is_warned_of(tmp_path, caplog, name):
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"a.eaf": b"x", "b.doc": b"x"}, "holds no corpus file, only a.eaf, b.doc"),
+        ({"a.trs": b"x", "b.doc": b"x"}, "holds no corpus file, only a.trs, b.doc"),
         ({"pos/1": b'{"text": "a"}\n{"text": "b"}'}, "not plain text but JSON Lines"),
         ({"a.txt": b"# text = a b\n1" + b"\ta" * 9 + b"\n2" + b"\tb" * 9}, "but CoNLL-U"),
         ({"a.txt": b"{\\rtf1 a}"}, "a.txt is a rich text file"),

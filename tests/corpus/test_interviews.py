@@ -188,16 +188,17 @@ def test_time_marks_are_no_sign_of_another_encoding(start, caplog):
     assert not caplog.text
 
 
-def test_chat_gives_its_speaker_s_header_and_warns_of_mixed_speakers(caplog):
+def test_chat_gives_its_speaker_s_header_and_never_mixes_speakers_unasked(caplog):
     Path("a.cha").write_bytes(CHAT.encode())
     about = {"speaker": "PAR", "role": "Participant", "language": "eng", "age": "57.5"}
     about |= {"sex": "female", "group": "Control", "education": "12"}
     for where in ({"speaker": "PAR"}, {"role": "Participant"}):
         assert [(d.id, d.metadata) for d in read("a.cha", where=where)] == [("a.cha", about)]
     assert not caplog.text
-    (both,) = read("a.cha")
+    with pytest.raises(InputError, match="several speakers: PAR, INV"):
+        read("a.cha")
+    (both,) = read("a.cha", plain_text=True)
     assert "go on." in both.text and not both.metadata
-    assert "several speakers are read as one text: a.cha" in caplog.text
 
 
 MANUAL = (Path(__file__).parents[2] / "docs/own-corpus.md").read_text(encoding="utf-8")
@@ -213,6 +214,8 @@ DOCUMENTED = re.findall(r"^\| [^|`]+: `([^`]+)` \| (.+) \|$", MANUAL, re.MULTILI
         ("0she wants doggy@c ‡ 2 merry-go-rounds !", "wants doggy, 2 merry-go-rounds!"),
         ("[- hin] नमस्ते Ἡρα .", "नमस्ते Ἡρα."),
         ("&=laughs .", ""),
+        ("play$v xxx@a it, ok?", "play it, ok?"),
+        ("0.5 of <1,000 in> [/] 1,000 in the U.S. is 50% .", "0.5 of 1,000 in the U.S. is 50%."),
     ],
 )
 def test_chat_s_marks_do_not_reach_the_text(tier, typed):

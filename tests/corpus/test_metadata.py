@@ -182,7 +182,10 @@ def test_ids_on_one_side_only_are_named_and_each_visit_finds_its_person(caplog):
     assert ages == {"A/1": "60", "B/1": None, "A/2": "60"}
     assert "p.tsv has no row for these documents: B/1." in caplog.text
     assert "no text for these ids of p.tsv: D." in caplog.text
-    assert list(known("a.csv", **options | {"where": {"age": "60"}})) == ["A/1", "A/2"]
+    assert list(known("a.csv", **options | {"where": {"age": "60", "speaker": "PAR"}})) == [
+        "A/1",
+        "A/2",
+    ]
 
 
 @pytest.mark.parametrize(

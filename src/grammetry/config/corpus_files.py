@@ -10,7 +10,11 @@ from typing import Literal
 
 from grammetry.errors import InputError, some_of
 
-Format = Literal["text", "conllu", "jsonl", "csv", "tsv", "parquet", "workbook", "word", "chat"]
+Format = Literal[
+    "text", "word", "conllu",
+    "chat", "webvtt", "srt", "textgrid", "elan",
+    "jsonl", "csv", "tsv", "parquet", "workbook",
+]  # fmt: skip
 
 FORMATS: dict[str, Format] = {
     ".txt": "text",
@@ -26,8 +30,14 @@ FORMATS: dict[str, Format] = {
     ".xlsm": "workbook",
     ".docx": "word",
     ".cha": "chat",
+    ".vtt": "webvtt",
+    ".srt": "srt",
+    ".textgrid": "textgrid",
+    ".eaf": "elan",
 }
 TABLES = ("jsonl", "csv", "tsv", "parquet", "workbook")
+TRANSCRIPTS = ("chat", "elan", "textgrid", "webvtt", "srt")
+"""The formats that are always a transcript. A text or a Word file may be one too."""
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
 _LITTER = re.compile(r"\..*|~\$.*|.*~|__MACOSX|Thumbs\.db|desktop\.ini|Icon\r|_SUCCESS", re.I)
@@ -86,7 +96,7 @@ def _choose(found: list[Path], folder: Path) -> list[Path]:
     for name in ("table", "workbook"):
         if len(kinds) > 1 and all(_METADATA.fullmatch(file.name) for file in kinds.get(name, [])):
             kinds.pop(name, None)
-    others = max((kinds.pop(kind, []) for kind in ("chat", "word", "workbook")), key=len)
+    others = max((kinds.pop(kind, []) for kind in ("word", "workbook", *TRANSCRIPTS)), key=len)
     # Beside files that have a suffix, a bare name at the top is most likely a Makefile.
     bare = [f for f in files if _NO_SUFFIX.fullmatch(_suffix(f)) and f.suffix.lower() != ".zip"]
     inner = [file for file in bare if file.parent != folder]

@@ -146,7 +146,13 @@ class ReadingOptions(ConfigSection):
     labels_file: str | None = None
     """A table with columns id and label. It takes the place of a column or a labeller."""
     where: dict[str, str] = {}
-    """Keep only the rows, utterances or files with these values, as in `{speaker: PAR}`."""
+    """Keep only the rows, turns, sentences or files with these values, as in `{speaker: PAR}`."""
+    unless: dict[str, str | tuple[str, ...]] = {}
+    """Leave out those with any of these values, as in `{speaker: [Dana Reyes, Sam Li]}`. Use it
+    to drop the interviewers, if each participant speaks under their own name."""
+    plain_text: bool = False
+    """Measure each text whole, whoever speaks in it. Text and Word files are then read as they
+    stand, even if they look like transcripts."""
     encoding: str | None = None
     """Such as `cp1251`. Needed only where it cannot be told from the file."""
     pack_words: PositiveInt | None = None

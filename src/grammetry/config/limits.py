@@ -18,6 +18,12 @@ MAX_TREEBANK_CHARACTERS = 100_000_000
 MAX_UNPACKED = 100_000_000
 """Bytes of a workbook or a Word file once it is unpacked. Their readers hold them whole."""
 
+MAX_TAGS = 2_000_000
+"""XML elements of a Word file: its paragraphs, runs of text and marks of formatting."""
+
+MAX_TURNS = 200_000
+"""Turns, captions or lines of speech in one transcript. An hour of talk has hundreds."""
+
 MAX_CELLS = 20_000_000
 """Of the rectangle from a sheet's first cell to its last, empty cells included."""
 

@@ -11,6 +11,8 @@ from functools import lru_cache
 from grammetry.errors import InputError, suggest
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")  # JSON can spell one; no tokenizer takes it
+_DECIMAL_COMMA = re.compile(r"^(?![1-9]\d{0,2},\d{3}$)(-?\d+),(\d+)$")  # 1,500 may be either
+_EXCEL_ERRORS = {"#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#N/A"}
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,7 @@ def fold(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name)
 
 
+@lru_cache(4096)
 def loosely(value: str) -> str:
     """An id or a code without what typists and spreadsheets vary: `par:` for PAR, 007 for 7."""
     plain = unicodedata.normalize("NFKC", value).casefold().rstrip(".:")
@@ -117,17 +120,29 @@ class Row:
 
     def name(self, column: str) -> str:
         """A cell that is an id or a label: no space around it, and one spelling of each accent."""
-        return unicodedata.normalize("NFC", self.cells.get(column, "").strip())
+        cell = unicodedata.normalize("NFC", self.cells.get(column, "").strip())
+        return "" if cell in _EXCEL_ERRORS else cell
+
+    def text(self, column: str) -> str:
+        """A cell that is to be measured. R writes an empty one as NA."""
+        cell = self.cells[column]
+        if cell.strip() in _EXCEL_ERRORS:
+            raise InputError(
+                f"{self.place}: '{column}' holds a spreadsheet's error or formula in place of its "
+                "text. Excel takes a text that starts with =, + or - for a formula. Type it again "
+                "with an apostrophe before it or, if it is a formula, paste its value."
+            )
+        return "" if cell.strip() == "NA" else cell
 
 
 def _as_value(cell: str) -> str:
     """A cell of metadata, the same whichever program saved it."""
     cell = unicodedata.normalize("NFC", cell.strip())
-    if cell.lower() in ("n/a", "#n/a"):  # how BIDS and Excel write a missing value
+    if cell.lower() == "n/a" or cell in _EXCEL_ERRORS:  # how BIDS and Excel mark a missing value
         return ""
     if cell in ("TRUE", "FALSE", "True", "False"):
         return cell.lower()
-    return re.sub(r"^(-?\d+)\.0$", r"\1", cell)
+    return re.sub(r"^(-?\d+)\.0$", r"\1", _DECIMAL_COMMA.sub(r"\1.\2", cell))
 
 
 def _as_text(value: object, column: str, place: str) -> str:

@@ -22,7 +22,6 @@ _NO_SEPARATOR = "\x1f"  # for a table of one column, whose texts may hold bare c
 SEARCHED_LINES = 30
 _LONGEST_HEADER = 1_000_000
 _NAME = re.compile(r"[\w.-]*\w( \w+){0,2}")
-_DECIMAL_COMMA = re.compile(r"^(?![1-9]\d{0,2},\d{3}$)(-?\d+),(\d+)$")  # 1,500 may be either
 _QUOTING = 'Put a cell that holds a separator, a line break or a " in quotes, and double each ".'
 
 
@@ -67,10 +66,7 @@ def read_delimited(file: Path, columns: Columns, encoding: str | None) -> Iterat
                 f"{place}: the row has {len(cells)} cell(s) and the header {width}. "
                 f"Complete the row, or delete it if it is a note. {_QUOTING}"
             )
-        row = Row(place, cells, positions, others)
-        if header.separator != ",":
-            row.others = {name: _DECIMAL_COMMA.sub(r"\1.\2", v) for name, v in row.others.items()}
-        yield row
+        yield Row(place, cells, positions, others)
 
 
 def _split(file: Path, header: Header, encoding: str | None) -> Iterator[tuple[str, list[str]]]:

@@ -67,6 +67,8 @@ class MetadataTable:
         if self._keys[0] not in ("id", "file", "filename"):
             known = dict(zip(self._keys, key, strict=True)) | known
         for column, value in self._rows[key].items():
+            if column == "speaker" and known.get(column):
+                continue  # or the interviewer's turns would become the participant's
             if value and known.get(column) not in (None, "", value):
                 self._overruled.setdefault(column, {})[document.id] = None
             known[column] = value or known.get(column, "")

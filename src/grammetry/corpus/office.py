@@ -1,48 +1,31 @@
-"""Excel workbooks and Word files, which are zip archives of XML."""
+"""Excel workbooks, and the zip archive of XML that a Word file is too."""
 
 import io
+import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from xml.etree.ElementTree import ParseError, fromstring, iterparse
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from grammetry.config.limits import MAX_CELLS, MAX_CHARACTERS, MAX_UNPACKED
+from grammetry.config.limits import MAX_CELLS, MAX_UNPACKED
 from grammetry.corpus.columns import Columns, Row, fold
 from grammetry.corpus.delimited import SEARCHED_LINES, Header, check_lone, choose_header
-from grammetry.corpus.text import TOO_LARGE, open_bytes
-from grammetry.errors import InputError, suggest
+from grammetry.corpus.text import open_bytes, warn_once
+from grammetry.errors import InputError, some_of, suggest
 
 _TOO_BIG = f"over the limit of {MAX_UNPACKED // 10**6} MB when unpacked. Split it, or export it."
 _CELL = re.compile(rb' r="([A-Z]{1,6})(\d{1,10})"[^<>]{0,200}(?<!/)>')  # one that is not empty
-_IN_TEXT = "[not(ancestor::w:txbxContent or ancestor::w:del or ancestor::w:moveFrom)]"
-
-
-def read_word(file: Path) -> str:
-    """A line for each paragraph of the body and its tables, with tracked changes accepted."""
-    import docx  # slow to import
-
-    content = _checked(file)
-    try:
-        body = docx.Document(content).element.body
-    except Exception as error:  # python-docx has no error of its own for a broken part
-        raise _unreadable(file, error) from error
-    for mark in body.xpath(".//w:br[@w:type]"):  # a page break would vanish, and join two words
-        mark.attrib.clear()
-    # python-docx's own `paragraphs` pass over tracked insertions, content controls and tables.
-    parts = body.xpath(f".//w:p{_IN_TEXT} | .//w:r{_IN_TEXT}")
-    text = "".join("\n" if part.tag.endswith("}p") else part.text for part in parts).strip()
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"{file} is {TOO_LARGE}")
-    return text
+_UNSEEN = re.compile(rb'hidden="[1t]|t="e"|<(?:\w+:)?f[ >]')
 
 
 def read_workbook(file: Path, columns: Columns, sheet: str | None) -> Iterator[Row]:
     """The rows of the named sheet, or else of the one visible sheet that has the wanted columns."""
-    content = _checked(file)
-    _check_cells(file, zipfile.ZipFile(content))
+    content = checked_archive(file)
+    _check_cells(file, archive := zipfile.ZipFile(content))
     content.seek(0)
     try:
         book = CalamineWorkbook.from_filelike(content)
@@ -57,9 +40,10 @@ def read_workbook(file: Path, columns: Columns, sheet: str | None) -> Iterator[R
             header = headers[name := _choose_sheet(file, headers, columns)]
             if columns.lone and header.width == 1 and not header.has(columns):
                 check_lone(file, tops[name])
-            yield from _rows(file, book.get_sheet_by_name(name), header, columns)
-    except CalamineError as error:
-        raise _unreadable(file, error) from error
+            unseen = _unseen(_sheet_xml(archive, name))
+            yield from _rows(file, book.get_sheet_by_name(name), header, columns, *unseen)
+    except (CalamineError, KeyError, ParseError) as error:
+        raise unreadable(file, error) from error
 
 
 def _top(sheet: CalamineSheet) -> list[Header]:
@@ -87,24 +71,67 @@ def _choose_sheet(file: Path, headers: dict[str, Header], columns: Columns) -> s
     return fitting[0] if fitting else max(nearness, key=nearness.__getitem__)
 
 
-def _rows(file: Path, sheet: CalamineSheet, header: Header, columns: Columns) -> Iterator[Row]:
+def _sheet_xml(archive: zipfile.ZipFile, name: str) -> bytes:
+    parts = {id_: part for id_, _, part in linked_parts(archive, "xl/workbook.xml")}
+    sheets = fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    sheet = {sheet.get("name"): sheet for sheet in sheets}[name]
+    return archive.read(parts[next(v for key, v in sheet.items() if key.endswith("}id"))])
+
+
+def _unseen(xml: bytes) -> tuple[set[int], list[tuple[int, int]]]:
+    """What calamine does not tell: the hidden rows, and the cells that it wrongly gives as empty.
+
+    Those hold an error, or a formula that was never calculated. All are counted from 0.
+    """
+    hidden, failed, number = set(), [], -1
+    for _, row in iterparse(io.BytesIO(xml)) if _UNSEEN.search(xml) else ():
+        if row.tag.endswith("}row"):
+            number = int(row.get("r", number + 2)) - 1
+            if row.get("hidden") in ("1", "true"):
+                hidden.add(number)
+            for position, cell in enumerate(row):
+                has_value = cell.findtext("{*}v") or cell.get("t") in ("str", "inlineStr")
+                if cell.get("t") == "e" or (not has_value and cell.find("{*}f") is not None):
+                    letters = cell.get("r", "").rstrip("0123456789").encode()
+                    failed.append((number, _width(letters) - 1 if letters else position))
+            row.clear()
+    return hidden, failed
+
+
+def _rows(
+    file: Path,
+    sheet: CalamineSheet,
+    header: Header,
+    columns: Columns,
+    hidden: set[int],
+    failed: list[tuple[int, int]],
+) -> Iterator[Row]:
     """A cell that is merged over several rows counts for each of them, unless it is the text."""
     place = f"{file}, sheet '{sheet.name}', row"
     positions = columns.locate(header.names, f"{place} {header.line}")
     others = columns.others(header.names, positions)
     rows = sheet.to_python(skip_empty_area=False)
+    for number, position in failed:
+        if number >= header.line and position in positions.values():
+            rows += [[""] * len(header.names) for _ in range(number + 1 - len(rows))]
+            rows[number][position] = "#VALUE!"
     filled = [n for n, cells in enumerate(rows) if any(str(cell).strip() for cell in cells)]
     texts = [positions[name] for name in columns.required[:1]]
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
         if top >= header.line and left not in texts and left < len(header.names):
             for cells in rows[top + 1 : bottom + 1]:
                 cells[left] = rows[top][left]
+    if unseen := [str(number + 1) for number in filled if number in hidden]:
+        warn_once(
+            f"{file}, sheet '{sheet.name}', has hidden rows, which are read like the others: "
+            f"{some_of(unseen)}. Delete any that should not count."
+        )
     for number in filled:
         if number >= header.line and rows[number] != header.names:
             yield Row(f"{place} {number + 1}", rows[number], positions, others)
 
 
-def _checked(file: Path) -> io.BytesIO:
+def checked_archive(file: Path) -> io.BytesIO:
     """The file's bytes, once it is known to be an archive that is safe to unpack in memory."""
     with open_bytes(file) as stream:
         content = io.BytesIO(stream.read(MAX_UNPACKED + 1))
@@ -115,9 +142,9 @@ def _checked(file: Path) -> io.BytesIO:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED:
                 raise InputError(f"{file} is {_TOO_BIG}")
             if damaged := archive.testzip():
-                raise _unreadable(file, f"{damaged} is damaged")
+                raise unreadable(file, f"{damaged} is damaged")
         except (zipfile.BadZipFile, RuntimeError) as error:
-            raise _unreadable(file, error) from error
+            raise unreadable(file, error) from error
     return content
 
 
@@ -129,8 +156,7 @@ def _check_cells(file: Path, archive: zipfile.ZipFile) -> None:
     for xml in (archive.read(name) for name in names if "worksheets/" in name):
         last = max((int(cell[2]) for cell in _CELL.finditer(xml)), default=0)
         used = {cell[1] for cell in _CELL.finditer(xml)}
-        widths = (sum((c - 64) * 26**n for n, c in enumerate(reversed(name))) for name in used)
-        if last * max(widths, default=0) > MAX_CELLS:
+        if last * max(map(_width, used), default=0) > MAX_CELLS:
             raise InputError(
                 f"{file} has a sheet that spans over the limit of {MAX_CELLS:,} cells, down to row "
                 f"{last:,}. Delete any stray cell far from the table, or export it as CSV."
@@ -140,7 +166,21 @@ def _check_cells(file: Path, archive: zipfile.ZipFile) -> None:
             raise InputError(f"{file} is {_TOO_BIG}")
 
 
-def _unreadable(file: Path, cause: object) -> InputError:
+def _width(letters: bytes) -> int:
+    """The number of columns from A to this one."""
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def linked_parts(archive: zipfile.ZipFile, part: str) -> Iterator[tuple[str, str, str]]:
+    """The id, kind and name of each part that a part links to. The part "" is the whole file."""
+    folder, name = posixpath.split(part)
+    links = posixpath.join(folder, "_rels", f"{name}.rels")
+    for link in fromstring(archive.read(links)) if links in archive.namelist() else ():
+        target = posixpath.normpath(posixpath.join("/", folder, link.get("Target", "")))
+        yield link.get("Id", ""), link.get("Type", "").rpartition("/")[2], target.lstrip("/")
+
+
+def unreadable(file: Path, cause: object) -> InputError:
     return InputError(
         f"{file} is damaged, has a password, or is not what its suffix says ({cause}). "
         "Open it, and save it again without a password."

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
-from itertools import accumulate, count
+from itertools import accumulate, count, islice
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -32,14 +32,23 @@ def read_rows(
     """Stream the wanted columns of a table."""
     match file_format(file):
         case "csv" | "tsv":
-            return read_delimited(file, columns, encoding)
+            return _below_survey_header(read_delimited(file, columns, encoding))
         case "jsonl":
             return _read_json_lines(file, columns, encoding)
         case "parquet":
             return _read_parquet(file, columns)
         case "workbook":
-            return read_workbook(file, columns, sheet)
+            return _below_survey_header(read_workbook(file, columns, sheet))
     raise InputError(f"{file} is not a table. Save it as .csv, .tsv, .xlsx, .jsonl or .parquet.")
+
+
+def _below_survey_header(rows: Iterator[Row]) -> Iterator[Row]:
+    """Below its header, Qualtrics writes a row of the questions and, in a CSV, one of their ids."""
+    top = list(islice(rows, 2))
+    if top[1:] and any(cell.startswith('{"ImportId"') for cell in top[1].cells.values()):
+        top = []
+    yield from (row for row in top if row.others.get("responseid") != "Response ID")
+    yield from rows
 
 
 def read_labels(path: Path, key: str = "id", value: str = "label") -> dict[str, str]:

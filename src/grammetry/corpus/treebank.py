@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import accumulate, groupby, pairwise
 from operator import itemgetter
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from grammetry.config.limits import MAX_TREEBANK_CHARACTERS
+from grammetry.corpus.columns import fold
 from grammetry.corpus.document import WORD_COLUMNS, Document
 from grammetry.corpus.text import read_lines
 from grammetry.errors import InputError
@@ -40,14 +41,24 @@ class Line(NamedTuple):
 class Sentence(NamedTuple):
     comments: dict[str, str]
     """The values of `newdoc`, `newpar` and `text`, where the sentence has them."""
+    about: dict[str, str]
+    """Its other comments that read `name = value`, and its document's `meta::` comments."""
     tokens: list[tuple[Line, list[Line]]]
     """Each stretch of the written text with its words: itself, or those of a multiword token."""
 
 
 def read_treebank(
-    file: Path, name: str, taken: set[str], encoding: str | None, pack_words: int | None
+    file: Path,
+    name: str,
+    taken: set[str],
+    encoding: str | None,
+    pack_words: int | None,
+    wanted: Callable[[Mapping[str, str]], bool],
 ) -> Iterator[Document]:
-    """The documents of a CoNLL-U file, with their gold words.
+    """The documents of a CoNLL-U file, with the gold words of the sentences that are `wanted`.
+
+    A document's metadata is the comments that its sentences share. One with no wanted sentence
+    has no text, and the comments of its first.
 
     A document's id is its `newdoc id`. If it has none, or the id is among those `taken` (a
     treebank's splits may share a document), it is `name:k` for the file's k-th document. A file
@@ -57,15 +68,17 @@ def read_treebank(
     n_sentences, n_marks = _survey(file, encoding, packing)
     loose = packing and n_marks >= n_sentences > 1  # a `newdoc` on every sentence marks nothing
     sentences = _sentences(file, encoding, ignore_marks=loose)
-    for number, run in enumerate(_gather(sentences, pack_words), 1):
-        mark = run[0].comments.get("newdoc")
+    for number, (first, run) in enumerate(_gather(sentences, pack_words, wanted), 1):
+        mark = first.comments.get("newdoc")
         if mark and mark not in taken:
             taken.add(mark)
             document = mark
         else:
             document = name if mark is None and not packing else f"{name}:{number}"
         text, words = _lay_out(run, file)
-        yield Document(document, text, words=words, packed=mark is None and packing)
+        about = (run or [first])[0].about.items()
+        shared = {key: v for key, v in about if all(each.about.get(key) == v for each in run)}
+        yield Document(document, text, None, words, mark is None and packing, shared)
 
 
 def _survey(file: Path, encoding: str | None, packing: bool) -> tuple[int, int]:
@@ -89,23 +102,36 @@ def _survey(file: Path, encoding: str | None, packing: bool) -> tuple[int, int]:
     return n_sentences, n_marks
 
 
-def _gather(sentences: Iterable[Sentence], pack_words: int | None) -> Iterator[list[Sentence]]:
-    """Runs of sentences that end before a `newdoc` or, if unmarked, on reaching `pack_words`."""
-    run: list[Sentence] = []
-    size = 0
+def _gather(
+    sentences: Iterable[Sentence],
+    pack_words: int | None,
+    wanted: Callable[[Mapping[str, str]], bool],
+) -> Iterator[tuple[Sentence, list[Sentence]]]:
+    """Each document's first sentence, and those of its sentences that are wanted.
+
+    A document ends before a `newdoc` or, if it is unmarked, on reaching `pack_words`.
+    """
+    first, run, size = None, list[Sentence](), 0
     for sentence in sentences:
-        is_full = pack_words is not None and size >= pack_words
-        if run and ("newdoc" in sentence.comments or (is_full and "newdoc" not in run[0].comments)):
-            yield run
-            run, size = [], 0
-        run.append(sentence)
-        size += sum(len(words) for _, words in sentence.tokens)
-    if run:
-        yield run
+        is_wanted = wanted(sentence.about)
+        is_full = is_wanted and pack_words is not None and size >= pack_words
+        if first and (
+            "newdoc" in sentence.comments or (is_full and "newdoc" not in first.comments)
+        ):
+            yield first, run
+            first, run, size = None, [], 0
+        first = first or sentence
+        if is_wanted:
+            run.append(sentence)
+            size += sum(len(words) for _, words in sentence.tokens)
+    if first:
+        yield first, run
 
 
 def _sentences(file: Path, encoding: str | None, ignore_marks: bool) -> Iterator[Sentence]:
     comments: dict[str, str] = {}
+    about: dict[str, str] = {}
+    of_document: dict[str, str] = {}
     columns = _COLUMNS
     numbered = enumerate(map(str.strip, read_lines(file, encoding)), 1)
     for _, block in groupby(numbered, key=lambda pair: bool(pair[1])):
@@ -116,11 +142,16 @@ def _sentences(file: Path, encoding: str | None, ignore_marks: bool) -> Iterator
             elif comment := _COMMENT.fullmatch(line):
                 comments[comment[1]] = comment[2] or ""
                 columns = comments.pop("global.columns", "").upper().split() or columns
+            elif "=" in line:
+                key, _, value = line[1:].partition("=")
+                about[fold(key)] = value.strip()
+        if "newdoc" in comments:
+            of_document = {key: value for key, value in about.items() if key.startswith("meta::")}
         if ignore_marks:
             comments.pop("newdoc", None)
         if lines:
-            yield Sentence(comments, _tokens(lines, file))
-            comments = {}
+            yield Sentence(comments, of_document | about, _tokens(lines, file))
+            comments, about = {}, {}
 
 
 def _line(line: str, columns: list[str], file: Path, number: int) -> Line:
