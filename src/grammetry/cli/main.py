@@ -2,9 +2,16 @@
 
 import logging
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from argparse import (
+    Action,
+    ArgumentParser,
+    ArgumentTypeError,
+    Namespace,
+    RawDescriptionHelpFormatter,
+)
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from grammetry import __version__
 from grammetry.errors import InputError, check_system
@@ -29,15 +36,26 @@ Build a study's report from the folder tables/ alone, as for a recorded study
 such as results/reference. It needs no model, corpus or network, and the report
 holds no text of the corpus."""
 
+_PREVIEW = """\
+Show what would be measured, in seconds and with no model: each corpus's
+speakers and their shares of the words, its documents and their lengths, what is
+left out and why, and the start of a few texts as they will be read.
+
+examples:
+  grammetry preview .                  the study in this folder
+  grammetry preview studies/gum.yaml   a study, by its config
+  grammetry preview transcripts/ --unless "speaker=Dana Reyes"
+"""
+
 _MEASURE = """\
 Measure cID and cII over a model's layers for a few files, with no study.
 Writes cid.csv, cii.csv, correlations.csv, curves.png, curves.pdf, and
 documents.csv, which has each document's own values beside its metadata.
 
-A text, Word or CHAT file is one document; so is each row of a table and each
-document of a treebank. The curves are means over the documents. They depend on
-a document's length, so compare like with like: the paper takes 1,000 to 1,500
-words.
+A text or Word file is one document; so are one speaker's turns in a transcript,
+each row of a table and each document of a treebank. The curves are means over
+the documents. They depend on a document's length, so compare like with like:
+the paper takes 1,000 to 1,500 words.
 
 examples:
   grammetry measure essay.txt letter.txt --model answerdotai/ModernBERT-base
@@ -69,6 +87,8 @@ def parser() -> ArgumentParser:
     add = command("init", "start a study in a folder", _INIT).add_argument
     add("folder", metavar="DIR", type=Path, help="the study's folder, made if need be")
     add("--compare", action="store_true", help="ask whether groups of your own documents differ")
+    preview = command("preview", "show what would be measured, with no model", _PREVIEW)
+    _add_reading(preview, "a study's folder or config file, or what `grammetry measure` takes")
     _add_measure(command("measure", "cID and cII of a few files, with no study", _MEASURE))
     clean = command("clean", "list or delete work that a study no longer uses", _CLEAN)
     clean.add_argument("folder", metavar="DIR", type=Path, help="its results, such as results/demo")
@@ -87,15 +107,18 @@ def _condition(argument: str) -> tuple[str, str]:
     return name.strip(), value.strip()
 
 
-def _add_measure(measure: ArgumentParser) -> None:
-    add = measure.add_argument_group("text").add_argument
-    add(
-        "files",
-        metavar="FILE",
-        type=Path,
-        nargs="+",
-        help="text, Word, CHAT, Excel, CSV, TSV, JSON Lines, Parquet, CoNLL-U, or a folder",
-    )
+class _Gather(Action):
+    """Gathers the values that a repeated NAME=VALUE option gives each name."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, option_string: Any = None) -> None:
+        name, value = values
+        so_far = getattr(namespace, self.dest) or {}
+        setattr(namespace, self.dest, so_far | {name: (*so_far.get(name, ()), value)})
+
+
+def _add_reading(command: ArgumentParser, files: str) -> None:
+    add = command.add_argument_group("text").add_argument
+    add("files", metavar="FILE", type=Path, nargs="+", help=files)
     add("--text-column", metavar="NAME", help="a table's column of text (default: text)")
     add("--id-column", metavar="NAME", help="a table's column of ids (default: id)")
     add("--sheet", metavar="NAME", help="a workbook's sheet (default: the one with the columns)")
@@ -104,11 +127,32 @@ def _add_measure(measure: ArgumentParser) -> None:
         metavar="NAME=VALUE",
         type=_condition,
         action="append",
-        help="keep only the rows or utterances with this value, as in speaker=PAR; may be repeated",
+        help="keep only the rows or turns with this value, as in speaker=PAR; may be repeated",
+    )
+    add(
+        "--unless",
+        metavar="NAME=VALUE",
+        type=_condition,
+        action=_Gather,
+        help="leave out the rows or turns with this value, as in speaker=INT; may be repeated",
+    )
+    add(
+        "--plain-text",
+        action="store_true",
+        help="measure each text whole, even if it looks like a transcript of several speakers",
     )
     add("--join", action="store_true", help="make the rows of one id one document")
     add("--metadata", metavar="FILE", help="a table of ids and any columns, for documents.csv")
     add("--encoding", metavar="NAME", help="such as cp1251 (default: told from the file)")
+
+
+def _add_measure(measure: ArgumentParser) -> None:
+    _add_reading(
+        measure,
+        "text, Word, WebVTT, SRT, TextGrid, ELAN, CHAT, Excel, CSV, TSV, JSON Lines, Parquet, "
+        "CoNLL-U, or a folder",
+    )
+    add = measure.add_argument_group("words").add_argument
     add(
         "--tagger",
         metavar="NAME",
@@ -182,6 +226,10 @@ def _run(command: str, options: dict) -> None:
         from grammetry.cli.init import init
 
         init(**options)
+    elif command == "preview":
+        from grammetry.cli.preview import preview
+
+        preview(Namespace(**options))
     elif command == "clean":
         from grammetry.cli.clean import clean
 
