@@ -30,7 +30,6 @@ dependencies:
       - pydantic_core==2.50.5
       - pylangacq==0.23.0
       - python-calamine==0.11.0
-      - python-docx==1.2.0
       - PyYAML==6.0.5
       - rustling==0.9.0
       - scikit-learn==1.9.1

@@ -65,7 +65,7 @@ def test_a_path_shows_its_speakers_documents_and_what_is_left_out(capsys):
         "from 4 to 8 words. The median is 6,",
         "a.txt 4 speaker: PAR",
         "Left out, too short (1): c.txt.",
-        "Left out, not matched by `where` (1): d.txt.",
+        "Left out, not chosen by `where` or `unless` (1): d.txt.",
         "these are not read: notes.pdf",
         "a.txt starts:\n | one two three four\n",
         r"| a \x1b[2J b",

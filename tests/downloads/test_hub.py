@@ -182,6 +182,12 @@ def test_a_model_arrives_whichever_request_meets_a_503(hub, publish, call):
     assert hub.outage >= 5
 
 
+def test_a_dataset_arrives_though_a_request_meets_a_503(hub, dataset, call, tmp_path):
+    hub.asked, hub.outage = [], 0
+    call(fetch_corpus, dataset, tmp_path / "corpus")
+    assert (tmp_path / "corpus/texts.parquet").is_file() and hub.asked[0] == hub.asked[1]
+
+
 def test_a_misspelling_is_named(model, call, tmp_path):
     for change, message in [
         ({"id": "mock/absent"}, "nothing of that name"),

@@ -9,11 +9,11 @@ import pandas as pd
 import pytest
 import tiny
 import transformers
-from grammetry.analyses.curves.tally import Tally, count_notes, count_values
 from huggingface_hub import snapshot_download
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 import grammetry
+from grammetry.analyses.curves.tally import Tally, count_notes, count_values
 from grammetry.analyses.values import document_values
 from grammetry.corpus.fetch_tagger import fetch_tagger
 from grammetry.corpus.tagger import Tagger

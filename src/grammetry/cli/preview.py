@@ -7,6 +7,7 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import chdir
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import fill, indent
@@ -28,6 +29,7 @@ from grammetry.corpus.selection import REASONS, Selected
 from grammetry.corpus.source import Source
 from grammetry.corpus.tagger import Tagger
 from grammetry.errors import InputError, some_of
+from grammetry.pipeline.words import select
 from grammetry.progress import log
 
 _MOST_ROWS = 30
@@ -77,12 +79,11 @@ def _preview_study(config: Path) -> None:
             if not entry.path:
                 from grammetry.corpus.fetch import fetch_corpus  # slow to import
 
-                local = Path(study.local_folder) if study.local_folder else None
-                fetch_corpus(entry.source, path, local)
+                fetch_corpus(entry.source, path, study.local_folder)
             _show_speakers(Source(path, entry.reading))
             for sample in (each for each in plan.samples.values() if each.corpus == name):
                 print(f"For `{sample.purpose}`:", end=" ")
-                _show_documents(_selected(path, study, sample))
+                _show_documents(_selected(path, plan, sample))
 
 
 def _read_study(config: Path) -> Study:
@@ -96,18 +97,13 @@ def _read_study(config: Path) -> Study:
     return load_study(settings, str(config))
 
 
-def _selected(path: Path, study: Study, sample: Sample) -> Selected:
-    entry, is_topics = study.define.corpora[sample.corpus], sample.purpose == "topics"
-    reading = entry.reading if is_topics else entry.reading.without_labels
-    tagger = None if entry.tagger == "gold" else _RoughTagger
-    if sample.purpose != "compare":
-        labelled = is_topics and not entry.model_labelled
-        return Selected(path, reading, sample.selection, sample.length, labelled, tagger)
-    # A comparison takes each document that holds an excerpt, whose length `auto` has yet to choose.
-    least = 1 if study.compare.words == "auto" else study.compare.words
-    selection = Selection(min_words=least, max_words=sys.maxsize, max_documents=sys.maxsize)
-    whole = reading.model_copy(update={"cut": False})
-    return Selected(path, whole, selection, "tagger", False, tagger, repeats=True)
+def _selected(path: Path, plan: Plan, sample: Sample) -> Selected:
+    tagger = None if plan.corpora[sample.corpus].tagger == "gold" else _RoughTagger
+    selected, words = replace(select(plan, sample, tagger), path=path), plan.study.compare.words
+    if sample.purpose != "compare" or words == "auto":
+        return selected
+    long_enough = selected.selection.model_copy(update={"min_words": words})
+    return replace(selected, selection=long_enough, length="tagger")
 
 
 def _show_speakers(source: Source) -> None:

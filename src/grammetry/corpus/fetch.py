@@ -17,7 +17,7 @@ from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from grammetry.atomic import atomic
 from grammetry.config.entries import CorpusSource
 from grammetry.digests import cache_folder, sha256
-from grammetry.downloads import hub_fault, look_locally, not_fetched, verify_cached
+from grammetry.downloads import hub_fault, look_locally, not_fetched, retried, verify_cached
 from grammetry.errors import InputError, gist
 
 _OTHER_DATA = "Fetch it again or, if you mean to use it, put its checksum in the config."
@@ -50,7 +50,7 @@ def _fetch(source: CorpusSource, name: str, local_folder: Path | None) -> Path:
 def _from_hub(dataset: str, revision: str, name: str) -> Path:
     path = None
     try:
-        path = hf_hub_download(dataset, name, repo_type="dataset", revision=revision)
+        path = retried(hf_hub_download)(dataset, name, repo_type="dataset", revision=revision)
     except Exception as error:  # the errors of the Hub's clients have no common base
         with suppress(ValueError):
             path = try_to_load_from_cache(dataset, name, repo_type="dataset", revision=revision)

@@ -31,10 +31,12 @@ def read_files(paths: Sequence[Path], reading: ReadingOptions) -> list[Document]
         source = Source(path, reading)
         every = list(source)
         documents = [document for document, chosen in every if chosen]
-        if reading.where and not documents:
-            raise InputError(f"Nothing in {path} matches `where`: {source.offered}")
+        if (reading.where or reading.unless) and not documents:
+            raise InputError(
+                f"Nothing in {path} is chosen by `where` and `unless`: {source.offered}"
+            )
         if others := [document.id for document, chosen in every if not chosen]:
-            log.info("Left out of %s by `where`: %s.", path, some_of(others))
+            log.info("Left out of %s by `where` or `unless`: %s.", path, some_of(others))
         if not any(document.text.strip() for document in documents):
             raise InputError(f"{path} holds no text. Leave it out.")
         for document in documents:

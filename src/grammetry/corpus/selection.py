@@ -29,7 +29,7 @@ WITHHELD = (
 
 REASONS = {
     "kept": "kept",
-    "filtered_out": "not matched by `where`",
+    "filtered_out": "not chosen by `where` or `unless`",
     "several_labels": "with several labels",
     "empty": "empty",
     "text_withheld": "with their words withheld",
@@ -189,7 +189,7 @@ class Selected:
         if tally["unlabelled"] or tally["several_labels"]:
             return "Check the entry's label_column, label_pattern, label_names or labels_file."
         if tally["filtered_out"] and not tally["empty"]:
-            return f"Check the entry's `where`: {self._source.offered}"
+            return f"Check the entry's `where` and `unless`: {self._source.offered}"
         return "Check that its files hold text and, for a table, the entry's text_column."
 
 

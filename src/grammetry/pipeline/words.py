@@ -1,12 +1,12 @@
 """The job that selects a corpus's documents, and tags those that the cache lacks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 
-from grammetry.config.plan import Plan
+from grammetry.config.plan import Plan, Sample
 from grammetry.corpus.document import Document
 from grammetry.corpus.excerpts import Tagged, taggable
 from grammetry.corpus.given import EVERY
@@ -26,8 +26,21 @@ def tag(plan: Plan, sample: str) -> None:
     reader.write(reader.tagged())
 
 
+def select(plan: Plan, sample: Sample, tagger: Callable[[], Tagger] | None) -> Selected:
+    """A sample's documents. A comparison takes them all, whole, and only the topic probe labels."""
+    entry = plan.corpora[sample.corpus]
+    path = Path(entry.path or Paths(plan).corpus(sample.corpus)).expanduser()
+    if sample.purpose == "compare":
+        whole = entry.reading.without_labels.model_copy(update={"cut": False})
+        return Selected(path, whole, EVERY, "whitespace", False, tagger, repeats=True)
+    topics = sample.purpose == "topics"
+    reading = entry.reading if topics else entry.reading.without_labels
+    labelled = topics and not entry.model_labelled
+    return Selected(path, reading, sample.selection, sample.length, labelled, tagger)
+
+
 class SampleReader:
-    """Reads one sample's documents from its corpus. A comparison's are whole, and not yet cut."""
+    """Reads one sample's documents from its corpus, and tags them."""
 
     def __init__(self, plan: Plan, name: str) -> None:
         self._sample, self._paths = plan.samples[name], Paths(plan)
@@ -37,17 +50,7 @@ class SampleReader:
             record = TaggerRecord.read(Path(self._paths.tagger(entry.tagger)))
             self._tagger = cache(lambda: _load(record))
             self._cache = WordsCache(Path(self._paths.root), record.digest)
-        topics, whole = (self._sample.purpose == each for each in ("topics", "compare"))
-        reading = entry.reading if topics else entry.reading.without_labels
-        self.selected = Selected(
-            Path(entry.path or self._paths.corpus(self._sample.corpus)).expanduser(),
-            reading.model_copy(update={"cut": False}) if whole else reading,
-            EVERY if whole else self._sample.selection,
-            "whitespace" if whole else self._sample.length,
-            topics and not entry.model_labelled,
-            self._tagger,
-            repeats=whole,
-        )
+        self.selected = select(plan, self._sample, self._tagger)
 
     def tagged(self) -> Iterator[Tagged]:
         whole = self._sample.purpose == "compare"

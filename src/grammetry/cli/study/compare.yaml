@@ -1,5 +1,5 @@
-# Do two groups differ? Name your own files and columns below. Then `snakemake check_study --cores 1`
-# reads and checks them, and `snakemake --cores all` runs the study.
+# Do two groups differ? Name your own files and columns below. Then `grammetry preview .` shows
+# what would be measured, `snakemake check_study --cores 1` checks it, and `snakemake --cores all` runs it.
 
 study: mine                      # results go to results/mine/
 models: [modernbert]             # or smollm2, or your own under `define`
@@ -19,6 +19,9 @@ define:
       where: {speaker: PAR}      # only these rows
       join: true                 # the rows of one id, in order, are one document
       metadata: participants.tsv # a row for each participant, with the columns named above
+
+    # A folder of transcripts, in which all but the interviewer's words are measured, takes `unit: null`:
+    # interviews: {path: transcripts/, unless: {speaker: [Interviewer]}, metadata: participants.xlsx}
 
     # A folder of files for each group takes `by: folder` and `unit: null`:
     # essays: {path: essays/}
