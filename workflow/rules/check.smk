@@ -39,7 +39,7 @@ use rule job as check_study with:
     input:
         rules.download.input,
         [FILES.documents(sample) for sample in PLAN.samples],
-        DESIGN,
+        f"{OUT}/{FRESH}/design" if DESIGN else [],
     output:
         touch(f"{OUT}/{FRESH}/checked"),
     log:

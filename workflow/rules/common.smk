@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -113,12 +114,12 @@ def due_unless(mark):
     """An input that makes a rule run if its output, the mark, is missing.
 
     Snakemake passes over a missing file while those that were made from it exist. But it does
-    notice an input that is newer than they are. So this one is dated now, or else long ago.
+    notice an input with a later time and new content. So this file is new, or else dated long ago.
     """
     path = Path(".snakemake/grammetry", STUDY.study, "start" if mark == STARTED else "clear")
     if workflow.is_main_process:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch()
+        path.write_text(str(time.time()))
         if Path(mark).exists():
             os.utime(path, (0, 0))
     return str(path)

@@ -20,6 +20,7 @@ use rule job as check_comparison with:
         excerpted=rules.cut_excerpts.output.excerpted,
         left_out=expand(rules.tag_words.output.left_out, sample=EXCERPT_SAMPLES),
     output:
+        touch(f"{OUT}/{FRESH}/design"),
         table=table_file("excerpts"),
         notes=table_file("comparison_notes"),
     log:
