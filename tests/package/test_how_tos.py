@@ -246,10 +246,13 @@ def test_intrinsic_dimension_against_scale(desk):
 
 def test_bert_against_gpt2_by_cka(desk):
     names = recipe("BERT against GPT-2 by CKA")
-    x, y = (doc.states[-1] - doc.states[-1].mean(axis=0) for doc in (names["bert"], names["gpt2"]))
+    last = (names[model].states[-1, 1:] for model in ("bert", "gpt2"))
+    x, y = (state - state.mean(axis=0) for state in last)
     expected = np.sum((x.T @ y) ** 2) / (np.linalg.norm(x.T @ x) * np.linalg.norm(y.T @ y))
     assert names["cka"].shape == (5, 7)
     assert names["cka"].loc[4, 6] == pytest.approx(expected, rel=1e-4)
+    whole = grammetry.similarity(names["bert"], names["gpt2"])
+    assert whole.equals(grammetry.similarity(names["bert"].states, names["gpt2"].states))
 
 
 def test_cid_before_and_after_an_ablation(desk):
