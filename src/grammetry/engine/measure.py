@@ -63,8 +63,9 @@ def measure_documents(
         return keys, second.submit(run, model.prepare(text, words), words, model.device).result
 
     with ThreadPoolExecutor(1) as second:
-        begun: Iterator[Any] = (begin(document.text, words) for document, words in documents)
-        for (keys, finish), _ in pairwise(chain(begun, [None])):  # one document ahead
+        begun = (begin(document.text, words) for document, words in documents)
+        end: tuple[dict[str, str], Any] = {}, None
+        for (keys, finish), _ in pairwise(chain(begun, [end])):  # one document ahead
             rows, notes = cache.packs.get(keys["key"], finish) if cache else finish()
             yield rows, notes | keys
 
