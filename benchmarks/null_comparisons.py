@@ -144,6 +144,10 @@ class Excerpts:
             "12 v 30, covariate": partial(self.confounded, 12, 30),
             "slope, 15 units twice": partial(self.visits, 15),
             "10 v 10 v 10": partial(self.groups, 10, 10, 10),
+            "8 v 16, thrice the spread": partial(self.unequal, 8, 16),
+            "8 v 8, thrice the spread": partial(self.unequal, 8, 8),
+            "fewest: 6 pairs": partial(self.paired, 6),
+            "fewest: slope, 6 units": partial(self.slope, 6),
             "20 v 20, thrice the spread, skewed": partial(self.unequal, 20, 20, normal=False),
         }
         for name, study in studies.items():

@@ -123,6 +123,7 @@ def test_what_has_no_answer_is_refused(values, metadata, settings, message):
 def test_texts_that_were_not_measured_are_named_and_a_copy_counts_once():
     found = compare(with_a_copy(0).query("id != 5"), PEOPLE, by="group")
     assert set(found.table["n_units"]) == {22} and "(control: 1). They are: 5" in str(found)
+    assert "repeat an earlier text, and are left out: 2" in str(found)
 
 
 def test_whole_texts_of_one_length_are_compared_without_the_type_token_ratio():

@@ -54,9 +54,10 @@ def but(column, **cells):
         ({"group": but(GROUP, p3="")}, {}, "'group' is missing for p3."),
         ({"group": ["patient"] * 24}, {}, "is 'patient' for every document"),
         ({"group": ["patient"] * 3 + ["control"] * 40}, {}, "'patient' has 3"),
+        ({"group": ["patient"] * 7 + ["control"] * 15}, {}, "only with 8 in each group"),
         ({"short": range(0, 24, 2)}, {}, "and 'patient' has 0"),
         ({}, {"reference": "contol"}, "Did you mean 'control'?"),
-        ({"who": ["a", "b"] * 12}, {"unit": "who"}, "at least 8 units"),
+        ({"who": ["a", "b"] * 12}, {"unit": "who"}, "a group needs 8 measured units"),
         ({"who": but(range(24), p0="Ann", p1="ann")}, {"unit": "who"}, "'Ann' (for p0) and 'ann'"),
         ({"who": but(range(24), p0="007")}, {"unit": "who"}, "'007' (for p0) and '7' (for p7)"),
         ({"group": ["patient."] * 4 + GROUP[4:]}, {}, "'patient.' (for p0) and 'patient'"),
@@ -66,7 +67,7 @@ def but(column, **cells):
         ({"age": but(AGE, p2="1,200")}, {"by": "age"}, "but also '1,200' for p2"),
         ({"age": [f"{n} years" for n in AGE]}, {"covariates": ["age"]}, "such as '60 years'"),
         ({"site": ["x", "y"] * 12}, {"covariates": ["site"]}, "'site' is wholly confounded"),
-        ({"age": AGE, "short": range(19)}, {"by": "age"}, "at least 8 units"),
+        ({"age": AGE, "short": range(19)}, {"by": "age"}, "rests on 5 units."),
     ],
 )
 def test_a_question_without_an_answer_is_refused(columns, settings, message):

@@ -63,7 +63,7 @@ def test_what_cannot_be_tested_has_no_p(within):
     by = np.arange(16) % 2
     values = np.random.default_rng(3).normal(size=(16, 4))
     values[:, 0] = 0.01 + 0.001 * (np.arange(16) // 2 == 3)  # as the cII of a state to itself
-    values[:2, 1] = values[:, 2] = values[::2, 3] = np.nan
+    values[:6:2, 1] = values[:, 2] = values[::2, 3] = np.nan
     found = estimate(design(np.arange(16) // (1 + within), by, within=within), values)
     assert np.isnan([found["p"], found["low"]]).all()
     assert found["estimate"].tolist() == pytest.approx([0, *[np.nan] * 3], nan_ok=True)

@@ -85,7 +85,7 @@ def test_all_models_are_corrected_together_and_too_few_documents_are_not():
     found = [paired_differences([each], first, (3, 3), [0]) for each in later]
     alone, together = (corrected_together(some)[0]["p_corrected"] for some in (found[:1], found))
     assert (together >= alone).all() and together.min() > 2 * alone.min()
-    few = differences_of([later[0].query("document < 7")], first, (3, 3))
+    few = differences_of([later[0].query("document < 5")], first, (3, 3))
     assert few["p"].notna().all() and few["p_corrected"].isna().all()
 
 

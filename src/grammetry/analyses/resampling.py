@@ -13,8 +13,8 @@ from grammetry.geometry.result import Floats
 
 RESAMPLES = 1999
 
-MIN_UNITS = 8
-"""With fewer units on a side, false findings cannot be held to 5%."""
+MIN_UNITS = 6
+"""With fewer units on a side, so few resamples differ that no result could be as rare as 5%."""
 
 
 class Resampled(NamedTuple):

@@ -97,6 +97,8 @@ def compare(
     _check_lengths(values, found.measured["level"])
     case = Case(found, str(values.attrs.get("model", "")), table[documents["excerpts"].values > 0])
     notes = [sentences.note(*each) for each in found.notes]
+    if copies := list(documents.index.difference(found.documents.index)):
+        notes.append(f"These repeat an earlier text, and are left out: {some_of(copies)}")
     return Found(differences([case], seed), group_curves(case), notes)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from grammetry.analyses.compare.columns import Columns, Question, as_numbers
-from grammetry.analyses.compare.inference import TINY, Design
+from grammetry.analyses.compare.inference import MIN_IN_GROUP, TINY, Design
 from grammetry.analyses.resampling import MIN_UNITS
 from grammetry.config.study import Compare
 from grammetry.corpus.columns import fold
@@ -127,9 +127,10 @@ def comparison(documents: pd.DataFrame, every: Columns) -> Comparison:
         count, enough = _rows(design).units(number)
         if not enough:
             raise InputError(
-                f"{question.key('by')}: '{contrast}' needs at least {MIN_UNITS} units"
-                f"{' that are compared with themselves' * design.within}, and there are {count}. "
-                f"With fewer, chance cannot be ruled out. {_more_units(question)}"
+                f"{question.key('by')}: '{contrast}' rests on {count} units"
+                f"{' that are compared with themselves' * design.within}. Chance can be ruled out "
+                f"only with {MIN_IN_GROUP} in each group, or {MIN_UNITS} for pairs or a slope. "
+                + _more_units(question)
             )
     length = int(documents["length"].max())
     documents = documents.assign(
@@ -195,8 +196,8 @@ def _levels(level: pd.Series, units: pd.Series, question: Question) -> list[str]
     for name in levels:
         if (count := counts.get(name, 0)) < MIN_UNITS:
             raise InputError(
-                f"{question.key('by')}: a group needs at least {MIN_UNITS} units that were "
-                f"measured, and '{name}' has {count} (its documents: "
+                f"{question.key('by')}: a group needs {MIN_IN_GROUP} measured units "
+                f"({MIN_UNITS} if they are paired), and '{name}' has {count} (its documents: "
                 f"{some_of(list(level.index[level == name]))}). The groups are {some_of(levels)}. "
                 f"If one is misspelt, correct it. {_more_units(question)}"
             )

@@ -22,6 +22,9 @@ from scipy.stats import t as student
 from grammetry.analyses.resampling import MIN_UNITS, RESAMPLES, signs, strength
 from grammetry.geometry.result import Floats, Ints
 
+MIN_IN_GROUP = 8
+"""In smaller groups of separate units, unequal variances give too many false findings."""
+
 _MIN_DISTINCT = 5
 """A column with fewer values is as good as constant, like the cII of a state to itself."""
 
@@ -88,7 +91,8 @@ class Design:
         """How many units a contrast rests on, and whether they are enough."""
         sides = [self.by == group for group in (0, contrast + 1)] if self.n_groups else [...]
         units = [set(self.unit[side].tolist()) for side in sides]
-        return len(set().union(*units)), min(map(len, units)) >= MIN_UNITS
+        least = MIN_IN_GROUP if self.n_groups and not self.within else MIN_UNITS
+        return len(set().union(*units)), min(map(len, units)) >= least
 
     def has_room(self) -> bool:
         """Whether the rows outnumber what is adjusted for by enough to tell the noise."""
