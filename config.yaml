@@ -46,13 +46,17 @@ classes:                         # the tags that are reported
   content: [NOUN, VERB, ADJ, ADV]
   other: [PROPN]                 # in neither class
 
-measures: []                     # besides cID and cII: two_nn, overlap, mean_cosine, FILE.py:FUNCTION
+measures: []                     # besides cID and cII: two_nn, gride, surprisal, ...; see docs/config.md
 
 controls: true                   # the controls that need no further forward pass
 
 method:                          # the choices that the paper leaves open; see docs/method.md
   length: whitespace             # or tagger: count a document's length in the tagger's words
   pooling: mean                  # or first, last: how a word's pieces become one vector
+  points: words                  # or pieces, sentences: what has a vector
+  tags: []                       # keep only these tags or classes in the cloud, such as [content]
+  repeats: all                   # or once: one occurrence of each form, drawn by the seed
+  final_norm: true               # false takes the last state before the model's final norm
   punctuation: true              # whether punctuation marks are measured, and can be neighbours
   # metric: euclidean            # or cosine; if given, the distance for both cID and cII
   # cii_metric: cosine           # for cII alone; by default cID is Euclidean and cII by cosine
@@ -64,7 +68,7 @@ variants: {}                     # named changes to `method`, such as cosine: {m
 extraction:
   device: auto                   # or cpu, cuda; auto takes a GPU if one works
   dtype: float32                 # or bfloat16, float16, for the forward pass alone
-  windows: false                 # true reads a text too long for a model in overlapping windows
+  windows: false                 # true reads a long text in windows, which can lower early layers' cID
 
 activations:
   mode: keep                     # or delete, once measured; or stream, to write none

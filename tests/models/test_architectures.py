@@ -13,7 +13,7 @@ import torch
 import transformers
 from transformers.models.auto import modeling_auto as auto
 
-from grammetry import InputError
+from grammetry import InputError, embed
 from grammetry.models.extractor import Extractor
 from grammetry.models.memory import Planner
 from grammetry.models.vectors import Settings
@@ -167,3 +167,41 @@ def test_no_architecture_is_silently_wrong(tmp_path):
     print(*(f"{name}: {reason}" for name, reason in fates["refused"].items()), sep="\n")
     assert not fates["wrong"]
     assert len(fates["right"]) >= 60 and len(fates["refused"]) < len(fates["right"]) / 5
+
+
+def language_model(name, ids):
+    """A tiny model with its head, and its own surprisal; None if transformers cannot run it so."""
+    try:
+        config = transformers.AutoConfig.for_model(name)
+        config = type(config)(**shrunk(config))
+        with torch.device("meta"):
+            if transformers.AutoModelForCausalLM.from_config(config).num_parameters() > 5e6:
+                return None
+        torch.manual_seed(0)
+        model = transformers.AutoModelForCausalLM.from_config(config).eval().requires_grad_(False)
+        for weights in model.parameters():
+            weights += 0.05 * torch.randn_like(weights)
+        scores = model(input_ids=torch.tensor([ids]), use_cache=False).logits[0, :-1]
+        own = torch.nn.functional.cross_entropy(scores, torch.tensor(ids[1:]), reduction="none")
+        return (model, own) if own.isfinite().all() else None
+    except Exception:
+        return None
+
+
+@pytest.mark.long
+@pytest.mark.filterwarnings("ignore")
+def test_no_language_model_s_surprisal_is_silently_wrong():
+    tokenizer, right, refused = tiny.tokenizer("<s> $A"), [], {}
+    for name in auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES:
+        if built := language_model(name, tokenizer(TEXT).input_ids):
+            given = {"model": built[0], "tokenizer": tokenizer, "tagger": None, "points": "pieces"}
+            try:
+                found = embed(TEXT, **given, surprisal=True).words["surprisal"]
+            except InputError as refusal:
+                refused[name] = str(refusal)
+                continue
+            assert found.tolist() == pytest.approx(built[1].tolist(), abs=1e-3), name
+            right.append(name)
+    refused = {name: reason for name, reason in refused.items() if "an encoder" not in reason}
+    print(len(right), "right", *(f"{name}: {reason}" for name, reason in refused.items()), sep="\n")
+    assert len(right) >= 60 and len(refused) < len(right) / 5

@@ -168,8 +168,8 @@ def test_a_relative_folder_is_not_remembered_across_working_directories(tmp_path
     [
         (" \n", {}, "empty"),
         (["a list"], {}, "one string"),
-        ("half \ud83d pair", {}, "Character 5"),
-        ("a dog", {"pooling": "maen"}, "Did you mean 'mean'"),
+        ("half \ud83d pair", {}, "character 5"),
+        ("a dog", {"pooling": "maen"}, "'mean', 'first' or 'last', not 'maen'"),
         ("a dog", {"device": "tpu"}, "no device 'tpu'"),
     ],
 )

@@ -18,9 +18,9 @@ from grammetry.analyses.values import document_values
 from grammetry.corpus.fetch_tagger import fetch_tagger
 from grammetry.corpus.tagger import Tagger
 from grammetry.geometry.result import Measured
-from grammetry.models.alignment import align
 from grammetry.models.extractor import Extractor
 from grammetry.models.pieces import Splitter
+from grammetry.models.points import align
 from grammetry.models.vectors import Settings
 
 WORDPIECE = "sentence-transformers/all-MiniLM-L6-v2"
@@ -47,7 +47,7 @@ def covered(text, words, split):
     """The characters that each word's pieces cover, by word."""
     pieces = split(text)
     alignment = align(pieces, words.start, words.end)
-    spans = pd.DataFrame({"word": alignment.word, "piece": alignment.piece}).groupby("word").piece
+    spans = pd.DataFrame({"word": alignment.point, "piece": alignment.piece}).groupby("word").piece
     return {
         word: text[pieces.start[rows.min()] : pieces.end[rows.max()]].strip()
         for word, rows in spans
@@ -125,7 +125,7 @@ def test_zero_width_offsets_are_mended(tiny_model, tag):
             reporting(tiny_model, lambda start, _: (start, start)),
         )
     )
-    np.testing.assert_array_equal(mended.word, true.word)
+    np.testing.assert_array_equal(mended.point, true.point)
     np.testing.assert_array_equal(mended.piece, true.piece)
 
 

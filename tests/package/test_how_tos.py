@@ -47,7 +47,7 @@ def desk(tmp_path, monkeypatch, tiny_model):
         "answerdotai/ModernBERT-base": tiny_model(),
         "FacebookAI/xlm-roberta-base": tiny_model("roberta", max_position_embeddings=514),
         "google-bert/bert-base-uncased": tiny_model("roberta", layers=4),
-        "openai-community/gpt2": tiny_model("gpt2", max_position_embeddings=512),
+        "openai-community/gpt2": tiny_model("gpt2", max_position_embeddings=1024),
         "checkpoints/tuned": tiny_model(layers=4),
     }.items():
         shutil.copytree(model, name)
@@ -95,7 +95,7 @@ def test_own_model(desk):
     main(["init", "."])
     study = follow("own-model", end="A series of models")
     assert study.table("cid").groupby("model")["layer"].max().to_dict() == {"gpt2": 6, "tuned": 4}
-    assert windowed(study) == {"gpt2"}
+    assert not windowed(study)
     assert json.loads(Path("results/mine/sources/models/gpt2.json").read_bytes())["checksums"]
 
 
@@ -212,6 +212,8 @@ def test_python(desk):
     assert set(names["by_length"]["group"]) == {False, True}
     assert names["two_nn"].query("group == 'NOUN' and layer > 0")["value"].notna().all()
     assert set(names["of_pieces"]["group"]) == {"all"} and names["of_pieces"]["cid"].notna().all()
+    assert len(names["once"].words) < len(names["content"].words) < len(names["pieces"].words)
+    assert names["mlps"].modules[-1] == "layers.5.mlp"
     assert names["ten"]["cid"].between(8.5, 9.7).all()
     assert "det" in set(names["by_relation"]["group"])
     last = names["stored"].states[-1]  # format 1 was Euclidean
@@ -258,3 +260,17 @@ def test_bert_against_gpt2_by_cka(desk):
 def test_cid_before_and_after_an_ablation(desk):
     moved = recipe("cID before and after an ablation")["change"].groupby("layer")["cid"]
     assert moved.agg(lambda change: change.abs().max() > 0)[1:].tolist() == [0, 0, 0, 1, 1, 1]
+
+
+def test_id_against_surprisal_over_documents(desk):
+    table = recipe("ID against surprisal over documents")["table"]
+    assert list(table.index) == ["a.txt", "b.txt"] and table["cid"].notna().all()
+    # The tiny model guesses among 420 pieces, and a word has one to three of them.
+    assert table["surprisal"].between(np.log(420), 3 * np.log(420)).all()
+    assert Path("surprisal.png").is_file()
+
+
+def test_one_point_a_sentence(desk):
+    names = recipe("One point a sentence")
+    assert " ".join(names["doc"].words["form"]) == names["text"]
+    assert names["cid"].query("layer > 0 and cid > 0 and group == 'all'")["n"].tolist() == [90] * 6

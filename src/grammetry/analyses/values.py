@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from grammetry.atomic import atomic
+from grammetry.config.study import SURPRISAL
 from grammetry.corpus.groupings import Grouping
 from grammetry.geometry.measures import Measure, measures_with
 from grammetry.geometry.result import Measured, is_of_cloud, number_groups
@@ -46,6 +47,7 @@ def document_values(
     """One document's rows, with all `COLUMNS` but model and corpus.
 
     A measure of the whole cloud has the group `all` alone, whichever groupings are asked for.
+    Surprisal has no layer of its own, and stands at the last, from which the model predicts.
     """
     geometry, columns = measured.geometry, defaultdict(list)
     measures = measures or measures_with(geometry.values)
@@ -56,7 +58,8 @@ def document_values(
             if grouping not in (["all"] if is_of_cloud(name, geometry) else groupings):
                 continue
             found = vars(measure.of_groups(geometry, group, len(names)))
-            shown = geometry.layers >= measure.first_layer
+            first = geometry.layers[-1] if name == SURPRISAL else measure.first_layer
+            shown = geometry.layers >= first
             cells = {
                 "grouping": np.full(shown.sum() * len(names), grouping, object),
                 "group": np.tile(names, shown.sum()),

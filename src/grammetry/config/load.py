@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from grammetry.config.entries import CorpusSource
 from grammetry.config.limits import MAX_NESTING
-from grammetry.config.study import UPOS, Study
+from grammetry.config.study import SURPRISAL, UPOS, Study
 from grammetry.errors import InputError, suggest
 
 MAIN = "main"
@@ -38,7 +38,7 @@ def load_study(config: Mapping[str, Any], origin: str = "the config") -> Study:
     try:
         check_loaded_nesting(config)
         study = Study.model_validate(_completed(config))
-        problems = list(dict.fromkeys(_broken_references(study)))
+        problems = list(dict.fromkeys([*_broken_references(study), *_senseless_parts(study)]))
     except ValidationError as error:
         problems = list(dict.fromkeys(map(_explain, _causes(error.errors()))))
     except InputError as error:
@@ -159,7 +159,7 @@ def _broken_references(study: Study) -> Iterator[str]:
     for measure, name in zip(study.measures, study.measure_names, strict=True):
         if not name.isidentifier():
             yield f"measures: '{measure}' is neither a name nor of the form FILE.py:FUNCTION."
-        elif study.measure_names.count(name) > 1:
+        elif study.measure_names.count(name) > 1 or measure.endswith(f":{SURPRISAL}"):
             yield f"measures: two are called '{name}'. Leave one out, or rename yours."
     for tag in sorted(set(study.classes.tags) - set(UPOS)):
         yield f"classes: '{tag}' is not a Universal Dependencies tag. {suggest(tag.upper(), UPOS)}"
@@ -180,6 +180,41 @@ def _broken_references(study: Study) -> Iterator[str]:
             yield f"{place}: the name '{word}' is reserved; choose another."
 
 
+def _senseless_parts(study: Study) -> Iterator[str]:
+    """The parts of a study that have no answer for the cloud that a method chooses."""
+    methods = {"method": study.method} | {f"variants.{n}": m for n, m in study.variants.items()}
+    classes = study.classes
+    for place, method in methods.items():
+        tags = set(method.estimator(classes, study.seed).tags or UPOS)
+        both_classes = tags.intersection(classes.function) and tags.intersection(classes.content)
+        if study.classifiers.corpora and (method.points != "words" or not both_classes):
+            yield (
+                f"{place}: the classifiers tell function words from content words, so they need "
+                "words of both classes as the points. Set `classifiers: {corpora: []}`."
+            )
+        if method.points == "sentences" and place != "method":
+            yield (
+                f"{place}: a variant gets only a scorecard, whose claims are about tags, and a "
+                "sentence has none. Measure sentences in a study that has no variants."
+            )
+    if (points := study.method.points) == "words":
+        return
+    if study.topics.corpora:
+        yield f"method: the topic probe takes words, not {points}. Set `topics: {{corpora: []}}`."
+    if study.controls and study.curves.corpora:
+        yield (
+            f"method: the controls ask how words repeat and relate, and the points are {points}. "
+            "Set `controls: false`."
+        )
+    if points == "sentences" and study.curves.groupings:
+        yield "curves.groupings: these group words, and the points are sentences. Leave them out."
+    if points == "sentences" and study.series.models:
+        yield (
+            "series: it follows function words and content words, and the points are sentences. "
+            "Leave it out, and list its models under `models`."
+        )
+
+
 def _causes(errors: list[Any]) -> list[Any]:
     """Drop the complaint that a list is too short where that follows from a bad item in it."""
     inside = {error["loc"][:-1] for error in errors}
@@ -198,7 +233,8 @@ def _explain(error: Any, root: type[BaseModel] = Study) -> str:
         case "tuple_type":
             return f"{place}: expected a list, such as [{error['input']}]."
         case "value_error":
-            return f"{place}: {error['ctx']['error']}."
+            cause = str(error["ctx"]["error"])
+            return f"{place}{': ' if place else ''}{cause}{'' if cause.endswith('?') else '.'}"
         case "string_pattern_mismatch" if error["ctx"]["pattern"].startswith("^[A-Za-z0-9]"):
             return f"{place}: '{error['input']}' is not a name; {_name_cure(error)}."
     return f"{place}: {error['msg']}, not {error['input']!r}."

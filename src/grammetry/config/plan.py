@@ -100,12 +100,12 @@ class Plan:
 
     def extraction(self, run: Run) -> Run:
         """The run whose activations this one measures."""
-        pooling = self.methods[run.variant].pooling
+        of_states = self.methods[run.variant].of_states
         same = (
             other
             for other in self.runs
             if (other.sample, other.model) == (run.sample, run.model)
-            and self.methods[other.variant].pooling == pooling
+            and self.methods[other.variant].of_states == of_states
         )
         return next(same, run)
 

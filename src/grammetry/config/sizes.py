@@ -13,6 +13,9 @@ from grammetry.config.plan import Plan, Run, span
 WORDS_PER_LENGTH = 1.5
 """A generous number of tagger words to a whitespace word. Prose has 1.2."""
 
+PIECES_PER_WORD = 1.5
+"""Generous for English, which has about 1.1 to a tagger's word."""
+
 _ROW_BYTES = 50
 """A generous size for a word's geometry at one layer, compressed."""
 
@@ -90,6 +93,8 @@ def _minutes(seconds: float) -> int:
 def block_size(plan: Plan, sample: str, block: str, shape: Shape) -> BlockSize:
     chosen = plan.samples[sample]
     per_length = WORDS_PER_LENGTH if chosen.length == "whitespace" else 1
+    if any(method.points == "pieces" for method in plan.methods.values()):
+        per_length *= PIECES_PER_WORD
     return BlockSize(
         shape, len(span(block)), min(chosen.selection.max_words * per_length, MAX_WORDS)
     )

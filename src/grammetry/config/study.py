@@ -7,6 +7,7 @@ from pydantic import Field, FiniteFloat, NonNegativeInt, PositiveInt, model_vali
 
 from grammetry.config.entries import ConfigSection, Entries, Name
 from grammetry.config.limits import MAX_WORDS
+from grammetry.errors import InputError, suggest
 
 UPOS = (
     *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"),
@@ -44,9 +45,14 @@ class Classes(ConfigSection):
 
 Length = Literal["whitespace", "tagger"]
 Pooling = Literal["mean", "first", "last"]
+Points = Literal["words", "pieces", "sentences"]
+Repeats = Literal["all", "once"]
 Dtype = Literal["float32", "bfloat16", "float16"]
 Device = Literal["auto", "cpu", "cuda"]
 Depth = Literal["absolute", "relative"]
+
+SURPRISAL = "surprisal"
+"""The one measure that the forward pass gives, and not the geometry."""
 
 GROUPING = r"^(upos|class|deprel|head_direction|form|pieces|shared|(feats|misc)\.\S+|file:.+)$"
 
@@ -205,6 +211,12 @@ class Estimator(_Choices):
     """The further measures by name, each of a user's own with the digest of its files."""
     without_outliers: bool = False
     """Whether a document that has outliers is measured again without them."""
+    # These are in the cache's keys only where they are not the default.
+    points: Points = Field(default="words", exclude_if=lambda points: points == "words")
+    tags: tuple[str, ...] = Field(default=(), exclude_if=lambda tags: not tags)
+    """The tags that lie in the cloud, with each class spelt out; by default all."""
+    draw: int | None = Field(default=None, exclude_if=lambda seed: seed is None)
+    """The seed that draws one occurrence of each form, or None to keep them all."""
 
 
 class Method(_Choices):
@@ -213,7 +225,50 @@ class Method(_Choices):
     length: Length = "whitespace"
     """Count a document's length between spaces, or in the tagger's words."""
     pooling: Pooling = "mean"
-    """How a word's pieces become one vector."""
+    """How the pieces of a word, or of a sentence, become one vector."""
+    points: Points = "words"
+    """What has a vector: each word, each of the model's pieces, or each sentence. A piece has the
+    tag of its word, and a sentence has none."""
+    tags: tuple[str, ...] = ()
+    """Keep only these tags, or the classes `function`, `content` and `other`, in the cloud; by
+    default all. The model still reads the whole text."""
+    repeats: Repeats = "all"
+    """`once` keeps one occurrence of each lower-cased form, drawn by the seed."""
+    final_norm: bool = True
+    """If false, the last state is what leaves the last layer, before the model's final norm."""
+
+    @model_validator(mode="after")
+    def _a_cloud(self) -> Self:
+        known = [*Classes.model_fields, *UPOS]
+        for tag in (tag for tag in self.tags if tag not in known):
+            hint = suggest(tag.upper() if tag.upper() in UPOS else tag, known).rstrip(".")
+            raise ValueError(f"'{tag}' in `tags` is neither a tag nor a class. {hint}")
+        if self.points == "sentences" and (self.tags or not self.punctuation):
+            raise ValueError("a sentence has no tag, so leave out `tags` and `punctuation`")
+        if not self.punctuation and "PUNCT" in self.tags:
+            raise ValueError("PUNCT is among `tags`, so leave out `punctuation: false`")
+        return self
+
+    @property
+    def of_states(self) -> dict[str, Any]:
+        """The choices that change the activations. The others change only what is measured."""
+        return {"pooling": self.pooling, "points": self.points, "final_norm": self.final_norm}
+
+    @property
+    def changes_size(self) -> bool:
+        """Whether texts with equally many measured words can have unequally many points."""
+        return self.points != "words" or bool(self.tags) or self.repeats == "once"
+
+    def estimator(self, classes: Classes, seed: int, **further: Any) -> Estimator:
+        tags = {tag for name in self.tags for tag in dict(classes).get(name, [name])}
+        if self.tags and not tags:
+            raise InputError("`tags` names a class that is empty. List the tags themselves.")
+        return Estimator(
+            **self.model_dump(include={*_Choices.model_fields, "points"}),
+            tags=tuple(sorted(tags)),
+            draw=seed if self.repeats == "once" else None,
+            **further,
+        )
 
 
 class Extraction(ConfigSection):
@@ -224,7 +279,9 @@ class Extraction(ConfigSection):
     dtype: Dtype = "float32"
     """The precision of the forward pass. States are always stored as float32."""
     windows: bool = False
-    """Read a document that is too long for a model in overlapping windows, not refuse it."""
+    """Read a document that is too long for a model in overlapping windows, not refuse it. In a
+    model with learnt positions, such as GPT-2, this lowers the early layers' cID: see
+    own-model.md."""
 
 
 class Activations(ConfigSection):

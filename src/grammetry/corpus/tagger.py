@@ -13,10 +13,15 @@ from grammetry.errors import InputError
 class Tagger:
     """A word is a spaCy token that is not whitespace."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path | None) -> None:
+        """With no folder it gives no tags, and finds words and sentences by their punctuation."""
         import spacy  # takes seconds, which a job that tags nothing is spared
 
         self._folder = folder
+        if folder is None:
+            self._nlp = spacy.blank("xx")
+            self._nlp.add_pipe("sentencizer")
+            return
         try:
             self._nlp = spacy.load(folder, exclude=["ner", "lemmatizer"])
         except (OSError, ValueError, ImportError) as error:
@@ -36,18 +41,36 @@ class Tagger:
         """The text's words, with `WORD_COLUMNS`."""
         self._nlp.max_length = max(self._nlp.max_length, len(text) + 1)
         doc = self._nlp(text)
-        if len(doc) and not doc.has_annotation("POS"):
+        if self._folder and len(doc) and not doc.has_annotation("POS"):
             raise InputError(
                 f"The spaCy pipeline in {self._folder} gives no part-of-speech tags. "
                 "Choose one with a tagger or a morphologizer."
             )
-        tokens = [token for token in doc if not token.is_space]
-        row = {token.i: i for i, token in enumerate(tokens)}
-        sentence = np.cumsum([bool(token.is_sent_start) for token in doc]) - 1
-        return pd.DataFrame(
-            [_word(token, row, int(sentence[token.i])) for token in tokens],
-            columns=list(WORD_COLUMNS),
-        )
+        return _words(doc, [bool(token.is_sent_start) for token in doc])
+
+
+def is_doc(text: Any) -> bool:
+    """Whether it is a spaCy `Doc`, found without the seconds that importing spaCy takes."""
+    return hasattr(type(text), "has_annotation")
+
+
+def words_of_doc(doc: Any) -> pd.DataFrame:
+    """The words of a caller's `Doc`. If it has no sentences, they go by punctuation."""
+    from spacy.pipeline import Sentencizer
+
+    if doc.has_annotation("SENT_START"):
+        return _words(doc, [bool(token.is_sent_start) for token in doc])
+    return _words(doc, Sentencizer().predict([doc])[0])
+
+
+def _words(doc: Any, starts_sentence: list[bool]) -> pd.DataFrame:
+    tokens = [token for token in doc if not token.is_space]
+    row = {token.i: i for i, token in enumerate(tokens)}
+    sentence = np.cumsum(starts_sentence) - 1
+    return pd.DataFrame(
+        [_word(token, row, int(sentence[token.i])) for token in tokens],
+        columns=list(WORD_COLUMNS),
+    )
 
 
 def _word(token: Any, row: dict[int, int], sentence: int) -> dict[str, Any]:

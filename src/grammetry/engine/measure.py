@@ -1,8 +1,9 @@
 """The engine: from tagged documents to the geometry of their words."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 from typing import Any, Protocol
 
@@ -11,12 +12,15 @@ import pandas as pd
 import pyarrow as pa
 
 from grammetry.config.limits import MIN_WORDS
-from grammetry.config.study import Estimator
+from grammetry.config.study import SURPRISAL, Estimator
 from grammetry.corpus.excerpts import Tagged
+from grammetry.engine.cloud import why_left_out
+from grammetry.errors import InputError
 from grammetry.geometry.measure import measure
-from grammetry.geometry.measures import OfWords
+from grammetry.geometry.measures import OfWords, word_functions
 from grammetry.geometry.request import make_request, read_state
 from grammetry.geometry.result import huge
+from grammetry.models.points import with_tags
 from grammetry.models.vectors import Vectors
 from grammetry.store.cache import GeometryCache
 from grammetry.store.geometry import columns, to_rows, words_crc
@@ -32,6 +36,15 @@ class Model(Protocol):
 
     def prepare(self, text: str, words: pd.DataFrame) -> Callable[[], Vectors]:
         """Do the quick part now, and return the slow part, which another thread may do."""
+
+
+def measure_names(measures: Any) -> list[str]:
+    """The names of a caller's measures, which are checked before any model runs."""
+    asked = isinstance(measures, list) and SURPRISAL in measures
+    names = list(word_functions([m for m in measures if m != SURPRISAL] if asked else measures))
+    if SURPRISAL in names:
+        raise InputError(f"A built-in measure is called {SURPRISAL!r}. Rename yours.")
+    return [*names, SURPRISAL] if asked else names
 
 
 def measure_documents(
@@ -77,20 +90,27 @@ def measure_words(
     measures: Sequence[str | OfWords] = (),
     **how: Any,
 ) -> Entry:
-    """Choose which of one document's words form its cloud, and measure them.
+    """Measure those of one document's points that form its cloud.
 
-    `how` gives `measure` its layers, threads and device. With too few words there are no rows.
+    `how` gives `measure` its layers, threads and device. With too few points there are no rows.
     """
-    forms, kept = words["form"].tolist(), vectors.words
-    notes = vectors.notes | {"no_piece": len(words) - len(kept), "words_crc": words_crc(forms)}
-    is_mark = (words["upos"].to_numpy() == "PUNCT")[kept["word"].to_numpy(int)]
-    chosen = np.flatnonzero(~is_mark | estimator.punctuation)
-    notes["punctuation"] = len(kept) - len(chosen)
+    kept, notes = vectors.words, dict(vectors.notes)
+    points = words.iloc[kept["word"]] if estimator.points == "words" else with_tags(kept, words)
+    notes["no_piece"] = len(vectors.without_piece(len(words)))
+    notes["words_crc"] = words_crc(words["form"].tolist())
+    reasons = why_left_out(points, estimator)
+    notes |= {"punctuation": 0} | Counter(reasons[reasons != ""].tolist())
+    chosen = np.flatnonzero(reasons == "")
     if len(chosen) < MIN_WORDS:
         return pa.table({}), notes | {"too_few_words": len(chosen)}
     states, kept = _some_words(vectors.states, chosen), kept.iloc[chosen]
     how |= estimator.model_dump(include={"metric", "cii_metric", "alpha", "first_state"})
-    geometry = measure(Vectors(states, words.iloc[kept["word"]], {}), measures=measures, **how)
+    of_layers = [each for each in measures if each != SURPRISAL]
+    geometry = measure(Vectors(states, points.iloc[chosen], {}), measures=of_layers, **how)
+    if SURPRISAL in estimator.measures:
+        is_last = geometry.layers[:, None] == states.shape[0] - 1
+        values = {SURPRISAL: np.where(is_last, kept[SURPRISAL].to_numpy(float), np.nan)}
+        geometry = replace(geometry, values={**geometry.values, **values})
     rest = None
     if estimator.without_outliers:
         whole = len(geometry.layers) == states.shape[0]

@@ -1,53 +1,18 @@
-"""Which pieces make up each word, and how they are pooled into its vector."""
+"""How the states of a point's pieces become its vector, and how a null model reorders them."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 import torch
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from grammetry.models.pieces import Pieces
-
-
-@dataclass(frozen=True)
-class Alignment:
-    """Every overlap of a word and a piece, ordered by word and then by piece."""
-
-    word: NDArray[np.int64]
-    piece: NDArray[np.int64]
-
-    @property
-    def kept(self) -> NDArray[np.int64]:
-        """The words that have a piece."""
-        return np.unique(self.word)
-
-    @property
-    def counts(self) -> NDArray[np.int64]:
-        """The number of pieces of each kept word."""
-        return np.unique(self.word, return_counts=True)[1]
-
-    @property
-    def shared(self) -> NDArray[np.bool_]:
-        """Whether each kept word has a piece in common with another word."""
-        return np.isin(self.kept, self.word[np.bincount(self.piece)[self.piece] > 1])
-
-
-def align(pieces: Pieces, start: ArrayLike, end: ArrayLike) -> Alignment:
-    """A piece belongs to every word whose characters it overlaps."""
-    solid = pieces.end > pieces.start
-    members = [
-        np.flatnonzero(solid & (pieces.start < stop) & (pieces.end > first))
-        for first, stop in zip(np.asarray(start), np.asarray(end), strict=True)
-    ]
-    word = np.repeat(np.arange(len(members)), [len(row) for row in members])
-    return Alignment(word, np.concatenate([np.empty(0, np.int64), *members]))
+from grammetry.models.points import Alignment
 
 
 def pool(
     states: list[torch.Tensor], alignment: Alignment, pooling: Literal["mean", "first", "last"]
 ) -> torch.Tensor:
-    """Float32 vectors (states, kept words, width) from each state's (pieces, width)."""
+    """Float32 vectors (states, kept points, width) from each state's (pieces, width)."""
     counts, device = alignment.counts, states[0].device
     piece, firsts = alignment.piece, np.cumsum(counts) - counts
     if pooling != "mean":
@@ -70,7 +35,7 @@ def shuffled_order(alignment: Alignment, n_pieces: int, rng: np.random.Generator
     """
     joined = np.ones(n_pieces, dtype=bool)  # to the next piece
     joined[alignment.piece] = False
-    same_word = alignment.word[1:] == alignment.word[:-1]
+    same_word = alignment.point[1:] == alignment.point[:-1]
     joined[alignment.piece[:-1][same_word]] = True
     units = np.split(np.arange(n_pieces), np.flatnonzero(~joined[:-1]) + 1)
     return np.concatenate([units[i] for i in rng.permutation(len(units))])

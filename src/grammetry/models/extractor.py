@@ -1,8 +1,9 @@
-"""One document's word vectors at every state of a model."""
+"""The vectors of one document's points at every state of a model."""
 
 import gc
 import zlib
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
@@ -11,13 +12,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import torch
+from numpy.typing import NDArray
 
 from grammetry.errors import InputError
-from grammetry.models.alignment import Alignment, align, pool, shuffled_order
+from grammetry.models.alignment import pool, shuffled_order
 from grammetry.models.inspection import inspect_model
 from grammetry.models.memory import Planner, free_bytes
 from grammetry.models.network import Network, Places
 from grammetry.models.pieces import Pieces, Splitter
+from grammetry.models.points import Alignment, align, find_points
+from grammetry.models.states import read_states
+from grammetry.models.surprisal import Head
 from grammetry.models.vectors import Card, Settings, Vectors
 
 
@@ -48,13 +53,16 @@ class Extractor:
         if isinstance(model, Network):
             assert card, "a loaded model is inspected by open_model"
             self.network, self.card, self.split = model, card, tokenizer
+            card.check_surprisal(settings.surprisal, model.name)
             return
         self.card = card or inspect_model(
             model, tokenizer=tokenizer, allow_pickle=settings.allow_pickle
         )
+        self.card.check_surprisal(settings.surprisal, f"in {model}")
         self.split = Splitter(tokenizer or model)
         if gpus:
-            self._planner = Planner(model, self.card, settings.dtype, free_bytes(gpus))
+            free = free_bytes(gpus)
+            self._planner = Planner(model, self.card, settings.dtype, free, head=settings.surprisal)
             self._places = self._planner.places(longest, device)
         self.network = self._load()
 
@@ -66,6 +74,7 @@ class Extractor:
             dtype=self.settings.dtype,
             allow_pickle=self.settings.allow_pickle,
             untrained_seed=self.settings.seed if self.settings.control == "untrained" else None,
+            head=self.settings.surprisal,
         )
 
     network = cached_property(_load)  # so that a load which failed is tried again
@@ -104,7 +113,7 @@ class Extractor:
         return self.split(text).length
 
     def __call__(self, text: str, words: pd.DataFrame) -> Vectors:
-        """The vectors of the words, which give their `start` and `end` in the text."""
+        """The vectors of the points. The words give their `start` and `end` in the text."""
         return self.prepare(text, words)()
 
     def prepare(self, text: str, words: pd.DataFrame) -> Callable[[], Vectors]:
@@ -112,41 +121,62 @@ class Extractor:
         pieces = self.split(text)
         if not self.settings.windows:
             pieces.check_fits(self.card.context, "The text", "Cut it, or pass windows=True.")
-        return partial(self.forward, text, pieces, align(pieces, words["start"], words["end"]))
+        of_words = align(pieces, words["start"], words["end"])
+        points, alignment = find_points(self.settings.points, text, words, pieces, of_words)
+        notes: dict[str, Any] = {"pieces": len(pieces.ids), "unknown_pieces": pieces.unknown}
+        if self.settings.points != "words":
+            lost = np.setdiff1d(np.arange(len(words)), of_words.kept).tolist()
+            notes |= {"points": self.settings.points, "words": len(words), "without_piece": lost}
+        order = np.arange(len(pieces.ids))
+        if self.settings.control == "shuffled_words" and len(points):
+            rng = np.random.default_rng([self.settings.seed, zlib.crc32(text.encode())])
+            order = shuffled_order(of_words, len(order), rng)
+        return partial(self.forward, pieces, order, alignment, points, notes)
 
     @torch.no_grad()  # not inference mode, whose tensors a caller's model could cache and train on
-    def forward(self, text: str, pieces: Pieces, alignment: Alignment) -> Vectors:
-        kept = pd.DataFrame(
-            {"word": alignment.kept, "pieces": alignment.counts, "shared": alignment.shared}
-        )
-        counts = {"pieces": len(pieces.ids), "unknown_pieces": pieces.unknown}
-        if kept.empty:
-            return Vectors(torch.empty(self.card.layers + 1, 0, self.card.width), kept, counts)
+    def forward(
+        self,
+        pieces: Pieces,
+        order: NDArray[np.int64],
+        alignment: Alignment,
+        points: pd.DataFrame,
+        notes: dict[str, Any],
+    ) -> Vectors:
+        """The model reads the pieces in this `order`."""
+        if points.empty:
+            return Vectors(torch.empty(self.card.layers + 1, 0, self.card.width), points, notes)
         self.make_room(pieces.length)
-        ids = pieces.ids
-        if self.settings.control == "shuffled_words":
-            rng = np.random.default_rng([self.settings.seed, zlib.crc32(text.encode())])
-            order = shuffled_order(alignment, len(ids), rng)
-            ids, alignment = ids[order], Alignment(alignment.word, order.argsort()[alignment.piece])
-        states, notes = self._piece_states(ids.tolist(), pieces)
-        pooled = pool(states, alignment, self.settings.pooling)
+        states, surprisal, how = self._read(pieces.ids[order].tolist(), pieces)
+        place = order.argsort()
+        as_read = Alignment(alignment.point, place[alignment.piece])
+        pooled = pool(states, as_read, self.settings.pooling)
         if not torch.isfinite(pooled.sum()):
             raise InputError(
                 f"The model {self.network.name} gave NaN or infinity in {self.network.dtype}. "
                 "Run it in float32."
             )
-        return Vectors(pooled, kept, notes | counts)
+        if surprisal:
+            points = points.assign(surprisal=alignment.totals(np.concatenate(surprisal)[place]))
+        return Vectors(pooled, points, how | notes)
 
-    def _piece_states(self, ids: list[int], pieces: Pieces) -> tuple[list[Any], dict[str, Any]]:
+    def _read(self, ids: list[int], pieces: Pieces) -> tuple[list[Any], list[Any], dict[str, Any]]:
+        """The pieces' states, their surprisal in each window if it is asked for, and notes."""
+        network, settings, skipped = self.network, self.settings, len(pieces.prefix)
+        head = Head(network.whole, network.name) if settings.surprisal else None
         room = (self.card.context or pieces.length) - (pieces.length - len(ids))
-        parts = []
+        parts, surprisal = [], []
         for read, keep in windows(len(ids), room, causal=self.card.family == "decoder"):
-            states = self.network.states(pieces.framed(ids[read]), self.card.stack)
-            parts.append([state[len(pieces.prefix) :][keep] for state in states])
-        notes = {"windows": len(parts), "attention": self.network.attention}
-        if len(parts) == 1:
-            return parts[0], notes
-        return [torch.cat(state) for state in zip(*parts, strict=True)], notes
+            framed, own = pieces.framed(ids[read]), range(skipped + keep.start, skipped + keep.stop)
+            with ExitStack() as hooks:
+                held = hooks.enter_context(head.holding_back()) if head else []
+                states, modules = read_states(network, framed, self.card.stack, settings)
+            parts.append([state[own.start : own.stop] for state in states])
+            if head:
+                surprisal.append(head.surprisal(held[0], framed, own).numpy())
+        notes = {"windows": len(parts), "attention": network.attention}
+        if len(parts) > 1:
+            parts = [[torch.cat(state) for state in zip(*parts, strict=True)]]
+        return parts[0], surprisal, notes | ({"modules": modules} if modules else {})
 
 
 def windows(n_pieces: int, room: int, *, causal: bool) -> list[tuple[slice, slice]]:

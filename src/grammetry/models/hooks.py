@@ -1,6 +1,6 @@
 """Hooks on a model: ours, which watch its states, and a caller's, which may change them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -24,6 +24,25 @@ def watching(layers: Iterable[Any], see: Callable[[torch.Tensor], None]) -> Iter
         for layer in layers:
             hooks.enter_context(layer.register_forward_pre_hook(hook, with_kwargs=True))
         yield
+
+
+@contextmanager
+def recording(modules: Mapping[str, Any]) -> Iterator[list[tuple[str, Any]]]:
+    """Collect each module's name and output, in the order in which they are run.
+
+    Of several outputs it takes the first. It is copied, since the model may go on to change it.
+    """
+    outputs: list[tuple[str, Any]] = []
+    names = {module: name for name, module in modules.items()}
+
+    def hook(module: Any, _: tuple, output: Any) -> None:
+        first = output[0] if isinstance(output, tuple | list | dict) else output
+        outputs.append((names[module], first.clone() if torch.is_tensor(first) else None))
+
+    with ExitStack() as hooks:
+        for module in names:
+            hooks.enter_context(module.register_forward_hook(hook))
+        yield outputs
 
 
 def callers_hooks(model: Any) -> list[tuple[dict[int, Any], int, Any]]:

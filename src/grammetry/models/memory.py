@@ -5,11 +5,11 @@ from pathlib import Path
 
 import psutil
 import torch
-import transformers
 from accelerate import infer_auto_device_map
 
 from grammetry.models.gpus import pass_over
-from grammetry.models.network import Places, choose_attention, quietly, read_config
+from grammetry.models.network import Places, choose_attention, model_class, quietly, read_config
+from grammetry.models.surprisal import ROWS
 from grammetry.models.vectors import Card
 
 _SPARE = 2**29
@@ -21,11 +21,13 @@ _POSITION_BIAS_KEYS = ("relative_attention_num_buckets", "alibi")
 class Planner:
     """Divides a model between GPUs and main memory. It reads only the config, not the weights."""
 
-    def __init__(self, folder: Path, card: Card, dtype: str, free: Mapping[int, int]) -> None:
-        """`free` has the bytes that may be used on each GPU."""
+    def __init__(
+        self, folder: Path, card: Card, dtype: str, free: Mapping[int, int], *, head: bool = False
+    ) -> None:
+        """`free` has the bytes that may be used on each GPU. `head` is for surprisal."""
         config = read_config(folder)
         with torch.device("meta"), quietly():
-            self._model = transformers.AutoModel.from_config(
+            self._model = model_class(config, folder, head=head).from_config(
                 config,
                 dtype=dtype,
                 attn_implementation=choose_attention(config, on_cpu=False),
@@ -34,6 +36,7 @@ class Planner:
         self._config = self._model.config.get_text_config()
         self._folder, self._card, self._free = folder, card, free
         self._dtype = getattr(torch, dtype)
+        self._logits = 3 * 4 * ROWS * self._config.vocab_size if head else 0  # three copies
 
     def places(self, pieces: int, device: str) -> Places | None:
         """Where the weights go, so that each GPU keeps room for a document of so many pieces.
@@ -79,7 +82,7 @@ class Planner:
         # For each pair of pieces, torch's plain kernel holds two float32 and a flag for each head.
         # The masks take up to two float32 more.
         scores = window**2 * 9 * self._heads_scored_in_full()
-        return states + max(feed_forward, scores) + window**2 * 8 + _SPARE
+        return states + max(feed_forward, scores, self._logits) + window**2 * 8 + _SPARE
 
     def _heads_scored_in_full(self) -> int:
         """The heads whose scores of all pairs are held at once: none with one of the fused kernels.

@@ -26,11 +26,14 @@ Places = dict[str, int | str]
 class Network:
     """The layers of a model that read text: of an encoder-decoder, the encoder."""
 
-    def __init__(self, model: Any, name: str, missing: Iterable[str] = ()) -> None:
-        """`name` follows "the model" in messages."""
+    def __init__(
+        self, model: Any, name: str, missing: Iterable[str] = (), whole: Any = None
+    ) -> None:
+        """`name` follows "the model" in messages. `whole` is the model with its task head."""
         self.name, self.module = name, _text_reader(model)
+        self.whole = model if whole is None else whole
         self.config = getattr(self.module, "config", model.config).get_text_config()
-        tensors = model.state_dict(keep_vars=True) if missing else {}
+        tensors = self.whole.state_dict(keep_vars=True) if missing else {}
         self.missing = {name: tensors[name] for name in sorted(missing)}
         """The tensors that the files lack, and that transformers has filled in."""
         self.dtype = next(self.module.parameters()).dtype
@@ -48,11 +51,12 @@ class Network:
         dtype: str = "float32",
         allow_pickle: bool = False,
         untrained_seed: int | None = None,
+        head: bool = False,
     ) -> Self:
         """Load the weights into their `places`, or else onto the CPU.
 
         The `dtype` "auto" keeps the weights as they are stored. With `untrained_seed` they are
-        drawn as for the start of training.
+        drawn as for the start of training. `head` loads a decoder's language-model head too.
         """
         config = read_config(folder)
         options = {
@@ -60,18 +64,25 @@ class Network:
             "attn_implementation": choose_attention(config, on_cpu=not places),
             "trust_remote_code": False,
         }
+        kind = model_class(config, folder, head=head)
         if untrained_seed is None:
-            model, missing = _pretrained(folder, places, allow_pickle, **options)
+            model, missing = _pretrained(kind, folder, places, allow_pickle, **options)
         else:
-            model, missing = _untrained(config, places, untrained_seed, **options), []
-        return cls(model.eval(), f"in {folder}", missing)
+            model, missing = _untrained(kind, config, places, untrained_seed, **options), []
+        if head and missing:
+            raise InputError(
+                f"The weights in {folder} lack {min(missing)}, which surprisal needs. Save the "
+                "model from AutoModelForCausalLM, or leave surprisal out."
+            )
+        model.eval()
+        return cls(model.base_model if head else model, f"in {folder}", missing, model)
 
     @classmethod
     @contextmanager
     def borrowed(cls, model: Any) -> Iterator[Self]:
-        """A caller's model, without its task head. Its dropout is off until it is given back."""
+        """A caller's model. Its dropout is off until it is given back."""
         training = [module for module in model.modules() if module.training]
-        network = cls((model.eval() if training else model).base_model, "that was given")
+        network = cls((model.eval() if training else model).base_model, "that was given", (), model)
         try:
             yield network
         finally:
@@ -95,23 +106,24 @@ class Network:
         """The mode of BigBird's last pass."""
         return getattr(self.module, "attention_type", None)
 
-    def states(self, ids: list[int], stack: str) -> list[torch.Tensor]:
-        """What enters each layer of the stack, then the last state: each (pieces, width)."""
+    def states(self, ids: list[int], stack: str, *, head: bool = False) -> list[torch.Tensor]:
+        """What enters each layer of the stack, then the last state: each (pieces, width).
+
+        With `head`, the pass goes on through the task head.
+        """
         states: list[torch.Tensor] = []
         with watching(self.module.get_submodule(stack).children(), states.append):
-            last = self.reported_states(ids)[-1]
+            last = self.reported_states(ids, head=head)[-1]
         return [*(rows(state, len(ids)) for state in states), last]
 
     @torch.no_grad()
-    def reported_states(self, ids: list[int]) -> list[torch.Tensor]:
+    def reported_states(self, ids: list[int], *, head: bool = False) -> list[torch.Tensor]:
         """What transformers calls the hidden states, which is not the same for all models."""
         self.check_pieces(ids)
         self.restore_attention()
-        options = {"output_hidden_states": True, "return_dict": True}
-        if "use_cache" in signature(self.module.forward).parameters:
-            options["use_cache"] = False
+        module = self.whole if head else self.module
         try:
-            output = self.module(input_ids=torch.tensor([ids], device=self.device), **options)
+            output = run_once(module, torch.tensor([ids], device=self.device))
             return [rows(state, len(ids)) for state in output.hidden_states]
         except torch.OutOfMemoryError:
             raise InputError(
@@ -119,7 +131,7 @@ class Network:
                 "pieces. Use shorter texts, bfloat16 or more GPUs."
             ) from None
         except Exception as error:  # each architecture fails in a way of its own
-            if callers_hooks(self.module):
+            if callers_hooks(module):
                 raise  # one of them may be the cause, and its author needs the traceback
             raise InputError(
                 f"The model {self.name} cannot be run on {len(ids):,} pieces of text alone: "
@@ -147,6 +159,12 @@ def quietly() -> Iterator[None]:
         transformers.logging.set_verbosity(verbosity)
 
 
+def run_once(module: Any, ids: torch.Tensor) -> Any:
+    """The output of one pass, with its states and with nothing kept for a next one."""
+    options = {"use_cache": False} if "use_cache" in signature(module.forward).parameters else {}
+    return module(input_ids=ids, output_hidden_states=True, return_dict=True, **options)
+
+
 def rows(state: torch.Tensor, n_pieces: int) -> torch.Tensor:
     """A state without its batch of one (which XLNet puts second) or BigBird's padding."""
     return torch.atleast_1d(state.squeeze(0 if len(state) == 1 else 1))[:n_pieces]
@@ -164,14 +182,23 @@ def read_config(folder: Path) -> Any:
         ) from None
 
 
+def model_class(config: Any, folder: Path, *, head: bool) -> Any:
+    if head and type(config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
+        raise InputError(
+            f"transformers has no language-model head for the model in {folder}. "
+            "Leave surprisal out, or choose another model."
+        )
+    return transformers.AutoModelForCausalLM if head else transformers.AutoModel
+
+
 @quietly()
 def _pretrained(
-    folder: Path, places: Places | None, allow_pickle: bool, **options: Any
+    kind: Any, folder: Path, places: Places | None, allow_pickle: bool, **options: Any
 ) -> tuple[Any, Iterable[str]]:
     """The model, and the names of the tensors that its files lack."""
     options["use_safetensors"] = None if allow_pickle else True
     try:
-        model, report = transformers.AutoModel.from_pretrained(
+        model, report = kind.from_pretrained(
             folder, device_map=places, output_loading_info=True, **options
         )
     except Exception as error:  # safetensors raises its own kind
@@ -182,10 +209,10 @@ def _pretrained(
     return model, report["missing_keys"]
 
 
-def _untrained(config: Any, places: Places | None, seed: int, **options: Any) -> Any:
+def _untrained(kind: Any, config: Any, places: Places | None, seed: int, **options: Any) -> Any:
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        model = transformers.AutoModel.from_config(config, **options)
+        model = kind.from_config(config, **options)
     return dispatch_model(model, places) if places else model
 
 

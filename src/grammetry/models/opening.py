@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import torch
 
 from grammetry.config.entries import ModelSource
-from grammetry.config.study import Dtype, Pooling
+from grammetry.config.study import Dtype
 from grammetry.errors import InputError, suggest
 from grammetry.models.extractor import Extractor
 from grammetry.models.fetch import fetch_model
@@ -39,9 +39,9 @@ def open_model(
     An id or a folder stays loaded until another is opened. A loaded model has its dropout turned
     off inside the `with` block, and is then left as it was.
     """
-    for name, options in [("pooling", get_args(Pooling)), ("dtype", get_args(Dtype))]:
-        if (value := getattr(settings, name)) not in options:
-            raise InputError(f"{name} cannot be {value!r}. {suggest(str(value), options)}")
+    if settings.dtype not in (dtypes := get_args(Dtype)):
+        hint = suggest(str(settings.dtype), dtypes)
+        raise InputError(f"dtype cannot be {settings.dtype!r}. {hint}")
     loaded = isinstance(model, torch.nn.Module)
     if loaded == (tokenizer is None) or (loaded and not hasattr(model, "base_model")):
         raise InputError(
@@ -64,7 +64,8 @@ def _absolute(name: str | Path) -> str:
 
 
 def _load(model: str, revision: str, settings: Settings, device: str) -> Extractor:
-    key = (model, revision, settings, device)
+    loading = settings.dtype, settings.allow_pickle, settings.control, settings.seed
+    key = (model, revision, *loading, settings.surprisal, device)
     if key not in _last_loaded:
         gpus = usable_gpus(device)
         source = ModelSource(id=model, revision=revision, allow_pickle=settings.allow_pickle)
@@ -73,6 +74,7 @@ def _load(model: str, revision: str, settings: Settings, device: str) -> Extract
             _last_loaded.clear()
             gc.collect()
         _last_loaded[key] = Extractor(folder, settings, gpus, device=device)
+    _last_loaded[key].settings = settings  # the others decide nothing about what is loaded
     return _last_loaded[key]
 
 

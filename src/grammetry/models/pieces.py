@@ -11,6 +11,7 @@ import numpy as np
 import transformers
 from numpy.typing import NDArray
 
+from grammetry.config.limits import MAX_WORDS
 from grammetry.errors import InputError, gist
 from grammetry.models.files import refuse_own_code
 
@@ -46,6 +47,14 @@ class Pieces:
             raise InputError(
                 f"{what} has {self.length:,} pieces, and the model takes {context:,}. "
                 f"Nothing is ever truncated. {cure}"
+            )
+
+    def check_few(self, what: str, cure: str) -> None:
+        """Refuse more pieces than one cloud can have points."""
+        if len(self.ids) > MAX_WORDS:
+            raise InputError(
+                f"{what} has {len(self.ids):,} pieces, over a cloud's limit of {MAX_WORDS:,} "
+                f"points. {cure}"
             )
 
 

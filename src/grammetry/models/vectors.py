@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
+from grammetry.errors import InputError
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -22,10 +24,17 @@ class Card:
     stack: str
     """The name of the list of layers inside the model, such as `encoder.layer`."""
 
+    def check_surprisal(self, asked: bool, name: str) -> None:
+        if asked and self.family == "encoder":
+            raise InputError(
+                f"The model {name} is an encoder. It sees each word that it would have to predict, "
+                "so it has no surprisal. Leave surprisal out, or choose a decoder such as GPT-2."
+            )
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """What decides a word's vector, besides the model's files and the text."""
+    """What decides a point's vector, besides the model's files and the text."""
 
     pooling: Literal["mean", "first", "last"] = "mean"
     dtype: Literal["float32", "bfloat16", "float16"] = "float32"
@@ -33,20 +42,31 @@ class Settings:
     allow_pickle: bool = False
     control: Literal["untrained", "shuffled_words"] | None = None
     seed: int = 0
+    points: Literal["words", "pieces", "sentences"] = "words"
+    final_norm: bool = True
+    modules: tuple[str, ...] = ()
+    """Patterns of names. If there are any, these modules' outputs are the states."""
+    surprisal: bool = False
 
 
 @dataclass(frozen=True)
 class Vectors:
-    """A document's word vectors, whether fresh from a model or read from a store."""
+    """The vectors of a document's points, whether fresh from a model or read from a store."""
 
     states: Any
     """Float32, (states, words, width): a tensor on the model's device, or a lazy array."""
     words: "pd.DataFrame"
-    """A row for each word that has a vector: its index `word`, its number of `pieces`, and
-    whether one of them is `shared` with another word."""
+    """A row for each point that has a vector, as `models/points.py` describes it, and its
+    `surprisal` if that was asked for."""
     notes: dict[str, Any]
     """How the model read the document: the number of `windows`, BigBird's `attention`, and the
     number of `pieces`, of which `unknown_pieces` stand for text that the vocabulary lacks."""
+
+    def without_piece(self, n_words: int) -> list[int]:
+        """The words that the tokenizer gave no piece. Other points than words note them."""
+        if "without_piece" in self.notes:
+            return list(self.notes["without_piece"])
+        return sorted(set(range(n_words)).difference(self.words["word"]))
 
     @property
     def array(self) -> Any:

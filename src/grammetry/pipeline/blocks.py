@@ -20,7 +20,7 @@ from grammetry import __version__
 from grammetry.atomic import write_text
 from grammetry.config.load import MAIN
 from grammetry.config.plan import Plan, Run, span
-from grammetry.config.study import Estimator
+from grammetry.config.study import SURPRISAL, Estimator
 from grammetry.corpus.excerpts import Tagged
 from grammetry.digests import key
 from grammetry.engine.measure import Model, measure_documents
@@ -66,7 +66,8 @@ class StudyModel(ExitStack):
     def of(cls, plan: Plan, run: Run, documents: dict[int, Tagged], threads: int) -> "StudyModel":
         entry, extraction = plan.models[run.model], plan.study.extraction
         settings = Settings(
-            pooling=plan.methods[run.variant].pooling,
+            **plan.methods[run.variant].of_states,
+            surprisal=SURPRISAL in estimator_of(plan, plan.extraction(run)).measures,
             dtype=extraction.dtype,
             windows=extraction.windows,
             allow_pickle=entry.allow_pickle,
@@ -77,8 +78,11 @@ class StudyModel(ExitStack):
             plan, run.model, settings, [each.text for each, _ in documents.values()], threads
         )
 
+    def key(self, text: str, words: pd.DataFrame) -> str:
+        return states_key(self.method, text, words, self._settings.points)
+
     def prepare(self, text: str, words: pd.DataFrame) -> Callable[[], Vectors]:
-        if (wanted := states_key(self.method, text, words)) in self.shelf:
+        if (wanted := self.key(text, words)) in self.shelf:
             return lambda: self.shelf[wanted]
         extractor, made = self._loaded
         forward = extractor.prepare(text, words)
@@ -121,18 +125,19 @@ class _StoredStates:
 
     device = "cpu"
 
-    def __init__(self, folder: Path, method: str) -> None:
-        self._store, self._method = Store(folder), method
+    def __init__(self, folder: Path, model: StudyModel) -> None:
+        self._store, self._key = Store(folder), model.key
 
     def prepare(self, text: str, words: pd.DataFrame) -> Callable[[], Vectors]:
-        return lambda: self._store.find(states_key(self._method, text, words))
+        return lambda: self._store.find(self._key(text, words))
 
 
 def estimator_of(plan: Plan, run: Run) -> Estimator:
     """Variants, and the classifiers' documents, go without what only the curves need."""
     purpose = plan.samples[run.sample].purpose if run.variant == MAIN else None
-    return Estimator(
-        **plan.methods[run.variant].model_dump(include=set(Estimator.model_fields)),
+    return plan.methods[run.variant].estimator(
+        plan.study.classes,
+        plan.study.seed,
         measures=measure_digests(plan.study.measures) if purpose in ("curves", "compare") else {},
         without_outliers=purpose == "curves" and run.model in plan.trained,
     )
@@ -179,7 +184,7 @@ def measure(
     measures = load_measures(plan.study.measures) if estimator.measures else []
     with StudyModel.of(plan, run, documents, threads) as model:
         cache = _cache(model, estimator, layers)
-        source: Model = _StoredStates(states, model.method) if states else model
+        source: Model = _StoredStates(states, model) if states else model
         provenance = model.provenance | estimator.model_dump() | {"max_documents": plan.limit(run)}
         with cache.packs:
             done = measure_documents(
@@ -213,7 +218,7 @@ def means(folder: Path, plan: Plan, run: Run, block: str, threads: int) -> None:
         method = key(STAGE_VERSIONS["means"], model.method, classes)
         with vector_cache(model.study, "means", method) as cache:
             for number, (document, words) in progress(documents.items()):
-                states = states_key(model.method, document.text, words)
+                states = model.key(document.text, words)
                 used.append(key(method, states, words["upos"].tolist()))
                 values = cache.get(used[-1], average, document.text, words)[0]["value"].to_numpy()
                 found[number] = values.reshape(record.layers + 1, len(groups), record.width)

@@ -1,16 +1,19 @@
 """The job that refuses, before any long one starts, what a study could not finish."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from grammetry.config.limits import MAX_WORDS
 from grammetry.config.plan import Plan, Sample
 from grammetry.config.sizes import BlockSize, Shape, slots
+from grammetry.config.study import SURPRISAL
 from grammetry.corpus.excerpts import unequal_lengths
+from grammetry.engine.cloud import UNEQUAL_CLOUDS
+from grammetry.engine.measure import measure_names
 from grammetry.engine.own_measures import load_measures
 from grammetry.errors import InputError
-from grammetry.geometry.measures import word_functions
 from grammetry.pipeline.job import importing
 from grammetry.progress import log
 from grammetry.store.formats import DocumentReader
@@ -20,14 +23,17 @@ from grammetry.store.records import ModelRecord
 
 def study(plan: Plan) -> None:
     """The cheapest checks come first."""
-    word_functions(load_measures(plan.study.measures))
+    measure_names(load_measures(plan.study.measures))
     records = {name: ModelRecord.read(Path(Paths(plan).model(name))) for name in plan.models}
     _warn_of_unequal_lengths(plan)
+    if plan.study.compare.corpora and plan.study.method.changes_size:
+        log.warning("Warning: %s", UNEQUAL_CLOUDS)
     _warn_of_twins({name: records[name] for name in plan.trained})
     for sample in plan.samples.values():
         _check_words(plan, sample)
     for name, record in records.items():
         _check_declared(plan, name, record)
+        record.card.check_surprisal(SURPRISAL in plan.study.measures, name)
     _check_disk(plan, records)
     for name, record in records.items():
         _check_pieces(plan, name, record)
@@ -90,6 +96,9 @@ def _check_disk(plan: Plan, records: dict[str, ModelRecord]) -> None:
     for run in plan.extractions:
         rows, record = _lengths(plan, run.sample), records[run.model]
         shape = Shape(record.layers, record.width)
+        if plan.methods[run.variant].points == "pieces":
+            split, texts = _splitter(record), _reader(plan, run.sample).read_all(["text"])["text"]
+            rows["n_words"] = [len(split(text).ids) for text in texts]
         for _, words in rows.groupby(rows["document"] // plan.block_length(run.sample))["n_words"]:
             sizes.append(BlockSize(shape, len(words), words.mean()).store_bytes / 1e9)
     if (worst := sum(sorted(sizes)[-count:])) > max_gb:
@@ -101,15 +110,22 @@ def _check_disk(plan: Plan, records: dict[str, ModelRecord]) -> None:
         )
 
 
+def _splitter(record: ModelRecord) -> Any:
+    with importing():
+        from grammetry.models.pieces import Splitter
+
+    record.check_files()
+    return Splitter(record.tokenizer)
+
+
 def _check_pieces(plan: Plan, model: str, record: ModelRecord) -> None:
     """Every document must fit into the model's context, and the longest onto the GPUs."""
     extraction, longest = plan.study.extraction, 0
     with importing():  # takes seconds, which no other refusal should wait for
         from grammetry.models.memory import check_gpu_memory
-        from grammetry.models.pieces import Splitter
 
-    record.check_files()
-    split = Splitter(record.tokenizer)
+    split = _splitter(record)
+    of_pieces = {run.sample for run in plan.runs if plan.methods[run.variant].points == "pieces"}
     for sample in plan.samples.values():
         if sample.purpose == "topics" and record.family == "decoder":  # only encoders read these
             continue
@@ -117,8 +133,10 @@ def _check_pieces(plan: Plan, model: str, record: ModelRecord) -> None:
         cure = f"Lower {key}, or set `extraction: {{windows: true}}` for overlapping windows."
         for name, text in _reader(plan, sample.name).read_all(["id", "text"]).to_numpy():
             longest = max(longest, (pieces := split(text)).length)
+            what = f"For the model {model}, document {name!r} of {sample.name}"
+            if sample.name in of_pieces:
+                pieces.check_few(what, f"Lower {key}.")
             if not extraction.windows:
-                what = f"For the model {model}, document {name!r} of {sample.name}"
                 pieces.check_fits(record.context, what, cure)
     device, gpus = extraction.device, plan.models[model].gpus
     check_gpu_memory(

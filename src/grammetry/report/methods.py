@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from grammetry.analyses.reporting import Results, counted, from_sections, listed, tag_key
 from grammetry.config.entries import Corpus
+from grammetry.config.study import SURPRISAL, Method, Study
 
 _POOLING = {"mean": "the mean of its pieces", "first": "its first piece", "last": "its last piece"}
 _LENGTH = {"whitespace": "counted between spaces", "tagger": "as the tagger counts them"}
@@ -100,6 +101,38 @@ def _words(results: Results) -> Iterator[str]:
     yield tag_key(results)
 
 
+def _point(method: Method) -> str:
+    if method.points == "pieces":
+        return "took each of a model's pieces as a point, with the tag of its word"
+    whose = "a word's vector" if method.points == "words" else "a point each sentence, with"
+    return f"took as {whose} {_POOLING[method.pooling]}"
+
+
+def _choices(study: Study) -> Iterator[str]:
+    """What was chosen otherwise than by default."""
+    method = study.method
+    if method.points != "words":
+        yield f"Where this report speaks of measured words, it means those {method.points}."
+    if not method.final_norm:
+        yield "The last state was taken before the model's final norm."
+    if tags := method.estimator(study.classes, study.seed).tags:
+        yield f"Only {method.points} tagged {listed(tags)} were measured, or could be neighbours."
+    if method.repeats == "once":
+        yield (
+            "Of each lower-cased form in a document, only one occurrence was measured, drawn with "
+            f"the seed {study.seed}."
+        )
+    if tags or method.repeats == "once":
+        yield "The models read the other words too."
+    if study.compare.corpora and method.changes_size:
+        yield "Excerpts of equally many words could therefore have unequally many points."
+    if SURPRISAL in study.measures:
+        yield (
+            "A point's surprisal is minus the sum of the natural logarithms of its pieces' "
+            "probabilities. It has no layer of its own, and is listed at the last one."
+        )
+
+
 def _models(results: Results) -> Iterator[str]:
     study, records = results.study, results.provenance["models"]
     models = [
@@ -107,10 +140,8 @@ def _models(results: Results) -> Iterator[str]:
         f"{counted(records[name]['layers'], 'layer')})"
         for name, title in results.trained.items()
     ]
-    yield (
-        f"We ran {listed(models)} in {study.extraction.dtype}, and took as a word's vector "
-        f"{_POOLING[study.method.pooling]}."
-    )
+    yield f"We ran {listed(models)} in {study.extraction.dtype}, and {_point(study.method)}."
+    yield from _choices(study)
     for name, title in results.titles.items():
         if (entry := study.define.models[name]).control:
             most = entry.max_documents
@@ -124,5 +155,6 @@ def _models(results: Results) -> Iterator[str]:
     ]
     if counts:
         yield f"Documents over the context were read in overlapping windows: {listed(counts)}."
+        yield "In a model with learnt positions, that lowers the early layers' cID."
     else:
         yield "Each measured document was read whole, with no truncation."

@@ -12,7 +12,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from grammetry.config.study import Estimator
+from grammetry.config.study import Estimator, Points
 from grammetry.corpus.tagger import Tagger
 from grammetry.digests import key
 from grammetry.models.vectors import Settings
@@ -49,12 +49,15 @@ def vector_cache(study: Path, stage: str, method: str) -> Packs:
 def states_method(model_digest: str, settings: Settings) -> str:
     """`windows` and `allow_pickle` are left out, since they only decide what is refused."""
     deciding = [settings.pooling, settings.dtype, settings.control, settings.seed]
-    return key(STAGE_VERSIONS["states"], model_digest, deciding)
+    later = ("points", "final_norm", "modules", "surprisal")  # only if they are not the default
+    changed = [(n, value) for n in later if (value := getattr(settings, n)) != getattr(Settings, n)]
+    return key(STAGE_VERSIONS["states"], model_digest, [*deciding, *changed])
 
 
-def states_key(method: str, text: str, words: pd.DataFrame) -> str:
+def states_key(method: str, text: str, words: pd.DataFrame, points: Points = "words") -> str:
     """A model is given the text, and where its words lie. It is not given their tags."""
-    return key(method, text_key(text, words))
+    sentences = [words["sentence"].tolist()] if points == "sentences" else []
+    return key(method, text_key(text, words), *sentences)
 
 
 @dataclass
@@ -72,9 +75,12 @@ class GeometryCache:
 
     def keys(self, text: str, words: pd.DataFrame) -> dict[str, str]:
         """The `key` of a document's geometry, with those of its states and its text."""
-        states = states_key(self.states_method, text, words)
+        states = states_key(self.states_method, text, words, self.estimator.points)
         left_out = [] if self.estimator.punctuation else (words["upos"] == "PUNCT").tolist()
-        own = key(self._under(states), words["form"].tolist(), left_out)
+        # A choice of tags rests on them, and a user's measure can see them and the sentences.
+        seen = bool(self.estimator.tags) or any(self.estimator.measures.values())
+        about = [words["upos"].tolist(), words["sentence"].tolist()] if seen else []
+        own = key(self._under(states), words["form"].tolist(), left_out, *about)
         return {"key": own, "states_key": states, "text_key": text_key(text, words)}
 
     def _under(self, states: str) -> str:

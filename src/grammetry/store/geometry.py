@@ -15,10 +15,11 @@ import pandas as pd
 import pyarrow as pa
 
 from grammetry.config.study import Estimator
-from grammetry.corpus.document import keep_words, new_rows
+from grammetry.corpus.document import new_rows
 from grammetry.errors import InputError
 from grammetry.geometry.further import with_scales
 from grammetry.geometry.result import Geometry, Measured
+from grammetry.models.points import OWN_COLUMNS, with_tags
 from grammetry.store.formats import DocumentReader, write_documents
 
 _MEASURES = {
@@ -41,7 +42,8 @@ _MEASURES = {
 }
 _KEPT = {"word": "int32", "pieces": "int32", "shared": "bool"}
 _POINTERS = ("point", "neighbour", "barred_neighbour")
-"""Stored as values of `word`, so that they join to the words table."""
+"""Stored as values of `word`, so that they join to the words table; among pieces, of `piece`."""
+_OF_POINTS = (*_KEPT, *OWN_COLUMNS["pieces"])
 
 _FURTHER, _REST = "measure_", "without_outliers_"
 _OF_REST = ("tau", "point", "k_a", "k_b", "rank_to_first", "rank_to_last")
@@ -50,7 +52,7 @@ _OF_REST = ("tau", "point", "k_a", "k_b", "rank_to_first", "rank_to_last")
 def columns(estimator: Estimator) -> dict[str, str]:
     further = {_FURTHER + name: "float32" for name in with_scales(sorted(estimator.measures))}
     rest = {_REST + name: _MEASURES[name] for name in _OF_REST if estimator.without_outliers}
-    return {"layer": "int16"} | _KEPT | _MEASURES | further | rest
+    return {"layer": "int16"} | _KEPT | OWN_COLUMNS[estimator.points] | _MEASURES | further | rest
 
 
 def to_rows(
@@ -59,17 +61,18 @@ def to_rows(
     types: dict[str, str],
     rest: tuple[np.ndarray, Geometry] | None = None,
 ) -> pa.Table:
-    """One document's rows. `kept` gives `word`, `pieces` and `shared` for each measured word.
+    """One document's rows. `kept` is the table of its measured points.
 
     `rest` has the rows of `kept` that are no outliers, and their own geometry. Its columns are
     missing for an outlier, and throughout a document that has none.
     """
-    arrays = {"layer": geometry.layers[:, None]} | {name: kept[name].to_numpy() for name in _KEPT}
-    arrays |= _pointing_at(arrays["word"], geometry, _MEASURES)
+    arrays = {name: kept[name].to_numpy() for name in _OF_POINTS if name in kept}
+    arrays["layer"], number = geometry.layers[:, None], _numbers(arrays)
+    arrays |= _pointing_at(number, geometry, _MEASURES)
     arrays |= {_FURTHER + name: values for name, values in geometry.values.items()}
     shape = geometry.point.shape
     if rest:
-        for name, values in _pointing_at(arrays["word"][rest[0]], rest[1], _OF_REST).items():
+        for name, values in _pointing_at(number[rest[0]], rest[1], _OF_REST).items():
             arrays[_REST + name] = np.full(shape, np.nan)
             arrays[_REST + name][:, rest[0]] = values
 
@@ -94,6 +97,11 @@ def _cloud_column(values: np.ndarray, shape: tuple[int, ...]) -> pa.Array:
     return pa.array(cells.ravel())
 
 
+def _numbers(kept: dict[str, Any]) -> Any:
+    """What tells one point from another. A word can have several pieces."""
+    return kept["piece" if "piece" in kept else "word"]
+
+
 def _pointing_at(word: np.ndarray, geometry: Geometry, names: Iterable[str]) -> dict[str, Any]:
     arrays, word = {name: getattr(geometry, name) for name in names}, np.append(word, -1)
     pointers = {name: word[arrays[name]] for name in _POINTERS if name in arrays}
@@ -105,13 +113,13 @@ def from_rows(rows: pa.Table) -> tuple[Geometry, dict[str, np.ndarray]]:
     shape = (len(rows["layer"].unique()), -1)
     names = [name for name in rows.column_names if not name.startswith(_REST)]
     arrays: dict[str, Any] = {name: rows[name].to_numpy().reshape(shape) for name in names}
-    kept = {name: arrays.pop(name)[0] for name in _KEPT}
+    kept = {name: arrays.pop(name)[0] for name in _OF_POINTS if name in arrays}
     values = {}
     for name in (name for name in names if name.startswith(_FURTHER)):
         cells = arrays.pop(name)
         of_cloud = not rows[name].null_count and np.isnan(cells).any()
         values[name.removeprefix(_FURTHER)] = cells[:, 0] if of_cloud else cells
-    row_of = new_rows(kept["word"], int(kept["word"].max()) + 1)
+    row_of = new_rows(_numbers(kept), int(_numbers(kept).max()) + 1)
     arrays |= {name: row_of[arrays[name]] for name in _POINTERS if name in arrays}
     layers, tau = arrays.pop("layer")[:, 0].astype(int), arrays.pop("tau")[:, 0]
     absent: dict[str, Any] = dict.fromkeys(_MEASURES.keys() - {"tau"})
@@ -120,7 +128,8 @@ def from_rows(rows: pa.Table) -> tuple[Geometry, dict[str, np.ndarray]]:
 
 def rest_from_rows(rows: pa.Table) -> tuple[Geometry, dict[str, np.ndarray]]:
     """The same for the words that were measured again without the outliers."""
-    names = {name: name for name in ("layer", *_KEPT)} | {_REST + n: n for n in _OF_REST}
+    names = {name: name for name in ("layer", *_OF_POINTS) if name in rows.column_names}
+    names |= {_REST + name: name for name in _OF_REST}
     rest = rows.select(list(names)).rename_columns(names)
     return from_rows(rest.filter(rest["point"].is_valid()))
 
@@ -205,7 +214,7 @@ def read_measured(
     if rows["layer"].unique().to_pylist() != list(range(provenance["layers"] + 1)):
         raise _gap(files[0].path.parent, f"a layer of document {document}")
     geometry, kept = from_rows(rows)
-    kept_words = keep_words(tagged, kept)
+    kept_words = with_tags(kept, tagged)
     measured = Measured(document, kept_words, replace(geometry, words=kept_words))
     if not outliers:
         return measured
@@ -214,7 +223,7 @@ def read_measured(
     if rows[_REST + "point"].null_count == len(rows):  # too few words were left
         return measured
     geometry, kept = rest_from_rows(rows)
-    rest = Measured(document, keep_words(tagged, kept), geometry)
+    rest = Measured(document, with_tags(kept, tagged), geometry)
     return replace(measured, without_outliers=rest)
 
 

@@ -119,6 +119,7 @@ class Store:
 def _write(path: Path, key: str, vectors: Vectors) -> None:
     states = vectors.array
     _, n_words, width = states.shape
+    words = vectors.words.astype(object).where(vectors.words.notna(), None)  # JSON has no NaN
     # Activations hardly compress; the checksum and the NaN fill make damage show.
     array = zarr.create_array(
         path,
@@ -130,7 +131,7 @@ def _write(path: Path, key: str, vectors: Vectors) -> None:
         fill_value=np.nan,
         dimension_names=("state", "word", "width"),
         chunk_key_encoding={"name": "default", "separator": "."},  # three folders fewer
-        attributes={"key": key, "words": vectors.words.to_dict("list"), "notes": vectors.notes},
+        attributes={"key": key, "words": words.to_dict("list"), "notes": vectors.notes},
         config={"write_empty_chunks": True},
     )
     array[:] = states

@@ -11,6 +11,8 @@ _SCRIPTS = [f"scripts/{name}.js" for name in ("curves", "word", "document")]
 
 def groupings(study: Study, purpose: str = "curves") -> list[str]:
     """The tags, and then the other ways in which a sample's words are grouped."""
+    if study.method.points == "sentences":  # which have no tags
+        return ["all"]
     of_series = ("class",) if study.series.models else ()
     others = {"curves": (*study.curves.groupings, *of_series), "compare": ("class", "all")}
     return list(dict.fromkeys(["upos", *others.get(purpose, ())]))

@@ -1,6 +1,7 @@
 """Figures 1 and 4: cII and cID over layers, a column for each corpus and model."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ def figure1(
     cid: pd.DataFrame, cii: pd.DataFrame, correlations: pd.DataFrame, layout: Layout
 ) -> Figure:
     """cII to the first and the last state, cID, and the correlation of cID with cII."""
+    layout = _with_subject(cid, layout)
     groups, columns = _groups(cid, layout), _columns(layout)
     figure, blocks = grid(len(columns), (3.5, 8.4), (4, 1))
     rows = {
@@ -62,6 +64,7 @@ def figure1(
 def figure4(cid: pd.DataFrame, layout: Layout) -> Figure:
     """Each group's cID scaled to 0..1, so that the shapes of the curves can be compared."""
     scaled = cid.assign(mean=cid["normalised_mean"], se=cid["normalised_se"])
+    layout = _with_subject(cid, layout)
     groups, columns = _groups(cid, layout), _columns(layout)
     figure, blocks = grid(len(columns), (3.5, 2.8))
     for (axes,), (title, key) in zip(blocks, columns.items(), strict=True):
@@ -71,6 +74,11 @@ def figure4(cid: pd.DataFrame, layout: Layout) -> Figure:
     _label_rows(blocks[:, 0], "normalised cID")
     legend(figure, blocks[0, 0].lines, "outside upper center")
     return figure
+
+
+def _with_subject(cid: pd.DataFrame, layout: Layout) -> Layout:
+    """Sentences have no tags, so the one curve of them all is drawn."""
+    return replace(layout, subject="all") if set(cid["grouping"]) == {"all"} else layout
 
 
 def _both_tests(

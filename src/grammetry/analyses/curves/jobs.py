@@ -49,7 +49,8 @@ def group(
     """`cid` and `cii` hold those measures of the long `table` again, with a column for each."""
     sample, tally = MeasuredSample(words, geometry), Tally()
     labellers = {name: grouping(name, classes) for name in groupings}
-    documents = counting_words(progress(sample, len(sample)), classes, tally)
+    points = next(iter(sample.notes.values()), {}).get("points", "words")
+    documents = counting_words(progress(sample, len(sample)), classes, tally, points)
     unused = set(groupings)
     with (
         write_batches(table, COLUMNS) as write_values,
@@ -61,7 +62,7 @@ def group(
             write_values(rows)
             write_cid(rows[rows["measure"] == "cid"].rename(columns={"value": "cid"}))
             write_cii(_by_direction(rows))
-            count_values(rows, tally)
+            count_values(rows, tally, groupings[0])
             unused -= set(rows["grouping"].unique())
     for name in sorted(unused):
         log.warning("Warning: no word of %s is in any group of '%s'.", corpus, name)

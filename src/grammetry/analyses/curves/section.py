@@ -37,10 +37,13 @@ def methods(results: Results) -> Iterator[str]:
     metric, of_cii = (_METRICS[each or method.metric] for each in (None, method.cii_metric))
     other = f", by {of_cii} distance" if of_cii != metric else ""
     first = "the first layer's output" if method.first_state else "the embedding output"
+    tags = method.estimator(results.study.classes, results.study.seed).tags
+    kept = method.punctuation and (not tags or "PUNCT" in tags)
+    marks = f" and with punctuation {'kept among' if kept else 'taken out of'} the neighbours"
+    marks, whose = ("", "the cloud's") if method.points == "sentences" else (marks, "each tag's")
     yield (
-        f"Within each document and layer, by {metric} distance and with punctuation "
-        f"{'kept among' if method.punctuation else 'taken out of'} the neighbours, we estimated "
-        f"each tag's conditional intrinsic dimension (cID) with ABIDE at level {method.alpha:g} "
+        f"Within each document and layer, by {metric} distance{marks}, we estimated "
+        f"{whose} conditional intrinsic dimension (cID) with ABIDE at level {method.alpha:g} "
         "(Di Noia et al. 2024), and "
         f"its conditional information imbalance (cII; Glielmo et al. 2022) to {first} and to "
         f"the last layer{other}."

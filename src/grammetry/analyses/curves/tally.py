@@ -21,31 +21,35 @@ def count_notes(notes: Mapping[int, Mapping[str, Any]], tally: Tally) -> None:
         tally["document_note", "read_in_windows"] += note.get("windows", 0) > 1
         if note.get("attention"):
             tally["document_note", f"attention_{note['attention']}"] += 1
-        for reason in ("no_piece", "punctuation", "too_few_words"):
-            tally["word", reason] += note.get(reason, 0)
+        tally["word", "no_piece"] += note.get("no_piece", 0)
+        if "points" in note:
+            tally["word", "in_a_point"] += note["words"] - note["no_piece"]
+        for reason in ("punctuation", "tag_not_chosen", "repeat", "too_few_words"):
+            tally["point" if "points" in note else "word", reason] += note.get(reason, 0)
         tally["piece", "known"] += note.get("pieces", 0) - note.get("unknown_pieces", 0)
         tally["piece", "unknown"] += note.get("unknown_pieces", 0)
 
 
 def counting_words(
-    documents: Iterable[Measured], classes: Classes, tally: Tally
+    documents: Iterable[Measured], classes: Classes, tally: Tally, points: str = "words"
 ) -> Iterator[Measured]:
-    """Yield each document unchanged, after adding its words to the tally."""
+    """Yield each document unchanged, after adding its measured points to the tally."""
+    unit = "word" if points == "words" else "point"
     for measured in documents:
         words, local_id = measured.words, measured.geometry.local_id[1:]
-        reported = int(words["upos"].isin(classes.tags).sum())
-        tally["word", "kept"] += reported
-        tally["word", "other_tag"] += len(words) - reported
-        tally["word_note", "shares_a_piece"] += int(words["shared"].sum())
+        reported = int((words["upos"].isin(classes.tags) | (points == "sentences")).sum())
+        tally[unit, "kept"] += reported
+        tally[unit, "other_tag"] += len(words) - reported
+        tally[f"{unit}_note", "shares_a_piece"] += int(words["shared"].sum())
         tally["local_id", "kept"] += int(np.isfinite(local_id).sum())
         tally["local_id", "too_few_distinct_distances"] += int(np.isnan(local_id).sum())
         yield measured
 
 
-def count_values(values: pd.DataFrame, tally: Tally) -> None:
-    """Count the reported tags' cID and cII in rows of the per-document table."""
+def count_values(values: pd.DataFrame, tally: Tally, grouping: str = "upos") -> None:
+    """Count one grouping's cID and cII in rows of the per-document table."""
     for unit, measure in (("cid", "cid"), ("cii", "to_first")):
-        rows = values[(values["grouping"] == "upos") & (values["measure"] == measure)]
+        rows = values[(values["grouping"] == grouping) & (values["measure"] == measure)]
         for reason, count in rows["missing"].value_counts().items():
             if reason == "at_the_limit":  # a remark on a value that exists
                 tally["cid_note", "at_the_limit"] += count
