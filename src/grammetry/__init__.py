@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from grammetry.errors import InputError
 
 if TYPE_CHECKING:
+    from grammetry.analyses.compare.api import compare
     from grammetry.engine.embed import embed
     from grammetry.geometry.similarity import similarity
     from grammetry.notebook import measure
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 __all__ = [
     "WORKFLOW",
     "InputError",
+    "compare",
     "embed",
     "measure",
     "measure_texts",
@@ -34,6 +36,7 @@ WORKFLOW = (_SHARE if _SHARE.is_dir() else _SHARE.parents[2]) / "workflow" / "Sn
 
 # Loaded on first use: every cluster job imports this package, and a bare GPU machine lacks spaCy.
 _HOMES = {
+    "compare": "grammetry.analyses.compare.api",
     "embed": "grammetry.engine.embed",
     "measure": "grammetry.notebook",
     "measure_texts": "grammetry.texts",

@@ -124,8 +124,8 @@ def test_another_language(desk):
 
 @pytest.mark.long
 def test_compare(desk):
-    people = pd.DataFrame({"participant": [f"person-{n:02}" for n in range(12)]})
-    people = people.assign(group=["patient", "control"] * 6, age=range(60, 72), sex=list("FFM") * 4)
+    people = pd.DataFrame({"participant": [f"person-{n:02}" for n in range(18)]})
+    people = people.assign(group=["patient", "control"] * 9, age=range(60, 78), sex=list("FFM") * 6)
     people.to_csv("participants.tsv", sep="\t", index=False)
     turns = [
         (person, speaker, prose.text(100 * n + turn, 3) if speaker == "PAR" else "Go on.")
@@ -138,12 +138,17 @@ def test_compare(desk):
     study = follow("compare")
     assert Path("results/mine/figures/comparison.png").is_file()
     table = study.table("comparison").query("group == 'function' and layer == 'mean'")
-    assert set(table["contrast"]) == {"patient - control"} and set(table["n_units"]) == {12}
+    assert set(table["contrast"]) == {"patient - control"} and set(table["n_units"]) == {18}
     assert table["p_corrected"].notna().all()
     assert not study.documents(selection="compare")["text"].str.contains("Go on").any()
     known = study.table("documents").groupby("id")[["group_metadata", "age"]].first()
     assert known.to_numpy().tolist() == people[["group", "age"]].to_numpy().tolist()
     assert "person-07" not in Path("results/mine/report.html").read_text(encoding="utf-8")
+
+    names = {}
+    exec(blocks("compare", "From Python")[0][1], names)
+    assert set(names["found"].table) <= set(study.table("comparison"))
+    assert set(names["found"].table["n_units"]) >= {18} and Path("groups.png").is_file()
 
 
 @pytest.mark.long
@@ -151,7 +156,9 @@ def test_own_measure(tmp_path, tiny_model):
     (_, code), (_, config) = blocks("own-measure")
     assert len((code + config).splitlines()) < 10
     study = offline_study(tmp_path, tiny_model(), **yaml.safe_load(config))
-    other = prose.write_treebank(tmp_path / "other.conllu", 5)
+    prose.write_treebank(tmp_path / "prose.conllu", 8)
+    whole = prose.write_treebank(tmp_path / "other.conllu", 16).read_text()
+    (other := tmp_path / "other.conllu").write_text(whole[whole.index("# newdoc id = doc8") :])
     study.config["define"]["corpora"]["other"] = {"path": str(other)}
     study.config["compare"] = {"corpora": ["prose", "other"], "words": 60}
     assert "there is no file mine.py" in study.run(fails=True)
@@ -162,7 +169,8 @@ def test_own_measure(tmp_path, tiny_model):
     study.run()
     stored, expected = grammetry.open_study(study.results), []
     for document in map(stored.document, range(4)):
-        apart = np.sort(squareform(pdist(document.states[3])), axis=1)[:, 1:11].mean(axis=1)
+        cosine = squareform(np.sqrt(2 * pdist(document.states[3].astype(float), "cosine")))
+        apart = np.sort(cosine, axis=1)[:, 1:11].mean(axis=1)
         expected.append(apart[document.words["upos"] == "NOUN"].mean() / apart.mean())
     curves = study.table("measures").query("group == 'NOUN' and layer == 3").set_index("measure")
     assert curves.loc["isolation", "mean"] == pytest.approx(np.mean(expected), rel=1e-5)
