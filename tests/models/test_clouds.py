@@ -6,9 +6,11 @@ import re
 import numpy as np
 import pandas as pd
 import prose
+import pyarrow as pa
 import pytest
 
 import grammetry
+from grammetry.cli.main import main
 from grammetry.config.load import load_study
 from grammetry.config.plan import Plan
 from grammetry.config.study import Classes, Estimator, Method
@@ -19,6 +21,7 @@ from grammetry.models.surprisal import ROWS
 from grammetry.models.vectors import Settings
 from grammetry.pipeline.blocks import estimator_of
 from grammetry.store.cache import GeometryCache, states_method
+from grammetry.store.packs import Packs
 from grammetry.tables import read_csv
 from studies import offline_study
 
@@ -61,6 +64,27 @@ def test_all_that_decides_a_cloud_is_in_its_key(tmp_path):
         geometry_key(surprisal=True),
     ]
     assert len(set(keys)) == len(keys)
+
+
+def test_the_cache_keeps_every_piece_when_layers_are_divided_anew(tmp_path):
+    rows = pa.table({"layer": [0, 0, 1, 1], "word": [0] * 4, "piece": [0, 1, 0, 1]})
+    columns = dict.fromkeys(rows.column_names, "int64")
+    with Packs(tmp_path, columns, range(2)) as packs:
+        packs.get("key", lambda: (rows, {}))
+    assert Packs(tmp_path, columns, range(1, 2)).get("key", None)[0]["piece"].to_pylist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "method", [{"points": "sentences"}, {"points": "pieces", "tags": "content", "repeats": "once"}]
+)
+def test_the_command_takes_the_same_choices(method, tmp_path, tiny_model):
+    path, model = prose.write_treebank(tmp_path / "a.conllu", 1, 60), tiny_model("gpt2")
+    options = [f"--{name}={value}" for name, value in (method | {"model": model}).items()]
+    assert main(["measure", str(path), *options, "--no-final-norm", f"--out={tmp_path}/out"]) == 0
+    ours = read_csv(tmp_path / "out" / "documents.csv").set_index(CELL)["value"]
+    expected = grammetry.measure_texts(path, model, **method, final_norm=False).set_index(CELL)
+    assert ours.count() > 30
+    np.testing.assert_allclose(ours, expected["value"][ours.index], rtol=1e-5)
 
 
 def test_variants_share_activations_unless_they_choose_other_states():
@@ -146,6 +170,8 @@ def test_a_study_gives_the_values_of_measure_texts(method, variants, said, tmp_p
     assert totals["point"] == every.query("layer == 1")["n"].sum()
     first = stored.document(0, model="tiny", corpus="prose")
     assert [first.text[a:b] for a, b in first.words[["start", "end"]].values] == [*first.words.form]
+    again = grammetry.measure(first).cid("all")
+    pd.testing.assert_frame_equal(first.geometry.cid("all"), again)
     page = html.unescape((study.results / "report.html").read_text(encoding="utf-8"))
     assert re.search(f"{said}.*surprisal is minus", page)
 

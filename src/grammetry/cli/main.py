@@ -173,7 +173,8 @@ def _add_measure(measure: ArgumentParser) -> None:
     add(
         "--windows",
         action="store_true",
-        help="read a document that is over the model's context in overlapping windows",
+        help="read a document that is over the model's context in overlapping windows; in a "
+        "model with learnt positions this lowers the early layers' cID",
     )
     add("--allow-pickle", action="store_true", help="accept weights published only as a pickle")
     add(
@@ -188,6 +189,20 @@ def _add_measure(measure: ArgumentParser) -> None:
     add("--metric", choices=metrics, help="the distance for both cID and cII")
     add("--cii-metric", choices=metrics, help="for cII alone (default: cID Euclidean, cII cosine)")
     add("--pooling", choices=("mean", "first", "last"), help="of a word's pieces (default: mean)")
+    add("--points", choices=("words", "pieces", "sentences"), help="of the cloud (default: words)")
+    add(
+        "--tags",
+        metavar="A,B",
+        type=lambda listed: [tag.strip() for tag in listed.split(",")],
+        help="keep only these tags or classes in the cloud, as in content,PROPN",
+    )
+    add("--repeats", choices=("all", "once"), help="once keeps one occurrence of each form")
+    add(
+        "--no-final-norm",
+        dest="final_norm",
+        action="store_false",
+        help="take the last state before the model's final norm",
+    )
 
     add = measure.add_argument_group("results").add_argument
     add(

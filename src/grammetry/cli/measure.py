@@ -40,6 +40,10 @@ def measure(arguments: Namespace) -> None:
     if not re.match(GROUPING, name := arguments.grouping):
         raise InputError(f"There is no grouping {name!r}. --help lists them.")
     method, groups = from_options(Method, arguments), {name: grouping(name, Classes())}
+    if method.points == "sentences":
+        if name != "upos":
+            raise InputError("--grouping groups words, and the points are sentences. Leave it out.")
+        groups = {(name := "all"): grouping("all", Classes())}
     documents = read_files(arguments.files, from_options(ReadingOptions, arguments))
     tagger = tagger_for(documents, arguments.tagger or "auto", "Pass --tagger {tagger}", MAX_WORDS)
     tagged = list(tag_documents(documents, tagger))
@@ -50,7 +54,7 @@ def measure(arguments: Namespace) -> None:
     from grammetry.models.opening import open_model  # takes seconds
 
     settings = Settings(
-        pooling=method.pooling, windows=arguments.windows, allow_pickle=arguments.allow_pickle
+        **method.of_states, windows=arguments.windows, allow_pickle=arguments.allow_pickle
     )
     source = {"revision": arguments.revision, "device": arguments.device}
     keys = {"corpus": CORPUS, "model": arguments.model}

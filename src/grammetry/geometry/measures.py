@@ -62,6 +62,8 @@ def word_functions(measures: Any) -> Mapping[str, OfWords]:
             found = {_name_of(each, functions): each}
         elif isinstance(each, str) and each in (*files, *FURTHER):
             found = {name: FURTHER[name].function for name in with_scales([each])}
+        elif each == "surprisal":
+            raise InputError("The model gives surprisal. Pass surprisal=True to `embed`.")
         elif each in ALWAYS:
             raise InputError(f"{each!r} is always measured. Leave it out of `measures`.")
         else:

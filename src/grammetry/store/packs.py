@@ -108,9 +108,10 @@ class Packs:
         parts = [self._open(path)[key] for path in by_layers.values()]
         rows = pa.concat_tables(rows for rows, _ in parts)
         if len(rows):
-            at = rows.select(["layer", "word"]).to_pandas()
+            cell = ["layer", "piece" if "piece" in rows.column_names else "word"]
+            at = rows.select(cell).to_pandas()
             at = at[at["layer"].isin(self._layers)].drop_duplicates()
-            rows = rows.take(at.sort_values(["layer", "word"]).index.to_numpy())
+            rows = rows.take(at.sort_values(cell).index.to_numpy())
         return rows, parts[0][1]
 
     def _flush(self) -> None:

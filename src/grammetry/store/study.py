@@ -42,7 +42,8 @@ class StoredDocument:
     def states(self) -> NDArray[np.float32]:
         """(states, words, width), if the study kept its activations."""
         if vectors := self._vectors():
-            rows = pd.Index(vectors.words["word"]).get_indexer(self.words["word"])
+            key = "piece" if "piece" in self.words else "word"
+            rows = pd.Index(vectors.words[key]).get_indexer(self.words[key])
             if rows.min() >= 0:
                 return np.stack([vectors.states[i][rows] for i in range(vectors.states.shape[0])])
         raise InputError(

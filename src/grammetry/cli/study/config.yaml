@@ -34,7 +34,7 @@ controls: true                   # the controls that need no further forward pas
 
 extraction:
   device: auto                   # or cpu, cuda; auto takes a GPU if one works
-  windows: false                 # true reads a text too long for a model in overlapping windows
+  windows: false                 # true reads a long text in windows, which can lower early layers' cID
 
 activations:
   mode: keep                     # about 0.1 GB a document here; or delete, once measured
