@@ -1,6 +1,6 @@
 """format1/ holds a study as format version 1 stored it: two documents of `prose` through a tiny
-model of 2 layers. format2/ holds the same under version 2. Never make either anew: they stand for
-the results that users have kept."""
+model of 2 layers. format2/ and format3/ hold the same under those versions. Never make any of them
+anew: they stand for the results that users have kept."""
 
 import json
 import shutil
@@ -67,7 +67,7 @@ def assert_same_geometry(actual, expected):
 
 
 @pytest.mark.parametrize("number", [0, 1])
-@pytest.mark.parametrize("sample", ["format1", "format2"])
+@pytest.mark.parametrize("sample", ["format1", "format2", "format3"])
 @pytest.mark.filterwarnings("error:.*out of date")
 def test_every_format_opens_whole(sample, number):
     study = grammetry.open_study(STORED.with_name(sample))
@@ -81,9 +81,10 @@ def test_every_format_opens_whole(sample, number):
     assert [document.text[w.start : w.end] for w in words.itertuples()] == words["form"].tolist()
     assert set(words["upos"][words["head"][words["deprel"] == "det"]]) == {"NOUN"}
     assert (document.states.shape, document.states.dtype) == ((3, len(truth), 8), np.float32)
+    metric = None if sample == "format3" else "euclidean"
     further = [] if sample == "format1" else ["overlap"]
     measured = grammetry.measure(
-        document.states, forms=words["form"], metric="euclidean", measures=further
+        document.states, forms=words["form"], metric=metric, measures=further
     )
     assert_same_geometry(document.geometry, measured)
     assert (document.geometry.norm is None) == (sample == "format1")
