@@ -1,14 +1,17 @@
 # The same 189 news articles at two reading levels: OneStopEnglish (Vajjala and Lučić; CC BY-SA 4.0).
 # First: git clone https://github.com/nishkalavallabhi/OneStopEnglishCorpus (recorded at 37f8db3)
 study: levels
-models: [modernbert]
+models: [modernbert, shuffled]
 compare:
   corpora: [advanced, elementary]
   by: corpus
   unit: article       # an article's two versions are a pair
-  words: 200
-  max_excerpts: 189   # the first excerpt of each article
+  primary: {measure: cid, group: content}
+  words: 100
+  max_excerpts: 378   # each version's first two excerpts, since reliability needs a repeat
 define:
+  models:
+    shuffled: {like: modernbert, control: shuffled_words}
   corpora:
     advanced:
       path: OneStopEnglishCorpus/Texts-SeparatedByReadingLevel/Adv-Txt
