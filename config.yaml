@@ -31,7 +31,9 @@ compare:                         # do groups of documents differ? See docs/compa
   by: corpus                     # or a column of metadata: groups, or a number
   reference: null                # the group that the others are set against; null is the first
   unit: null                     # the column, such as the speaker, whose documents belong together
-  covariates: []                 # columns to adjust for
+  covariates: []                 # columns to adjust for, or mattr, ttr, length and word_length
+  primary: null                  # the outcome that is tested alone, as {measure: cid, group: content}
+  interaction: null              # a column, such as visit, with which the difference may change
   categories: []                 # columns whose numbers are codes for groups
   numbers: []                    # columns whose numbers are amounts, to be taken as they stand
   words: auto                    # in every excerpt; auto keeps about 95% of the documents

@@ -14,7 +14,7 @@ from grammetry.config.limits import MAX_EXCERPTED_WORDS, MAX_WORDS, MIN_WORDS
 from grammetry.config.load import checked
 from grammetry.config.study import SURPRISAL, Classes, Compare, Curves, Method, Points, Repeats
 from grammetry.corpus.document import Document
-from grammetry.corpus.excerpts import Excerpting, Tagged, cut_excerpts, type_token_ratio
+from grammetry.corpus.excerpts import Excerpting, Tagged, cut_excerpts
 from grammetry.corpus.given import by_id, read_files
 from grammetry.corpus.groupings import Grouping, grouping
 from grammetry.corpus.tagger import is_doc
@@ -77,8 +77,8 @@ def measure_texts(
             a file or folder.
         model: A Hugging Face id, a folder, or a loaded model with its `tokenizer`, as for `embed`.
         words: Cut each text into excerpts of this many words, so that texts of unequal length can
-            be compared. Each row then has its `excerpt`, from 1, and that excerpt's `ttr`, the
-            share of its words that are different words.
+            be compared. Each row then has its `excerpt`, from 1, that excerpt's cheap features
+            (`ttr`, `mattr` and `word_length`), and the whole text's `length` in words.
         measures: Further measures, as for `measure`, and for a decoder "surprisal". That has no
             layer of its own, and stands at the last one, from which the model predicts.
         groupings: Further ways to group words, such as `deprel`.
@@ -223,10 +223,11 @@ def _in_memory(texts: Any, tagger: Any) -> dict[Any, Document]:
 def _excerpts(
     tagged: list[Tagged], about: pd.DataFrame, how: Excerpting
 ) -> tuple[list[Tagged], pd.DataFrame]:
-    """The excerpts, and for each its text's id, its number and its type-token ratio."""
+    """The excerpts, and for each its text's id, its number and its cheap features."""
     excerpts, account = cut_excerpts(tagged, how, Path("texts"))
     if short := [each.id for each in account if not each.excerpts]:
         log.warning("Warning: Left out, having under %d words: %s.", how.words, some_of(short))
     about = about.loc[about.index.repeat([each.excerpts for each in account])]
-    ttr = [type_token_ratio([excerpt], how) for excerpt in excerpts]
-    return excerpts, about.assign(excerpt=about.groupby(level=0).cumcount() + 1, ttr=ttr)
+    features = [one | {"length": each.words} for each in account for one in each.features]
+    about = about.assign(excerpt=about.groupby(level=0).cumcount() + 1).reset_index(drop=True)
+    return excerpts, about.join(pd.DataFrame(features))

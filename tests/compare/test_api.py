@@ -1,5 +1,7 @@
 """`compare`, from a table of values and one of metadata."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -53,13 +55,15 @@ def as_in_a_study(values, model="m"):
         for n, group in enumerate(PEOPLE["Group"])
     ]
     (design,) = comparisons({"c": documents}, Compare(corpora=["c"], by="group"))
-    rows = values.groupby(["id", *answer.CELL], as_index=False)["value"].mean()
-    return answer.Case(design, model, answer.by_cell([rows.assign(document=rows["id"])], 24))
+    rows = values.assign(document=2 * values["id"] + values["excerpt"] - 1)
+    return answer.Case.of(design, model, [rows], None)
 
 
 def test_it_gives_a_study_s_table_and_the_seed_decides_the_resamples():
     values, named = measured(0.7), "{:02}".format
-    study = answer.differences([as_in_a_study(values)], 3).drop(columns=["corpus", "model"])
+    study = answer.answered([as_in_a_study(values)], None, 3).table.drop(
+        columns=["corpus", "model"]
+    )
     given = values.assign(id=values["id"].map(named)), PEOPLE.rename(named)
     same, other = (compare(*given, by="group", seed=seed).table for seed in (3, 4))
     pd.testing.assert_frame_equal(same.iloc[:, 2:], study)
@@ -70,8 +74,8 @@ def test_a_study_s_models_are_corrected_together_and_a_copy_costs_nothing():
     first = as_in_a_study(measured(0.7))
     others = [as_in_a_study(measured(0, seed), f"m{seed}") for seed in range(1, 6)]
     alone, copied, among = (
-        answer.differences([first, *more], 0).query("model == 'm'")["p_corrected"].min()
-        for more in ([], [first._replace(model="copy")], others)
+        answer.differences([first, *more], None, 0).query("model == 'm'")["p_corrected"].min()
+        for more in ([], [replace(first, model="copy")], others)
     )
     assert alone == copied and among > 2 * alone
 

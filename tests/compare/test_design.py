@@ -262,8 +262,8 @@ def test_a_slope_is_in_the_number_s_own_units_and_repetition_is_set_aside():
     )
     values = (0.1 * np.array(AGE) + 40 * ttr)[:, None] + [50, 0, 4] + 1e-3 * noise
     values[0, 2] = np.nan
-    cells = answer.Case(comparison, "m", answer.by_cell([long_table(values)], 24))
-    row = answer.differences([cells], 0).set_index("layer").loc["mean"]
+    cells = answer.Case.of(comparison, "m", [long_table(values)], None)
+    row = answer.differences([cells], None, 0).set_index("layer").loc["mean"]
     plain = stats.linregress(AGE[1:], values[1:, 1:].mean(axis=1)).slope
     assert (row["estimate"], row["n_units"]) == (pytest.approx(plain), 23)
     assert row["estimate_at_same_ttr"] == pytest.approx(0.1, abs=1e-4) != plain

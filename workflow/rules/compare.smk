@@ -7,7 +7,8 @@ COMPARED = {
     }
     for model in PLAN.models
 }
-NULLS = [model for model in COMPARED if STUDY.define.models[model].control]
+NULLS = {name: model.like or "" for name, model in PLAN.models.items() if model.control}
+WORD_GROUPS = None if STUDY.curves.groupings else ["all", "function", "content", *STUDY.classes.tags]
 
 
 localrules:
@@ -23,10 +24,14 @@ use rule job as check_comparison with:
         touch(f"{OUT}/{FRESH}/design"),
         table=table_file("excerpts"),
         notes=table_file("comparison_notes"),
+        untested=table_file("comparison_left_out"),
     log:
         f"{OUT}/logs/check_comparison.log",
     params:
-        call("analyses.compare.jobs.check", {"settings": STUDY.compare}),
+        call(
+            "analyses.compare.jobs.check",
+            {"settings": STUDY.compare, "measures": STUDY.measure_names, "groups": WORD_GROUPS},
+        ),
 
 
 use rule job as compare_groups with:
@@ -36,6 +41,11 @@ use rule job as compare_groups with:
     output:
         table=table_file("comparison"),
         curves=table_file("comparison_curves"),
+        reliability=table_file("reliability"),
+        prediction=table_file("prediction"),
+        flow=table_file("comparison_flow"),
+        units=table_file("comparison_points"),
+        unit_values=table_file("comparison_values"),
     log:
         f"{OUT}/logs/compare_groups.log",
     params:
@@ -43,3 +53,15 @@ use rule job as compare_groups with:
             "analyses.compare.jobs.answer",
             {"values": COMPARED, "settings": STUDY.compare, "nulls": NULLS, "seed": STUDY.seed},
         ),
+
+
+use rule job as list_excerpts with:
+    input:
+        [path for paths in COMPARED.values() for path in paths.values()],
+        excerpted=rules.cut_excerpts.output.excerpted,
+    output:
+        table=table_file("excerpt_values"),
+    log:
+        f"{OUT}/logs/list_excerpts.log",
+    params:
+        call("analyses.compare.jobs.list_excerpts", {"values": COMPARED, "settings": STUDY.compare}),

@@ -116,6 +116,15 @@ class Topics(CorpusSelection):
     """The longest document that is taken."""
 
 
+class Outcome(ConfigSection):
+    """One measure of one group of words, as the mean over layers."""
+
+    measure: str
+    """Such as cid or to_first."""
+    group: str = "all"
+    """A tag, function, content or all."""
+
+
 class Compare(ConfigSection):
     """Whether groups of documents differ, or follow a number, on excerpts of one length."""
 
@@ -130,7 +139,13 @@ class Compare(ConfigSection):
     """The column, such as the speaker, whose documents belong together; by default each stands
     alone."""
     covariates: tuple[str, ...] = ()
-    """Columns to adjust for: numbers, or categories."""
+    """Columns to adjust for: numbers, or categories. The cheap features mattr, ttr, length and
+    word_length can be named too."""
+    primary: Outcome | None = None
+    """The outcome that decides the answer, as in `{measure: cid, group: content}`. It is tested
+    alone, and all other tests are then exploratory."""
+    interaction: str | None = None
+    """A column, such as visit. It asks also whether the difference or slope changes with it."""
     categories: tuple[str, ...] = ()
     """Columns whose numbers are codes for groups, such as sites 1, 2 and 3."""
     numbers: tuple[str, ...] = ()
@@ -147,6 +162,8 @@ class Compare(ConfigSection):
         columns = [self.by, *filter(None, [self.unit]), *self.covariates]
         if twice := [name for name in columns if columns.count(name) > 1]:
             raise ValueError(f"'{twice[0]}' is named twice among by, unit and covariates")
+        if self.interaction and self.interaction in (self.by, self.unit):
+            raise ValueError("`interaction` must name another column than `by` and `unit`")
         if self.by != "corpus" and not self.corpora:
             raise ValueError("list the `corpora` whose documents are compared")
         if self.by == "corpus" and len(self.corpora) == 1:

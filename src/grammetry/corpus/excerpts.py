@@ -1,8 +1,10 @@
 """Excerpts of one length. cID and cII move with a text's length, so only equal lengths compare."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from statistics import fmean
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +20,11 @@ Tagged = tuple[Document, pd.DataFrame]
 
 CLEARLY_LONGER = 1.15
 """At this ratio of lengths, ModernBERT's cID at its last layer differs by about 0.2."""
+
+FEATURES = ("ttr", "mattr", "word_length")
+"""What can be said of an excerpt without a model. See `cheap_features`."""
+
+WINDOW = 50
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,12 @@ class Excerpted:
     """The words in each excerpt, or 0 before the document is cut."""
     digest: str = ""
     """The same for documents with the same text."""
+    mattr: float | None = None
+    word_length: float | None = None
+    features: list[dict[str, float]] = field(default_factory=list)
+    """The `FEATURES` of each excerpt. The fields of those names hold their means."""
+    lost: str = ""
+    """Why there was no text to cut: `no_text`, `filtered_out` or `empty`."""
 
 
 def uncut(document: Document, words: pd.DataFrame, punctuation: bool) -> Excerpted:
@@ -101,10 +114,11 @@ def cut_excerpts(
             f"{max(whole.words for whole, _ in found):,}. If they are utterances, set `join: true` "
             "in the corpus's entry. Otherwise lower compare.words."
         )
-    account = [
-        replace(whole, excerpts=len(parts), ttr=type_token_ratio(parts, how))
-        for whole, parts in found
-    ]
+    account = []
+    for whole, parts in found:
+        features = [cheap_features(words, how.punctuation) for _, words in parts]
+        means: dict[str, Any] = {n: fmean(f[n] for f in features) for n in FEATURES if features}
+        account.append(replace(whole, excerpts=len(parts), features=features, **means))
     return [part for _, parts in found for part in parts], account
 
 
@@ -129,10 +143,18 @@ def _excerpt(document: Document, words: pd.DataFrame, number: int) -> Tagged:
     return excerpt, moved(words, start)
 
 
-def type_token_ratio(excerpts: list[Tagged], how: Excerpting) -> float | None:
-    forms = [words["form"][_counted(words, how.punctuation)] for _, words in excerpts]
-    types = [each.str.lower().nunique() for each in forms]
-    return sum(types) / len(types) / how.words if types else None
+def cheap_features(words: pd.DataFrame, punctuation: bool) -> dict[str, float]:
+    """An excerpt's share of different words, that share's mean over every run of `WINDOW` words
+    (MATTR; Covington and McFall 2010), and the mean number of characters in a word."""
+    forms = words["form"][_counted(words, punctuation)].str.lower().tolist()
+    size = min(WINDOW, len(forms))
+    windows = (forms[start : start + size] for start in range(len(forms) - size + 1))
+    lengths = words["form"][_counted(words, False)].str.len()
+    return {
+        "ttr": len(set(forms)) / len(forms),
+        "mattr": fmean(len(set(window)) for window in windows) / size,
+        "word_length": fmean(lengths) if len(lengths) else 0.0,
+    }
 
 
 def write_excerpted(path: Path, documents: list[Excerpted]) -> None:

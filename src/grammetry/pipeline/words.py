@@ -57,7 +57,8 @@ class SampleReader:
         documents = self._in_its_language(taggable(self.selected) if whole else self.selected)
         tagged = tag_documents(documents, self._tagger, self._cache)
         with self._cache.packs if self._cache else nullcontext():
-            yield from progress(tagged, self._sample.selection.max_documents)
+            # A comparison takes every document, and their number is not known beforehand.
+            yield from progress(tagged, None if whole else self._sample.selection.max_documents)
 
     def write(self, tagged: Iterable[Tagged]) -> None:
         """Store these as the sample's documents, with an account of those that were left out."""

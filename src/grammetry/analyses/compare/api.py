@@ -1,19 +1,20 @@
 """`grammetry.compare`: a comparison of the values that `measure_texts` returns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from grammetry.analyses.compare import CELL, figures, sentences
-from grammetry.analyses.compare.answer import Case, by_cell, differences, group_curves
+from grammetry.analyses.compare import CELL, MEAN, figures, sentences
+from grammetry.analyses.compare.answer import Case, answered
 from grammetry.analyses.compare.columns import Columns, Question
-from grammetry.analyses.compare.design import comparison
+from grammetry.analyses.compare.design import Comparison, comparison
 from grammetry.analyses.style import Layout, paper_style
-from grammetry.config.study import Classes
+from grammetry.config.load import checked
+from grammetry.config.study import Classes, Compare
 from grammetry.corpus.columns import fold
-from grammetry.corpus.excerpts import CLEARLY_LONGER
+from grammetry.corpus.excerpts import CLEARLY_LONGER, FEATURES
 from grammetry.errors import InputError, some_of
 
 _LONGER_ON_ONE_SIDE = 1.03
@@ -30,21 +31,28 @@ class Found:
     """The columns of comparison.csv."""
     curves: pd.DataFrame
     """Each group's mean over its units, with the columns of comparison_curves.csv."""
+    reliability: pd.DataFrame
+    """The columns of reliability.csv."""
+    prediction: pd.DataFrame
+    """The columns of prediction.csv. It is empty if the values lack the cheap features."""
+    flow: pd.DataFrame
+    """How many texts and units were tested or left out, as in comparison_flow.csv."""
     notes: list[str]
     """What is weak about the design."""
 
     def plot(self) -> Figure:
         """The groups through the layers, with their difference below."""
         layout = Layout(titles={"": ""}, corpora=[], classes=Classes())
+        model = self.table["model"].iloc[0]
+        tests, curves = (
+            rows[rows["model"] == model].assign(model="") for rows in (self.table, self.curves)
+        )
         with paper_style():
-            return figures.comparison(
-                self.table.assign(model=""), self.curves.assign(model=""), layout
-            )
+            return figures.comparison(tests[tests["interaction"].isna()], curves, layout)
 
     def __repr__(self) -> str:
-        verdict = sentences.verdict(self.table)
-        lines = [sentences.question(self.table, self.curves), verdict[0].upper() + verdict[1:]]
-        return "\n".join(filter(None, [*lines, sentences.sizes(self.table), *self.notes]))
+        lines = sentences.printed(self.table, self.curves, self.reliability, self.prediction)
+        return "\n".join(filter(None, [*lines, *self.notes]))
 
 
 def compare(
@@ -54,6 +62,9 @@ def compare(
     by: str,
     unit: str | None = None,
     covariates: Sequence[str] = (),
+    primary: Mapping[str, str] | None = None,
+    interaction: str | None = None,
+    null: pd.DataFrame | None = None,
     reference: object = None,
     categories: Sequence[str] = (),
     numbers: Sequence[str] = (),
@@ -66,13 +77,17 @@ def compare(
         metadata: A row for each text, with the texts' ids as its index.
         by: The column that holds each text's group, or a number for a slope.
         unit: The column, such as the speaker, whose texts belong together.
-        covariates: Columns to adjust for.
+        covariates: Columns to adjust for, or the cheap features mattr, ttr, length and word_length.
+        primary: The outcome that is tested alone, as in `{"measure": "cid", "group": "content"}`.
+        interaction: A column, such as visit, with which the difference or slope may change.
+        null: A null model's values of the same excerpts, as a control.
         reference: The group that the others are set against; by default the first in sorted order.
         categories: Columns whose numbers are codes for groups, as a categorical column's are.
         numbers: Columns whose numbers are amounts, to be taken as they stand.
         seed: Seeds the resampling.
     """
     values, cells = _checked(values), _as_text(metadata := pd.DataFrame(metadata))
+    outcome = checked(Compare, {"primary": primary}).primary
     coded = [str(name) for name in metadata.select_dtypes("category")]
     question = Question(
         by=by,
@@ -81,25 +96,40 @@ def compare(
         reference=None if reference is None else _text(reference),
         categories=[*_names(categories), *(n for n in coded if n not in _names(numbers))],
         numbers=_names(numbers),
+        interaction=interaction,
         in_python=True,
     )
     if len(set(map(fold, question.columns))) < len(question.columns):
-        raise InputError("A column is named twice among by, unit and covariates. Name it once.")
+        raise InputError("A column is named twice among by, unit, covariates and interaction.")
     if unknown := list(pd.Index(values["id"].unique()).difference(cells.index)):
         raise InputError(
             f"metadata has no row for {some_of(unknown)}. Its index must hold the texts' ids, as "
             "after metadata.set_index('id')."
         )
-    means = values.groupby(["id", *CELL], as_index=False, observed=True)["value"].mean()
-    table = by_cell([means.assign(document=cells.index.get_indexer(means["id"]))], len(cells))
-    documents = _documents(values, table.set_axis(cells.index))
-    found = comparison(documents, Columns.of(cells, question))
+    found = comparison(_documents(values, cells.index), Columns.of(cells, question))
     _check_lengths(values, found.measured["level"])
-    case = Case(found, str(values.attrs.get("model", "")), table[documents["excerpts"].values > 0])
+    model = str(values.attrs.get("model", ""))
+    cases = [Case.of(found, model, [_in_order(values, found)], None)]
+    if null is not None:
+        null = _checked(null)
+        if not _excerpts(null).equals(_excerpts(values)):
+            raise InputError("null must have the same ids and excerpts as values.")
+        cases.append(Case.of(found, "null", [_in_order(null, found)], model))
     notes = [sentences.note(*each) for each in found.notes]
-    if copies := list(documents.index.difference(found.documents.index)):
+    if copies := list(found.lost["id"]):
         notes.append(f"These repeat an earlier text, and are left out: {some_of(copies)}")
-    return Found(differences([case], seed), group_curves(case), notes)
+    return Found(*answered(cases, outcome, seed), notes)
+
+
+def _excerpts(values: pd.DataFrame) -> pd.MultiIndex:
+    return pd.MultiIndex.from_frame(values[["id", "excerpt"]].drop_duplicates()).sort_values()
+
+
+def _in_order(values: pd.DataFrame, found: Comparison) -> pd.DataFrame:
+    """The measured texts' rows, with `document` counting through their excerpts."""
+    rows = values.assign(place=found.measured.index.get_indexer(values["id"])).query("place >= 0")
+    rows["document"] = rows.groupby(["place", "excerpt"]).ngroup()
+    return rows.sort_values("document", kind="stable")
 
 
 def _names(given: Sequence[str]) -> list[str]:
@@ -126,6 +156,8 @@ def _checked(values: pd.DataFrame) -> pd.DataFrame:
         raise InputError(
             f"values needs rows with the columns {', '.join(needed)}, as measure_texts gives."
         )
+    # A study's excerpt_values.csv has the means over layers already.
+    values = values[values["layer"] != MEAN].astype({"layer": int})
     number, ids = pd.factorize(values["id"], use_na_sentinel=False)
     values = values.assign(id=pd.Index(map(_text, ids))[number], excerpt=values.get("excerpt", 0))
     if (twice := values.duplicated(["id", "excerpt", *CELL])).any():
@@ -136,16 +168,24 @@ def _checked(values: pd.DataFrame) -> pd.DataFrame:
     return values
 
 
-def _documents(values: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
+def _documents(values: pd.DataFrame, ids: pd.Index) -> pd.DataFrame:
     """The account that a study keeps of its documents. Equal values stand for an equal text."""
-    excerpts = values.reindex(columns=["id", "excerpt", "ttr"]).drop_duplicates(["id", "excerpt"])
-    count = excerpts["id"].value_counts().reindex(cells.index, fill_value=0)
-    digest = pd.util.hash_pandas_object(cells, index=False).astype(str).where(count > 0, "")
-    count = count.mask(digest.duplicated(), 0)
-    ttr = excerpts.groupby("id")["ttr"].mean().reindex(cells.index)
-    columns = {"id": cells.index, "excerpts": count, "ttr": ttr, "digest": digest}
-    # Lengths are counted in excerpts here, since the words that were left over are not known.
-    return pd.DataFrame(columns).assign(corpus="", length=1, words=count.mask(digest != "", 1))
+    excerpts = values.reindex(columns=["id", "excerpt", *FEATURES, "length"])
+    texts = excerpts.drop_duplicates(["id", "excerpt"]).groupby("id")
+    count = texts.size().reindex(ids, fill_value=0)
+    hashes = pd.util.hash_pandas_object(values[[*CELL, "value"]], index=False)
+    digest = hashes.groupby(values["id"].to_numpy()).sum().astype(str).reindex(ids, fill_value="")
+    means = texts[[*FEATURES, "length"]].mean().reindex(ids)
+    length = values.attrs.get("words") or values["n"].max()
+    return means.assign(
+        id=ids,
+        corpus="",
+        excerpts=count.mask(digest.duplicated(), 0),
+        digest=digest,
+        words=means["length"].fillna(count * length),
+        length=length,
+        lost="",
+    )
 
 
 def _check_lengths(values: pd.DataFrame, level: pd.Series) -> None:

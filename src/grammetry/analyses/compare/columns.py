@@ -35,12 +35,15 @@ class Question:
     reference: str | None = None
     categories: Sequence[str] = ()
     numbers: Sequence[str] = ()
+    interaction: str | None = None
     in_python: bool = False
     """Whether messages speak of a function's keywords, and not of a config."""
 
     @property
     def columns(self) -> list[str]:
-        return [self.by, *filter(None, [self.unit]), *self.covariates]
+        """A covariate may be the interaction's column too."""
+        further = [self.unit, None if self.interaction in self.covariates else self.interaction]
+        return [self.by, *filter(None, further), *self.covariates]
 
     def key(self, name: str) -> str:
         return name if self.in_python else f"compare.{name}"
@@ -67,6 +70,13 @@ class Columns:
     def of(cls, cells: pd.DataFrame, question: Question) -> Self:
         tidy = cells.fillna("").map(lambda cell: unicodedata.normalize("NFC", cell).strip())
         return cls(pd.DataFrame({"document": cells.index}, cells.index).assign(**tidy), question)
+
+    def with_amounts(self, amounts: pd.DataFrame) -> Self:
+        """With those of these numbers that the question names, unless the metadata has the name."""
+        asked = {*map(fold, self.question.columns)} - {*self.cells}
+        new = amounts[[name for name in amounts if name in asked and amounts[name].notna().any()]]
+        cells = self.cells.assign(**new.astype(float).map(repr))
+        return type(self)(cells, replace(self.question, numbers=[*self.question.numbers, *new]))
 
     def only(self, rows: pd.Series) -> Self:
         return replace(self, cells=self.cells[rows.to_numpy()])

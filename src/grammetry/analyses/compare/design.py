@@ -5,16 +5,19 @@ It needs no model, so a study asks for it before any runs.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from grammetry.analyses.compare.columns import Columns, Question, as_numbers
 from grammetry.analyses.compare.inference import MIN_IN_GROUP, TINY, Design
+from grammetry.analyses.compare.interaction import products
 from grammetry.analyses.resampling import MIN_UNITS
 from grammetry.config.study import Compare
 from grammetry.corpus.columns import fold
-from grammetry.corpus.excerpts import Excerpted
+from grammetry.corpus.excerpts import FEATURES, Excerpted
 from grammetry.errors import InputError, some_of, suggest
 from grammetry.progress import log
 
@@ -29,16 +32,29 @@ Note = tuple[str, str]
 """A warning, and the documents or units that it is about."""
 
 
+class Test(NamedTuple):
+    """One contrast of one design."""
+
+    about: dict[str, str]
+    """Its columns contrast, level and interaction in comparison.csv."""
+    design: Design
+    number: int
+
+
 @dataclass(frozen=True)
 class Comparison:
     """One question, put to the documents of one corpus or of several together."""
 
     corpora: list[str]
     documents: pd.DataFrame
-    """Corpus, id, level, unit, words, excerpts, words_dropped and ttr, of short documents too."""
+    """The rows of excerpts.csv, which has short documents too."""
+    lost: pd.DataFrame
+    """Corpus, id, level, unit and reason of those with no text of their own to cut."""
+    words: int
+    """In each excerpt."""
     design: Design
     """Of the documents that have an excerpt."""
-    contrasts: list[str]
+    tests: list[Test]
     levels: list[str]
     """The groups, the reference first. For a number, the lower and the higher half."""
     notes: list[Note]
@@ -46,6 +62,10 @@ class Comparison:
     @property
     def name(self) -> str:
         return "+".join(self.corpora)
+
+    @property
+    def contrasts(self) -> list[str]:
+        return [test.about["contrast"] for test in self.tests]
 
     @property
     def measured(self) -> pd.DataFrame:
@@ -64,6 +84,8 @@ def excerpt_length(corpora: Corpora, settings: Compare) -> int:
     limits = []
     for part in _parts(corpora, settings):
         documents, columns = _tables(part, settings)
+        has_text = documents["lost"] == ""
+        documents, columns = documents[has_text], columns.only(has_text)
         known = columns.given("by", settings.by) != ""
         _, level = _sides(columns.only(known) if known.any() else columns, columns)
         for name, words in documents["words"][level != ""].groupby(level):
@@ -87,7 +109,7 @@ def excerpt_length(corpora: Corpora, settings: Compare) -> int:
 
 
 def _parts(corpora: Corpora, settings: Compare) -> list[Corpora]:
-    together = "corpus" in map(fold, [settings.by, settings.unit or "", *settings.covariates])
+    together = "corpus" in map(fold, _question(settings).columns)
     return [corpora] if together else [{name: corpora[name]} for name in corpora]
 
 
@@ -99,51 +121,116 @@ def _tables(corpora: Corpora, settings: Compare) -> tuple[pd.DataFrame, Columns]
     labels = documents["id"] + (" of " + documents["corpus"] if len(corpora) > 1 else "")
     documents = documents.set_axis(labels.to_numpy()).replace({"length": {0: settings.longest}})
     cells = pd.DataFrame(documents["metadata"].tolist(), index=documents.index)
-    question = Question(**settings.model_dump(exclude={"corpora", "words", "max_excerpts"}))
-    return documents, Columns.of(cells.assign(**documents[["corpus", "id"]]), question)
+    return documents, Columns.of(cells.assign(**documents[["corpus", "id"]]), _question(settings))
+
+
+def _question(settings: Compare) -> Question:
+    return Question(**settings.model_dump(exclude={"corpora", "words", "max_excerpts", "primary"}))
 
 
 def comparison(documents: pd.DataFrame, every: Columns) -> Comparison:
     """`documents` has the fields of `Excerpted` and `corpus`, in the rows of `every`."""
-    question, has_excerpt = every.question, documents["excerpts"] > 0
+    every = every.with_amounts(documents[list(FEATURES)].assign(length=documents["words"]))
+    question = every.question
     for key in ("categories", "numbers"):
         for name in getattr(question, key):
             every.given(key, name)
+    named = every.given("unit", question.unit or "document")
+    documents = documents.assign(
+        level=every.given("by", question.by),
+        unit=named.mask(named == "", documents.index) if question.unit else documents.index,
+        reason=documents["lost"],
+        interaction=question.interaction and every.given("interaction", question.interaction),
+    ).fillna({"interaction": ""})
+    has_text = documents["lost"] == ""
+    lost, documents, every = documents[~has_text], documents[has_text], every.only(has_text)
+    has_excerpt = documents["excerpts"] > 0
     measured = every.only(has_excerpt)
     amounts, level = _sides(measured, every)
-    repeats = _repeats(documents, every.given("by", question.by))
+    repeats = _repeats(documents, documents["level"])
     units = measured.units()
     if amounts is None:
         levels = _levels(level[~repeats], units, question)
         by, n_groups = pd.Index(levels).get_indexer(level[has_excerpt]), len(levels)
-        contrasts = [f"{name} - {levels[0]}" for name in levels[1:]]
+        contrasts = {f"{name} - {levels[0]}": name for name in levels[1:]}
     else:
         levels = [f"lower {question.by}", f"higher {question.by}"]
-        by, n_groups, contrasts = amounts, 0, [f"slope on {question.by}"]
-    between = Design(pd.factorize(units, sort=True)[0], by, n_groups, np.empty((len(by), 0)))
-    within = replace(between, within=True)
-    design = within if _share_left(within, between) > 0.5 else between
+        by, n_groups, contrasts = amounts, 0, {f"slope on {question.by}": ""}
+        lost = lost.assign(level="")
+    unit = pd.factorize(units, sort=True)[0]
+    design = _within_if_better(Design(unit, by, n_groups, np.empty((len(by), 0))))
     for number, contrast in enumerate(contrasts):
-        count, enough = _rows(design).units(number)
-        if not enough:
-            raise InputError(
-                f"{question.key('by')}: '{contrast}' rests on {count} units"
-                f"{' that are compared with themselves' * design.within}. Chance can be ruled out "
-                f"only with {MIN_IN_GROUP} in each group, or {MIN_UNITS} for pairs or a slope. "
-                + _more_units(question)
-            )
+        _check_units(design, number, f"{question.key('by')}: '{contrast}'", question)
     length = int(documents["length"].max())
+    paired = pd.Series(design.condition).groupby(unit).transform("nunique") > design.within
+    reason = pd.Series(np.where(paired, "tested", "unpaired"), units.index)
+    short = "not_measured" if question.in_python else "too_short"
     documents = documents.assign(
         level=level,
-        unit=every.given("unit", question.unit) if question.unit else documents.index,
         words_dropped=documents["words"] - documents["excerpts"] * length,
-    )[~repeats][["corpus", "id", "level", "unit", "words", "excerpts", "words_dropped", "ttr"]]
-    notes = [*_about_lengths(documents, length), *_about_units(design, units, measured)]
+        reason=reason.reindex(documents.index, fill_value=short).mask(repeats, "repeated"),
+    )
+    lost = pd.concat([lost, documents[repeats]])[["corpus", "id", "level", "unit", "reason"]]
+    columns = ["corpus", "id", "level", "unit", "words", "excerpts", "words_dropped", *FEATURES]
+    documents = documents[~repeats][[*columns, "interaction", "reason"]]
+    notes = [*_about_lengths(documents, length, question), *_about_units(design, units, measured)]
     for name in question.covariates:
         design, found = _with_covariate(design, measured, name)
         notes += [(note, "") for note in found]
+    tests = [
+        Test({"contrast": contrast, "level": name, "interaction": ""}, design, number)
+        for number, (contrast, name) in enumerate(contrasts.items())
+    ]
+    if question.interaction:
+        tests += _interactions(tests, measured, question.interaction)
     corpora = list(documents["corpus"].unique())
-    return Comparison(corpora, documents, design, contrasts, levels, notes)
+    return Comparison(corpora, documents, lost, length, design, tests, levels, notes)
+
+
+def _within_if_better(between: Design) -> Design:
+    """Units are compared with themselves if most of what is asked about varies within them."""
+    within = replace(between, within=True)
+    return within if _share_left(within, between) > 0.5 else between
+
+
+def _check_units(design: Design, number: int, what: str, question: Question) -> None:
+    count, enough = _rows(design).units(number)
+    if not enough:
+        raise InputError(
+            f"{what} rests on {count} units"
+            f"{' that are compared with themselves' * design.within}. Chance can be ruled out "
+            f"only with {MIN_IN_GROUP} in each group, or {MIN_UNITS} for pairs or a slope. "
+            + _more_units(question)
+        )
+
+
+def _interactions(plain: list[Test], measured: Columns, name: str) -> list[Test]:
+    """Each contrast by the number `name`, or by each of its categories against the first."""
+    question, design = measured.question, plain[0].design
+    place = f"{question.key('interaction')}: '{name}'"
+    if (values := measured.amounts("interaction", name)) is None:
+        values, names = pd.factorize(measured.groups("interaction", name), sort=True)
+        steps, n_groups = [f"{name} {each} against {names[0]}" for each in names[1:]], len(names)
+    else:
+        steps, n_groups = [f"each unit of {name}"], 0
+    if not np.ptp(values):
+        raise InputError(f"{place} is the same for every document. Take it out.")
+    if n_groups * MIN_UNITS > len(values):
+        raise InputError(f"{place} has {n_groups} categories, too many for these documents.")
+    other = _within_if_better(Design(design.unit, values, n_groups, np.empty((len(values), 0))))
+    tests = []
+    for (test, step), between in zip(product(plain, steps), products(design, other), strict=True):
+        if between.unexplained(0) < TINY:
+            raise InputError(
+                f"{place} does not vary enough at each '{question.by}' for an interaction to be "
+                "told apart. Take it out, or add documents."
+            )
+        each, contrast = _within_if_better(between), f"({test.about['contrast']}) x ({step})"
+        _check_units(each, 0, f"{question.key('interaction')}: '{contrast}'", question)
+        if not _rows(each).has_room():
+            raise InputError(f"{place} needs more units, or fewer covariates.")
+        tests.append(Test(test.about | {"contrast": contrast, "interaction": step}, each, 0))
+    return tests
 
 
 def _sides(measured: Columns, every: Columns) -> tuple[np.ndarray | None, pd.Series]:
@@ -252,13 +339,13 @@ def _with_covariate(design: Design, measured: Columns, name: str) -> tuple[Desig
     return adjusted, notes
 
 
-def _about_lengths(documents: pd.DataFrame, length: int) -> Iterator[Note]:
+def _about_lengths(documents: pd.DataFrame, length: int, question: Question) -> Iterator[Note]:
     if len(short := documents[documents["excerpts"] == 0]):
         counts = short["level"].replace("", "unknown").value_counts().sort_index()
         groups = ", ".join(f"{level}: {count}" for level, count in counts.items())
         note = f"Documents too short for an excerpt, or not measured, are left out ({groups})."
         yield note, some_of(list(short.index), NAMED)
-    for corpus, rows in documents.groupby("corpus"):
+    for corpus, rows in () if question.in_python else documents.groupby("corpus"):
         if (possible := (rows["words"] // length).sum()) > rows["excerpts"].sum():
             note = (
                 f"To stay within compare.max_excerpts, no document of {corpus} gives more than its "

@@ -61,9 +61,36 @@ class Design:
             return (self.by[:, None] == np.arange(1, self.n_groups)).astype(float)
         return self.by[:, None] - self.by.mean()
 
+    @property
+    def condition(self) -> Ints:
+        """A unit's documents in one condition are averaged."""
+        return numbered(self.by)
+
+    @property
+    def amounts(self) -> Floats:
+        """The columns of numbers that an estimate is a slope on."""
+        return self.by[:, None][:, : not self.n_groups]
+
+    @property
+    def fewest(self) -> int:
+        """The units that each side needs."""
+        return MIN_IN_GROUP if self.n_groups and not self.within else MIN_UNITS
+
+    @property
+    def stratum(self) -> Floats:
+        """Units whose rows begin in the same stratum are taken to have one variance."""
+        alone = (np.bincount(self.unit)[self.unit] == 1) & bool(self.n_groups)
+        return np.where(alone, self.by, -1)
+
+    def sides(self, contrast: int) -> np.ndarray:
+        """Whether each document is of the reference, and of the other group. A slope has one."""
+        if self.n_groups:
+            return self.by[:, None] == np.array([0, contrast + 1])
+        return np.ones((len(self.by), 1), bool)
+
     def centred(self, columns: Floats) -> Floats:
         """Less each unit's own mean, if units are compared with themselves."""
-        return columns - means(self.unit, columns)[_numbered(self.unit)] if self.within else columns
+        return columns - means(self.unit, columns)[numbered(self.unit)] if self.within else columns
 
     def nuisance(self, contrast: int) -> Floats:
         """An orthonormal basis of all that one contrast is adjusted for."""
@@ -77,8 +104,8 @@ class Design:
         return float(left.var() / asked.var()) if asked.var() else 0.0
 
     def averaged(self, values: Floats | None = None) -> tuple[Self, Floats]:
-        """One row for each unit and value of `by`, in order, with the mean of its known values."""
-        row = _numbered(self.unit * len(self.by) + _numbered(self.by))
+        """One row for each unit and condition, in order, with the mean of its known values."""
+        row = numbered(self.unit * len(self.by) + self.condition)
         first = np.unique(row, return_index=True)[1]
         rows = replace(self.of(first), covariates=means(row, self.covariates))
         return rows, pd.DataFrame(values, range(len(row))).groupby(row).mean().to_numpy()
@@ -89,10 +116,8 @@ class Design:
 
     def units(self, contrast: int) -> tuple[int, bool]:
         """How many units a contrast rests on, and whether they are enough."""
-        sides = [self.by == group for group in (0, contrast + 1)] if self.n_groups else [...]
-        units = [set(self.unit[side].tolist()) for side in sides]
-        least = MIN_IN_GROUP if self.n_groups and not self.within else MIN_UNITS
-        return len(set().union(*units)), min(map(len, units)) >= least
+        units = [set(self.unit[side].tolist()) for side in self.sides(contrast).T]
+        return len(set().union(*units)), min(map(len, units)) >= self.fewest
 
     def has_room(self) -> bool:
         """Whether the rows outnumber what is adjusted for by enough to tell the noise."""
@@ -109,10 +134,10 @@ def sums(label: np.ndarray, values: Floats) -> Floats:
 
 
 def means(label: np.ndarray, values: Floats) -> Floats:
-    return (sums(label, values).T / np.bincount(_numbered(label))).T
+    return (sums(label, values).T / np.bincount(numbered(label))).T
 
 
-def _numbered(label: np.ndarray) -> Ints:
+def numbered(label: np.ndarray) -> Ints:
     return np.unique(label, return_inverse=True)[1]
 
 
@@ -133,7 +158,7 @@ def estimate(
     shuffled = _shuffled(every, contrast, rng, resamples)
     slope, se, df, observed, n_units = np.full((5, values.shape[1]), np.nan)
     by_chance = np.zeros((2, resamples, values.shape[1]), np.float32)
-    for known, cells in _alike(every, values):
+    for known, cells in alike(every, values):
         rows = every.of(known)
         n_units[cells], enough = rows.units(contrast)
         if not enough or not rows.has_room():
@@ -173,7 +198,7 @@ def estimate(
     return columns, observed, by_chance
 
 
-def _alike(rows: Design, values: Floats) -> Iterator[tuple[np.ndarray, list[int]]]:
+def alike(rows: Design, values: Floats) -> Iterator[tuple[np.ndarray, list[int]]]:
     """The columns that lack the same rows, which are fitted together, and the rows that count."""
     alike = defaultdict(list)
     for cell, known in enumerate(np.isfinite(values).T):
@@ -194,7 +219,7 @@ def _weights(rows: Design, q: Floats) -> Floats:
     """
     leverage, axes = np.linalg.eigh(sums(rows.unit, q[:, :, None] * q[:, None, :]))
     stretch = np.where(leverage < 1 - TINY, 1 - leverage, np.inf) ** -0.5
-    return (q * np.einsum("uij,uj->ui", axes, stretch * axes[:, -1])[_numbered(rows.unit)]).sum(1)
+    return (q * np.einsum("uij,uj->ui", axes, stretch * axes[:, -1])[numbered(rows.unit)]).sum(1)
 
 
 def _degrees_of_freedom(rows: Design, q: Floats, weights: Floats, squares: Floats) -> Floats:
@@ -204,8 +229,7 @@ def _degrees_of_freedom(rows: Design, q: Floats, weights: Floats, squares: Float
     these would have the covariance B = diag(own) - shared shared'.
     """
     own, shared = sums(rows.unit, weights**2), sums(rows.unit, q * weights[:, None])
-    alone = (np.bincount(_numbered(rows.unit)) == 1) & bool(rows.n_groups)
-    group = np.where(alone, sums(rows.unit, rows.by), -1)
+    group = rows.stratum[np.unique(rows.unit, return_index=True)[1]]
     diagonal = own - (shared**2).sum(axis=1)
     outer = sums(group, shared[:, :, None] * shared[:, None, :])
     # The sum of B's squared elements over each pair of groups, and its trace over each group.
@@ -249,7 +273,7 @@ def _shuffled(
         return None
     x = _apart(rows.contrasts[:, contrast], rows.nuisance(contrast))
     dealt = np.tile(x.astype(np.float32), (resamples, 1))
-    compared = np.isin(rows.by, (0, contrast + 1)) | (not rows.n_groups)
+    compared = rows.sides(contrast).any(axis=1)
     dealt[:, compared] = rng.permuted(dealt[:, compared], axis=1)
     return dealt
 

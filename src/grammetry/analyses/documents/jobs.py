@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from grammetry.analyses.documents.table import over_excerpts, write_document_table
+from grammetry.analyses.documents.table import over_excerpts, with_metadata, write_document_table
 from grammetry.analyses.values import read_batches
-from grammetry.corpus.excerpts import read_excerpted
+from grammetry.corpus.excerpts import FEATURES, read_excerpted
 from grammetry.store.words import read_metadata
 
 
@@ -25,11 +25,11 @@ class ModelValues:
         batches = read_batches(self.values)
         if self.keys["selection"] != "compare":
             return self.keys, read_metadata(self.documents), batches
-        whole = read_excerpted(self.documents)
+        whole = [each for each in read_excerpted(self.documents) if not each.lost]
         rows = pd.DataFrame(map(vars, whole)).reset_index(names="document")
-        about = rows[["document", "id", "excerpts", "ttr"]].round(6)
-        taken = {name: f"{name}_metadata" for name in about}
-        about = about.join(pd.DataFrame(rows["metadata"].tolist()).rename(columns=taken))
+        about = with_metadata(
+            rows[["document", "id", "excerpts", *FEATURES]].round(6), rows["metadata"]
+        )
         return self.keys, about, over_excerpts(batches, rows["excerpts"])
 
 

@@ -1,6 +1,6 @@
 """documents.csv: the long table as R or SPSS reads it, written a batch of rows at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -21,19 +21,22 @@ _NUMBER = r"^[+-]?\d*[.,]?\d+$"
 
 
 def write_document_table(
-    path: Path, parts: Sequence[tuple[dict[str, str], pd.DataFrame, Iterable[pd.DataFrame]]]
+    path: Path,
+    parts: Sequence[tuple[dict[str, str], pd.DataFrame, Iterable[pd.DataFrame]]],
+    layer: str = "int16",
 ) -> None:
     """Write each part's rows, in turn.
 
     A part has its constant columns, such as corpus and model; its documents, as `read_metadata`
     gives them; and their values in batches, as `document_values` gives them. A column of metadata
-    with a name that is taken, such as `group`, gets the ending `_metadata`.
+    with a name that is taken, such as `group`, gets the ending `_metadata`. `layer` is the type
+    of that column.
     """
     constants = list(dict.fromkeys(name for keys, _, _ in parts for name in keys))
     about = _metadata_columns([documents for _, documents, _ in parts])
     header = [f"{name}_metadata" if name in (*constants, *_VALUES) else name for name in about]
     names = _as_text(pd.Series([*constants, *header, *_VALUES])).to_pylist()
-    types = ["string"] * (len(constants) + len(about)) + list(_VALUES.values())
+    types = ["string"] * (len(constants) + len(about)) + list((_VALUES | {"layer": layer}).values())
     schema = pa.schema(zip(names, types, strict=True))
     with atomic(path) as scratch, csv.CSVWriter(scratch, schema) as file:
         for keys, documents, batches in parts:
@@ -48,6 +51,12 @@ def write_document_table(
                 ]
                 columns = [*(column.take(row) for column in leading), *values]
                 file.write_table(pa.table(columns, names=names).cast(schema))
+
+
+def with_metadata(about: pd.DataFrame, metadata: Iterable[Mapping[str, str]]) -> pd.DataFrame:
+    """Rows with their metadata beside them, which gives way where a name is taken."""
+    taken = {name: f"{name}_metadata" for name in about}
+    return about.join(pd.DataFrame(list(metadata)).rename(columns=taken))
 
 
 def over_excerpts(batches: Iterable[pd.DataFrame], counts: pd.Series) -> Iterator[pd.DataFrame]:

@@ -8,7 +8,9 @@ compare:
   corpora: [interviews]
   by: group                      # a column of metadata: groups, or a number such as age
   unit: participant              # whose documents belong together; null lets each stand alone
-  covariates: []                 # columns to adjust for, such as [age, sex]
+  covariates: []                 # columns to adjust for, such as [age, sex] or [mattr]
+  primary: null                  # fix one outcome beforehand, as {measure: cid, group: content}
+  interaction: null              # such as visit: does the difference change with it?
   words: auto                    # in every excerpt: up to 200, as many as nearly all documents have
 
 define:
