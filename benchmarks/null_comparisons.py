@@ -12,6 +12,7 @@ measured once, and kept in NAME.parquet.
 import argparse
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from time import process_time
@@ -21,9 +22,11 @@ import pandas as pd
 from scipy.stats import ttest_1samp
 
 import grammetry
-from grammetry.analyses.compare import MEAN
+from grammetry.analyses.compare import MEAN, WORDS
 from grammetry.analyses.compare.answer import by_cell
 from grammetry.analyses.compare.inference import Design, estimate
+from grammetry.analyses.compare.interaction import products
+from grammetry.analyses.compare.prediction import prediction
 from grammetry.analyses.resampling import RESAMPLES, Resampled, corrected
 from grammetry.analyses.series.differences import corrected_together, paired_differences
 
@@ -98,6 +101,45 @@ class Excerpts:
             apart = 0 * apart + mixed @ np.nan_to_num(self.values - self.mean)
         return design, self.mean + apart * np.where(design.by, 1, spread)[:, None]
 
+    def by_visit(self, *sizes: int, spread: float = 1) -> Study:
+        """Group by visit. Groups differ and visits differ, but each group changes alike."""
+        visits, values = self.paired(sum(sizes))
+        group = np.repeat([0.0, 1.0], sizes)[visits.unit]
+        (design,) = products(Design(visits.unit, group, 2, visits.covariates), visits)
+        apart = (values - self.mean) * np.where(group, 1, spread)[:, None]
+        return replace(design, within=True), apart + np.outer(group + visits.by, self.sd)
+
+    def crossed(self, *sizes: int, number: bool = False) -> Study:
+        """Group by sex, or by a skewed number. Each has an effect, and they only add up."""
+        groups, values = self.groups(*sizes)
+        other = self.rng.exponential(size=len(values)) if number else 1.0 * (groups.unit % 2)
+        (design,) = products(groups, replace(groups, by=other, n_groups=0 if number else 2))
+        return design, values + np.outer(groups.by + other, self.sd)
+
+    def gain(self, study: Study, signal: float, added: float = 0) -> bool:
+        """Whether the gain's interval is above zero.
+
+        One of four cheap features follows `by` by `signal`, and all of geometry follows that
+        feature. So geometry can predict, but it tells nothing new unless something is `added`.
+        """
+        design, values = study
+        by = (design.by - design.by.mean()) / design.by.std() / (2 if design.n_groups else 1)
+        surface = self.rng.normal(size=(len(by), 4)) + np.outer(by, [signal, 0, 0, 0])
+        hit = (self.keys["group"] == "content").to_numpy()
+        values = values + np.outer(surface[:, 0], self.sd) + np.outer(by, added * hit * self.sd)
+        geometry = values[:, self.of_mean & self.keys["group"].isin(list(WORDS)).to_numpy()]
+        return bool(prediction(design, surface, geometry, 0)["low"].iloc[-1] > 0)
+
+    def gains(self) -> dict[str, Callable[[], bool]]:
+        return {
+            "gain: 20 v 20": lambda: self.gain(self.groups(20, 20), 0),
+            "gain: 8 v 8": lambda: self.gain(self.groups(8, 8), 0),
+            "gain: 20 v 20, cheap signal": lambda: self.gain(self.groups(20, 20), 1),
+            "gain: 12 pairs, cheap signal": lambda: self.gain(self.paired(12), 1),
+            "gain: slope, 15 units twice": lambda: self.gain(self.visits(15), 0.5),
+            "gain planted: 20 v 20": lambda: self.gain(self.groups(20, 20), 1, 2),
+        }
+
     def planted(self, measure: str, layers: list[int | str]) -> Study:
         """At 20 against 20, function words differ by one standard deviation."""
         design, values = self.groups(20, 20)
@@ -111,6 +153,14 @@ class Excerpts:
         found = [estimate(design, values, each, self.rng, resamples) for each in contrasts]
         p = np.array([columns["p"] for columns, *_ in found])
         return p, np.maximum(p, corrected([Resampled(*each[1:], self.of_mean) for each in found]))
+
+    def primary(self, study: Study) -> tuple[np.ndarray, np.ndarray]:
+        """The same, but of the cID of content words alone."""
+        design, values = study
+        only = self.of_mean & self.keys.eval("measure == 'cid' and group == 'content'").to_numpy()
+        columns, *resampled = estimate(design, values[:, only], 0, self.rng, QUICK)
+        p = np.where(only, columns["p"], np.nan)[None]
+        return p, np.maximum(columns["p"], corrected([Resampled(*resampled, self.of_mean[only])]))
 
     def series(self, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The two excerpts of a pair stand for one document as two models measured it."""
@@ -149,10 +199,16 @@ class Excerpts:
             "fewest: 6 pairs": partial(self.paired, 6),
             "fewest: slope, 6 units": partial(self.slope, 6),
             "20 v 20, thrice the spread, skewed": partial(self.unequal, 20, 20, normal=False),
+            "interaction: 8 v 8, two visits": partial(self.by_visit, 8, 8),
+            "interaction: 8 v 24, thrice the spread": partial(self.by_visit, 8, 24, spread=3),
+            "interaction: 16 v 32, by sex": partial(self.crossed, 16, 32),
+            "interaction: 12 v 24, by a number": partial(self.crossed, 12, 24, number=True),
         }
         for name, study in studies.items():
             resamples = RESAMPLES if name.startswith("planted") else QUICK
             yield name, lambda study=study, resamples=resamples: self.compared(study(), resamples)
+            if not name.startswith("planted"):
+                yield f"primary, {name}", lambda study=study: self.primary(study())
         yield "series, 12 documents", partial(self.series, 12)
 
 
@@ -167,7 +223,7 @@ def main() -> None:
         measured(given.name, given.source).to_parquet(kept)
     excerpts = Excerpts(pd.read_parquet(kept))
     print("{} excerpts, {} cells".format(*excerpts.values.shape))
-    print(f"{'Studies that say yes':36}resampled    Holm  CPU seconds")
+    print(f"{'Studies that say yes':48}resampled    Holm  CPU seconds")
     for name, trial in excerpts.trials():
         if not re.search(given.only, name):
             continue
@@ -176,7 +232,12 @@ def main() -> None:
         said = [((ours <= 0.05).any(), excerpts.by_holm(p), (p >= 0).any()) for p, ours in found]
         ours, holm, tested = np.mean(said, axis=0)
         rates = f"{ours:9.1%}{holm:8.1%}" if tested else "  nothing is tested"
-        print(f"{name:36}{rates}{process_time() - start:8.0f}", flush=True)
+        print(f"{name:48}{rates}{process_time() - start:8.0f}", flush=True)
+    for name, gain in excerpts.gains().items():
+        if re.search(given.only, name):
+            excerpts.rng, start = np.random.default_rng(list(name.encode())), process_time()
+            rate = np.mean([gain() for _ in range(given.draws)])
+            print(f"{name:48}{rate:9.1%}{process_time() - start:16.0f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 `answered` is the one function that both a study and `grammetry.compare` call.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -79,12 +79,15 @@ def answered(cases: Sequence[Case], primary: Outcome | None, seed: int) -> Answe
         rows["like"] = rows["model"].map({case.model: case.like for case in nulls})
         rows = control.controlled(rows, _tests(gaps, primary, seed), table) if gaps else rows
         table = concat([table, rows])
+
+    def of_each(statistic: Callable[[Case], pd.DataFrame]) -> pd.DataFrame:
+        return concat(keyed(statistic(c), corpus=c.comparison.name, model=c.model) for c in cases)
+
     return Answer(
         table.reindex(columns=list(dict.fromkeys([*table, *control.COLUMNS]))),
-        *(
-            concat(keyed(of(case), corpus=case.comparison.name, model=case.model) for case in cases)
-            for of in (group_curves, _reliability, lambda case: _prediction(case, seed))
-        ),
+        of_each(group_curves),
+        of_each(_reliability),
+        of_each(lambda case: _prediction(case, seed)),
         concat(map(flow, {case.comparison.name: case.comparison for case in cases}.values())),
     )
 
