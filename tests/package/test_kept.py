@@ -9,6 +9,7 @@ import pyarrow as pa
 import pytest
 
 from grammetry import digests
+from grammetry.engine.own_measures import measure_digests
 from grammetry.store.geometry import write_geometry
 from grammetry.store.packs import Pack, Packs
 
@@ -90,3 +91,19 @@ def test_a_remembered_digest_is_not_fooled_by_a_file_s_size_and_date(tmp_path, m
         assert digests.sha256(path) == hashlib.sha256(content).hexdigest()
     monkeypatch.setattr(hashlib, "file_digest", never)
     assert digests.sha256(path) == hashlib.sha256(content).hexdigest()
+
+
+@pytest.mark.parametrize("edited", ["lib/scale.py", "pack/inner.py", "counts.csv", "notes.py"])
+def test_a_measure_s_digest_follows_the_files_that_it_uses(edited, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = {
+        "mine.py": "import sys, scale\nsys.path.append('lib')\nfrom pack import outer",
+        "lib/scale.py": "COUNTS = open('counts.csv')",
+        "pack/outer.py": "from . import inner",
+    }
+    for name in {*files, "pack/inner.py", "counts.csv", "notes.py"}:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(files.get(name, ""))
+    before = measure_digests(["mine.py:f"])
+    (tmp_path / edited).write_text(files.get(edited, "") + "\n# more")
+    assert (measure_digests(["mine.py:f"]) == before) == (edited == "notes.py")

@@ -34,7 +34,7 @@ def stored(tmp_path_factory, tiny_model):
         for block in plan.document_blocks(run):
             states, (geometry,) = Path(paths.states(run, block)), paths.geometry(run, block)
             blocks.extract(states, plan, run, block, threads=1)
-            blocks.measure(Path(geometry), plan, run, block, "all", 1, states)
+            blocks.measure_block(Path(geometry), plan, run, block, "all", 1, states)
     return study
 
 

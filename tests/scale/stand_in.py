@@ -21,7 +21,7 @@ if function == "blocks.extract":
 outputs = {
     "download.model": ["record"],
     "words.tag": ["documents", "words", "accounting", "left_out"],
-    "blocks.measure": ["geometry"],
+    "blocks.measure_block": ["geometry"],
 }
 for name in outputs.get(function, []):
     Path(files[name]).write_text(json.dumps({"layers": 6, "width": 32, "parameters": 1}))

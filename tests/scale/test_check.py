@@ -1,5 +1,7 @@
 """What the user learns before any long job: the estimate, and the refusals."""
 
+from pathlib import Path
+
 import prose
 import pytest
 import yaml
@@ -9,7 +11,8 @@ from grammetry.config.load import load_study
 from grammetry.config.plan import Plan
 from grammetry.config.sizes import Shape, estimate
 from grammetry.errors import InputError
-from grammetry.pipeline import check
+from grammetry.pipeline import check, download
+from grammetry.store.records import ModelRecord
 from studies import ROOT, Study
 
 
@@ -72,3 +75,14 @@ def test_a_long_document_is_refused_before_any_extraction(tagged, sentences, mes
     assert "'doc0'" in output
     assert "rule extract_activations" not in output
     assert "Traceback" not in output
+
+
+def test_a_model_whose_files_are_gone_is_fetched_at_its_first_commit(copied, monkeypatch):
+    (cached,) = copied.results.glob("sources/.kept/*.json")
+    record = ModelRecord.read(cached)
+    record.model_copy(update={"revision": "first", "folder": Path("gone")}).write(cached)
+    asked, fetch = [], download.fetch_model
+    monkeypatch.setattr(download, "fetch_model", lambda s, _: asked.append(s.revision) or fetch(s))
+    for _ in range(2):
+        download.model(Path("record.json"), copied.plan, "tiny")
+    assert asked == ["first"] and ModelRecord.read(Path("record.json")).folder == record.folder

@@ -46,7 +46,7 @@ def run(study, *arguments, **options):
 
 
 def blocks(calls):
-    return calls["blocks.extract"], calls["blocks.measure"]
+    return calls["blocks.extract"], calls["blocks.measure_block"]
 
 
 def stores(study):

@@ -56,7 +56,9 @@ def test_a_damaged_store_is_named_and_never_measured(copied, tmp_path, harm, par
 
 def measure_anew(study, path, layers="all"):
     shutil.rmtree(study.results / "geometry/.kept")
-    blocks.measure(path, study.plan, study.plan.runs[0], "10-19", layers, 1, study.results / STORE)
+    blocks.measure_block(
+        path, study.plan, study.plan.runs[0], "10-19", layers, 1, study.results / STORE
+    )
 
 
 @pytest.mark.parametrize("harm", [truncate, flip])
@@ -84,7 +86,9 @@ def test_a_full_disk_under_geometry_is_named(copied, tmp_path_factory, room):
     tmp_path = tmp_path_factory.mktemp("full")
     files = {"geometry": tmp_path / "out.parquet", "states": copied.results / STORE}
     wildcards = vars(copied.plan.runs[0]) | {"block": "10-19", "layers": "all"}
-    call = job_call("pipeline.blocks.measure", files, wildcards=wildcards, config=copied.config)
+    call = job_call(
+        "pipeline.blocks.measure_block", files, wildcards=wildcards, config=copied.config
+    )
     done = subprocess.run(
         [sys.executable, "-m", "grammetry.pipeline", tmp_path / "log"],
         input=json.dumps(call, default=str),

@@ -176,8 +176,14 @@ def test_tables_that_a_run_did_not_reach_are_gone_or_flagged(study):
     os.truncate(path, path.stat().st_size // 2)
     with pytest.raises(grammetry.InputError, match=r"cid\.csv has changed"):
         stored.table("cid")
+    assert "average_curves" in study.pending("figure4")
+    assert (study.results / ".fresh/cleared").exists()  # a dry run must not upset a real one
+    assert not study.passes("clear_results")
     assert not study.passes("figure4")
+    with warnings.catch_warnings(action="error"):
+        stored.table("cid")
     assert study.tables()["cid.csv"] == whole["cid.csv"]
+    assert not (study.results / "tables/provenance.json").exists()
     assert not study.pending("figure4")
 
 
@@ -273,7 +279,7 @@ def test_a_file_that_is_edited_during_the_run_is_noticed(study):
     edit += '    priority: 99\n    shell: "echo More words. >> texts/m00.txt"\n'
     with (study.folder / "Snakefile").open("a") as file:
         file.write(edit)
-    study.passes("edited", "record_provenance", fails=True)
+    study.passes("edited", "correlate_curves", fails=True)
     assert "changed while the study ran" in study.output.splitlines()[-1]
     study.write_text("m00", seed=0)
     assert "tag_words" in study.pending("average_curves")

@@ -26,7 +26,8 @@ rule estimate:
 
 use rule job as start_afresh with:
     input:
-        due_unless(STARTED),
+        # A table that was edited counts as a change too, so that nothing is made from it.
+        due_if(lambda: not Path(STARTED).exists() or altered_tables(Path(OUT)), "start"),
     output:
         touch(STARTED),
     log:
@@ -51,7 +52,7 @@ use rule job as check_study with:
 use rule job as clear_results with:
     input:
         rules.check_study.output,
-        due_unless(CLEARED),
+        due_if(lambda: not Path(CLEARED).exists(), "clear"),
     output:
         touch(CLEARED),
     log:

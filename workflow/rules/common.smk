@@ -6,7 +6,7 @@ import re
 import shlex
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pydantic_core import to_jsonable_python
@@ -16,6 +16,7 @@ import grammetry
 from grammetry.config.load import MAIN, load_study
 from grammetry.config.plan import Plan, Run
 from grammetry.pipeline import fresh, run as housekeeping, worker
+from grammetry.store.index import altered_tables
 from grammetry.store.paths import FRESH, Paths
 
 
@@ -35,9 +36,6 @@ with plain_errors():
     OUT = FILES.root
     DIGEST = fresh.study_digest(PLAN)  # of the config, the user's own files and our code
     housekeeping.refuse_unkeyed(Path(OUT))
-
-if workflow.is_main_process:
-    fresh.notice_altered_tables(Path(OUT))
 
 ENVIRONMENT = str(ROOT / "envs" / "grammetry.yaml")
 COMMAND = "{params[0]} {log:q}"
@@ -110,17 +108,17 @@ def made_after_the_check():
     return sorted(p for p in patterns if Path(p).relative_to(OUT).parts[0] not in apart)
 
 
-def due_unless(mark):
-    """An input that makes a rule run if its output, the mark, is missing.
+def due_if(needed, name):
+    """An input that makes its rule run, if that is needed.
 
     Snakemake passes over a missing file while those that were made from it exist. But it does
     notice an input with a later time and new content. So this file is new, or else dated long ago.
     """
-    path = Path(".snakemake/grammetry", STUDY.study, "start" if mark == STARTED else "clear")
+    path = Path(".snakemake/grammetry", STUDY.study, name)
     if workflow.is_main_process:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(str(time.time()))
-        if Path(mark).exists():
+        if not needed():
             os.utime(path, (0, 0))
     return str(path)
 
@@ -157,5 +155,13 @@ onstart:
     start_study()
 
 
+onsuccess:
+    if THIS_RUN["has_jobs"]:
+        with plain_errors():
+            fresh.check_unchanged(PLAN, DIGEST)
+
+
 onerror:
+    with suppress(grammetry.InputError):
+        fresh.check_unchanged(PLAN, DIGEST)
     housekeeping.end_with_errors(Path(OUT))

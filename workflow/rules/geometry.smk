@@ -50,7 +50,7 @@ if STUDY.activations.mode == "stream":
         log:
             f"{OUT}/logs/stream_geometry/{RUN}/{{block}}.{{layers}}.log",
         params:
-            call("pipeline.blocks.measure", gpu=True),
+            call("pipeline.blocks.measure_block", gpu=True),
         resources:
             **needing(
                 lambda *job: model_mb(*job) + geometry_mb(*job),
@@ -68,7 +68,7 @@ else:
         log:
             f"{OUT}/logs/measure_geometry/{RUN}/{{block}}.{{layers}}.log",
         params:
-            call("pipeline.blocks.measure"),
+            call("pipeline.blocks.measure_block"),
         priority: 10
         threads: 4
         resources:

@@ -19,7 +19,7 @@ use rule job as record_provenance with:
     log:
         f"{OUT}/logs/record_provenance.log",
     params:
-        call("report.provenance.record", {"digest": DIGEST, "outputs": OUTPUTS.paths}),
+        call("report.provenance.record", {"outputs": OUTPUTS.paths}),
 
 
 # The report shows one document of each corpus word by word. The tables depend on these files.

@@ -15,10 +15,10 @@ from grammetry.errors import InputError, suggest
 
 
 def measure_digests(listed: Iterable[str]) -> dict[str, str]:
-    """By name, a digest of each measure's own file and the local files that it imports."""
+    """By name, a digest of each measure's own file, and of the local files that it uses."""
     digests = {}
     for file, name in map(_split, listed):
-        own, *imported = map(sha256, _with_imports(file)) if file else [""]
+        own, *imported = map(sha256, _with_what_it_uses(file)) if file else [""]
         digests[name] = key(own, sorted(imported)) if imported else own
     return digests
 
@@ -35,13 +35,13 @@ def _split(measure: str) -> tuple[Path | None, str]:
     return Path(file).expanduser() if file else None, name
 
 
-def _with_imports(first: Path) -> list[Path]:
-    """A file, and then every file that it imports, directly or not, but for installed packages.
+def _with_what_it_uses(first: Path) -> list[Path]:
+    """A file, the local files that it imports, directly or not, and any other that these name.
 
     Modules are looked for beside each file, in the working folder, on PYTHONPATH, and in any folder
     that a file spells out, as it would to add that folder to `sys.path`.
     """
-    files = [first.resolve()]
+    files, data = [first.resolve()], set()
     roots = {Path.cwd(), *map(Path, os.environ.get("PYTHONPATH", "").split(os.pathsep))}
     for file in files:  # the list grows as imports are found
         nodes = []
@@ -49,14 +49,16 @@ def _with_imports(first: Path) -> list[Path]:
             nodes = list(ast.walk(ast.parse(file.read_bytes())))
         texts = {n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)}
         near = [Path.cwd(), file.parent, file.parent.parent]
-        roots |= {file.parent, *filter(os.path.isdir, (n / text for n in near for text in texts))}
+        named = [folder / text for folder in near for text in texts]
+        roots |= {file.parent, *filter(os.path.isdir, named)}
+        data |= {path.resolve() for path in filter(os.path.isfile, named)}
         for level, name in (each for node in nodes for each in _imported(node)):
             for folder in file.parents[level - 1 : level] if level else roots:
                 for part in name.split("."):
                     folder /= part
                     found = (folder.with_name(f"{part}.py"), folder / "__init__.py")
                     files += {path.resolve() for path in found if path.is_file()} - set(files)
-    return files
+    return [*files, *data.difference(files)]
 
 
 def _imported(node: ast.AST) -> Iterator[tuple[int, str]]:

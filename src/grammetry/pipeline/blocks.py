@@ -170,7 +170,7 @@ def extract(folder: Path, plan: Plan, run: Run, block: str, threads: int) -> Non
                     add(number, keys[0]["states_key"], model, document.text, words)
 
 
-def measure(
+def measure_block(
     geometry: Path,
     plan: Plan,
     run: Run,

@@ -37,17 +37,20 @@ def model(record: Path, plan: Plan, model: str) -> None:
     """The cache keeps the record, so that a study stays with the commit that it first got."""
     name = key(STAGE_VERSIONS["states"], own_model(plan, model))
     cached = kept_folder(Path(Paths(plan).root), "sources") / f"{name}.json"
+    commit = None
     with suppress(OSError, ValueError):  # there is none, or its files have changed or gone
-        (found := ModelRecord.read(cached)).check_files()
+        commit = (found := ModelRecord.read(cached)).revision
+        found.check_files()
         return found.write(record)
-    found = _inspected(plan, model)
+    found = _inspected(plan, model, commit)
     found.write(cached)
     return found.write(record)
 
 
-def _inspected(plan: Plan, model: str) -> ModelRecord:
+def _inspected(plan: Plan, model: str, commit: str | None) -> ModelRecord:
     entries, local_folder = plan.study.define, plan.study.local_folder
     source, tokenizer = entries.models[model].source, entries.tokenizer_source(model)
+    source = source.model_copy(update={"revision": commit or source.revision})
     try:
         fetched = fetch_model(source, local_folder)
         lender = fetch_tokenizer(tokenizer, local_folder) if tokenizer else fetched.folder

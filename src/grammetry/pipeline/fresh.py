@@ -1,4 +1,4 @@
-"""How a study's results stay fresh. This is the one place where a stale result is caught.
+"""How every file of a study outside its cache stays fresh.
 
 One digest stands for the config, the user's own files and our code. A run starts by asking for an
 empty file that is named after it. If that file is missing, something has changed, and every file
@@ -25,7 +25,7 @@ from grammetry.engine.own_measures import measure_digests
 from grammetry.errors import InputError
 from grammetry.models.fetch import own_folder
 from grammetry.models.files import model_files, tokenizer_files
-from grammetry.store.index import Index, altered_tables
+from grammetry.store.index import Index
 from grammetry.store.paths import FRESH, Paths
 from grammetry.store.records import portable, tagger_digest
 
@@ -46,12 +46,6 @@ def study_digest(plan: Plan) -> str:
     )
 
 
-def notice_altered_tables(study: Path) -> None:
-    """A table that was edited since the run counts as a change, so that nothing is made from it."""
-    if altered_tables(study):
-        remove(study / FRESH)
-
-
 def start(plan: Plan) -> None:
     """The first job. It deletes the logs, and the files that are made before the study's check."""
     root = Path(Paths(plan).root)
@@ -67,16 +61,16 @@ def clear(plan: Plan, patterns: list[str], checked: list[Path]) -> None:
     Users put files of their own beside tables and figures, so those are deleted only by name.
     The tables that were `checked` are of this run already.
     """
-    root, made = Path(Paths(plan).root), []
+    root, made = Path(Paths(plan).root), ["tables/provenance.json"]
     with suppress(OSError, InputError):
-        made = Index.read(root / "index.json").outputs
+        made += Index.read(root / "index.json").outputs
     receipts = root / ".receipts"  # format 2 had a file here for each that it made
     made += [str(path.relative_to(receipts))[:-5] for path in receipts.glob("[tf]*s/**/*.json")]
     for path in (root / name for name in made):
         if path not in checked and ".." not in path.parts and path.is_relative_to(root):
             path.unlink(missing_ok=True)
     remove(receipts)
-    _delete(patterns)
+    _delete([*patterns, f"{root}/index.json"])
 
 
 def check_unchanged(plan: Plan, digest: str) -> None:

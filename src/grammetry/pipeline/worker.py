@@ -30,7 +30,7 @@ _IMPORTED_LATE = {
     "pipeline.check.study": _MODEL,
     "pipeline.blocks.extract": _MODEL,
     "pipeline.blocks.means": _MODEL,
-    "pipeline.blocks.measure": (*_MODEL, _KERNEL),
+    "pipeline.blocks.measure_block": (*_MODEL, _KERNEL),
 }
 """What a job imports only once it needs it, and so would otherwise import in every copy."""
 

@@ -15,7 +15,6 @@ from grammetry import __version__
 from grammetry.atomic import write_text
 from grammetry.config.plan import Plan
 from grammetry.digests import sha256
-from grammetry.pipeline.fresh import check_unchanged
 from grammetry.store.formats import DocumentReader
 from grammetry.store.paths import Paths
 from grammetry.store.records import ModelRecord, TaggerRecord
@@ -33,11 +32,9 @@ def record(
     geometry: list[Path],
     tables: list[Path],
     plan: Plan,
-    digest: str,
     outputs: list[str],
 ) -> None:
     """`records` are those of the config's `models`, in order."""
-    check_unchanged(plan, digest)
     models, root = dict(zip(plan.models, records, strict=True)), Path(Paths(plan).root)
     config = plan.study.model_dump(exclude={"figures", "report", "local_folder"})
     config["define"] = {"models": plan.models, "corpora": plan.corpora}  # only those in use

@@ -25,6 +25,9 @@ STAGE_VERSIONS = {"words": 1, "states": 1, "geometry": 2, "means": 1, "labels": 
 """Raise one by hand when a change to the code changes that stage's values, and all stored work
 of the stage is then redone. tests/package/test_stages.py holds each stage to its stored values."""
 
+_BLIND_TO_TAGS = {"two_nn", "overlap", "mean_cosine"}
+"""The further measures that need not be taken again when only a text's tags change."""
+
 
 class WordsCache:
     """The texts that one tagger has tagged."""
@@ -77,8 +80,8 @@ class GeometryCache:
         """The `key` of a document's geometry, with those of its states and its text."""
         states = states_key(self.states_method, text, words, self.estimator.points)
         left_out = [] if self.estimator.punctuation else (words["upos"] == "PUNCT").tolist()
-        # A choice of tags rests on them, and a user's measure can see them and the sentences.
-        seen = bool(self.estimator.tags) or any(self.estimator.measures.values())
+        # A choice of tags rests on them, and a further measure can see them and the sentences.
+        seen = bool(self.estimator.tags) or not _BLIND_TO_TAGS.issuperset(self.estimator.measures)
         about = [words["upos"].tolist(), words["sentence"].tolist()] if seen else []
         own = key(self._under(states), words["form"].tolist(), left_out, *about)
         return {"key": own, "states_key": states, "text_key": text_key(text, words)}

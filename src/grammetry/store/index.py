@@ -77,6 +77,8 @@ def write(path: Path, plan: Plan, digest: str, outputs: list[str]) -> None:
 
 def altered_tables(study: Path) -> list[Path]:
     """The tables of a finished run that differ from the checksums in its provenance."""
+    if not (study / FRESH / "cleared").exists():  # the provenance may be that of an earlier run
+        return []
     with suppress(OSError, ValueError, LookupError, TypeError):
         checksums = json.loads((study / "tables/provenance.json").read_bytes())["checksums"]
         paths = {study / name: checksum for name, checksum in checksums.items()}

@@ -155,11 +155,7 @@ class StoredStudy:
 
     def _vouched(self, path: Path) -> Path:
         """Refuse a table that was altered, and warn if a later run stopped early."""
-        if (
-            _made(path).suffix == ".csv"
-            and self._index.digest
-            and path in altered_tables(self.folder)
-        ):
+        if _made(path).suffix == ".csv" and path in altered_tables(self.folder):
             raise InputError(f"{path} has changed since it was made. Run the study again.")
         if self._index.is_overtaken(self.folder):
             warnings.warn(
