@@ -40,12 +40,11 @@ def test_a_planted_difference_is_found_said_and_drawn():
     assert hits.iloc[0][["low", "high", "p"]].tolist() == pytest.approx(
         [*test.confidence_interval(), test.pvalue]
     )
-    assert str(found).splitlines()[:2] == [
-        "Does the geometry of words differ between control and patient?",
-        "Yes: a difference shows in 5 of 30 tests (corrected p under 0.05), and in 5 of these once "
-        "the repetition of words is allowed for.",
-    ]
-    dots = [line for line in found.plot().axes[4].lines if line.get_marker() == "o"]
+    question, answer, *_, count = str(found).splitlines()
+    assert question == "Does the geometry of words differ between “control” and “patient”?"
+    assert answer.startswith("The cID of function words (averaged over layers) is higher in “pat")
+    assert count.startswith("In all: 5 of 30 tests") and "ratio, 5 remain" in count
+    dots = [line for line in found.plot().axes[1].lines if line.get_marker() == "o"]
     assert dots[0].get_xdata().tolist() == [0, 1, 2, 3]
 
 

@@ -67,10 +67,10 @@ def test_the_primary_outcome_is_tested_alone_and_alone_decides_the_answer():
     (row,) = rows.itertuples()
     among = compare(values, PEOPLE, by="group", unit="document").table.loc[row.Index, "p_corrected"]
     assert row.layer == "mean" and row.p <= row.p_corrected < row.p + 0.005 < among / 3
-    assert str(found).splitlines()[1].startswith("Yes, in the primary outcome, the cID of content")
+    assert "content words (the primary outcome, averaged over layers) is higher" in str(found)
     other, _ = primary(measured(3 * PATIENT), primary={"measure": "to_first"})
-    assert "Nothing is shown in the primary" in str(other) and "Yes" not in str(other)
-    assert "exploratory tests, a difference shows in 4 of 23" in str(other)
+    assert "is not shown to differ" in str(other).splitlines()[1]
+    assert "Exploratory: 4 of 23 other tests" in str(other)
 
 
 def test_an_unknown_outcome_is_refused_in_python_and_before_a_study_s_model_runs():
@@ -169,7 +169,7 @@ def test_a_null_model_says_whether_a_finding_needs_what_it_lacks(share, said):
     assert rows.iloc[1][["gap_low", "gap_high"]].tolist() == pytest.approx(
         list(test.confidence_interval())
     )
-    assert rows["control"].iloc[1] == said and "The null model" in str(found)
+    assert rows["control"].iloc[1] == said and "In the null model" in str(found)
     assert found.table["control"].count() == 4  # only where the real model has a finding
     assert found.table["p_corrected"][:24].equals(primary(real)[0].table["p_corrected"])
 

@@ -95,8 +95,8 @@ def test_the_answer_follows_from_the_table_of_documents(study):
 def test_the_report_opens_with_the_answer_and_has_nothing_of_the_paper_s(study):
     page = (study.results / "report.html").read_text(encoding="utf-8")
     text = " ".join(html.unescape(re.sub("<[^>]*>", " ", page.partition("<body")[2])).split())
-    question = "Does the geometry of words differ between short, long and planted?"
-    assert question in text[:600] and "In tiny, yes: a difference shows in" in text[:800]
+    question = "Does the geometry of words differ between “short”, “long” and “planted”?"
+    assert question in text[:600] and "in “planted” than in “short”" in text[:900]
     assert "Scorecard" not in text and "(short: 1)" in text and "person1" not in decoded(page)
     assert {path.name for path in study.results.glob("figures/*.png")} == {"comparison.png"}
     assert not (study.results / "sources" / "corpora").exists()
@@ -107,7 +107,7 @@ def test_the_report_is_built_from_the_tables_alone_and_fits_paper_and_a_phone(st
     assert main(["report", str(tmp_path)]) == 0
     with chromium() as browser, opened(browser, tmp_path / "report.html") as page:
         assert "(short: 1)" in page.inner_text("#comparison")
-        assert letters("In tiny, yes: a difference shows in") in printed(page)
+        assert letters("in “planted” than in “short”") in printed(page)
         assert_fits(page, 390)
         answer = page.locator("#answer strong").first.bounding_box()
         assert answer["y"] + answer["height"] < 600

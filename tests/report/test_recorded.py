@@ -1,5 +1,6 @@
 """A study of which only the tables are at hand."""
 
+import re
 import shutil
 from dataclasses import replace
 
@@ -85,7 +86,12 @@ def test_a_series_is_answered_first_by_its_last_model_against_its_first():
     row = means.set_index("group").loc["content"]
     change = f"{row.estimate:.2f} ({row.low:.2f} to {row.high:.2f})".replace("-", "−")
     said = " ".join(summary_text(results).split())
-    assert said.index(f"{change} for content words") < said.index("This study tests the claims")
+    assert change.replace("(", "(95% interval ")[:-1] in said and "claim" not in said
+    page = report_page(results)
+    assert page.index('<section id="curves">') < page.index("This study tests the claims")
+    menu = re.findall(r'<a href="#(\w+)">', page.partition("<nav")[2].partition("</nav")[0])
+    assert menu == ["series", "curves", "outliers", "scorecard", "losses", "methods"]
+    assert "order of layers" not in methods(results)
 
 
 def test_each_score_stands_beside_the_commonest_class_of_its_own_split(news):

@@ -169,7 +169,7 @@ def test_by_default_only_the_report_is_redone_and_it_holds_no_planted_string(stu
     assert [text for text in planted if text in private] == []
     assert (full.count("<img src"), private.count("<img src")) == (5, 2)
     with opened(browser, paths[1]) as page:
-        assert "report: {text: true}" in page.inner_text("#words")
+        assert "report: {text: true}" in page.inner_text("#losses")
         assert page.locator("#values tbody tr").count() == 8
         assert_fits(page, 390)
 

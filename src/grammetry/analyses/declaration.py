@@ -113,6 +113,7 @@ def figure_layout(study: Study) -> dict[str, Any]:
         "nulls": [name for name, model in models.items() if model.control],
         "corpora": study.curves.corpora,
         "classes": study.classes,
+        "by": study.compare.by,
         "depth": study.figures.depth,
     }
 

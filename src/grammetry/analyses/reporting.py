@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
 from importlib.util import find_spec
+from itertools import groupby
+from math import floor, log10
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -16,6 +18,7 @@ import pandas as pd
 from grammetry import WORKFLOW
 from grammetry.analyses.declaration import Outputs
 from grammetry.config.study import Study
+from grammetry.geometry.measures import MEASURES, measure_named
 from grammetry.geometry.result import Measured
 from grammetry.tables import read_csv
 from grammetry.typeset import ShownTable
@@ -131,6 +134,30 @@ def grouping_title(name: str) -> str:
     return name
 
 
+def words_title(grouping: str, group: str) -> str:
+    """A group of words in a sentence, as in "verbs" or "content words"."""
+    if grouping == "upos":
+        return _TAGS.get(group, group)
+    if grouping in ("all", "class"):
+        return f"{group} words"
+    return f"“{group}” ({grouping_title(grouping)})"
+
+
+def measure_title(name: str) -> str:
+    """A measure in a sentence, as in "cID" or "to-first cII"."""
+    if name in MEASURES and name != "cid":
+        return f"{name.replace('_', '-')} cII"
+    return measure_named(name).title
+
+
+def layers_title(layers: Iterable[int]) -> str:
+    """As in "layers 3 and 16 to 21"."""
+    every = sorted(layers)
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(every), lambda at: at[1] - at[0])]
+    spans = listed(f"{run[0]} to {run[-1]}" if run[1:] else str(run[0]) for run in runs)
+    return f"layer{'s' * (len(every) > 1)} {spans}" if every else "no layer"
+
+
 def tag_key(results: Results) -> str:
     """The study's tags in plain words, by class."""
     classes = results.study.classes
@@ -164,6 +191,19 @@ def number(value: Any, form: str = ",.0f") -> str:
 def interval(value: float, low: float, high: float, form: str) -> str:
     bounds = "" if pd.isna(low) else f" ({number(low, form)} to {number(high, form)})"
     return number(value, form) + bounds
+
+
+def decimals(low: float, high: float) -> str:
+    """The format that shows an interval's width to two significant digits."""
+    return f".{max(1 - floor(log10(high - low)), 0) if high > low else 3}f"
+
+
+def p_value(p: float, name: str = "") -> str:
+    """As in "0.012" or, with a name, "p < 0.001". It is never rounded across 0.05."""
+    if p < 0.001:
+        return f"{name} < 0.001".strip()
+    shown = number(p, ".4g" if abs(p - 0.05) < 0.0005 else ".2g")
+    return f"{name} = {shown}" if name else shown
 
 
 def laid_out(

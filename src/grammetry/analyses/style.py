@@ -70,6 +70,8 @@ class Layout:
     nulls: Sequence[str] = ()
     """The null models."""
     depth: Depth = "absolute"
+    by: str = ""
+    """The column that a comparison is about."""
     subject: str = ""
     """The grouping or corpus of a figure that is drawn once for each."""
 

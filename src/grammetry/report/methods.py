@@ -28,6 +28,17 @@ _WORKS = {
     "the information content of distance measures. PNAS Nexus 1(2), pgac039.",
     "Levina and Bickel": "Levina, E. and Bickel, P. (2004). Maximum likelihood estimation of "
     "intrinsic dimension. Advances in Neural Information Processing Systems 17.",
+    "Bell and McCaffrey": "Bell, R. M. and McCaffrey, D. F. (2002). Bias reduction in standard "
+    "errors for linear regression with multi-stage samples. Survey Methodology 28(2), 169–181.",
+    "Westfall and Young": "Westfall, P. H. and Young, S. S. (1993). Resampling-Based Multiple "
+    "Testing: Examples and Methods for p-Value Adjustment. Wiley.",
+    "Shrout and Fleiss": "Shrout, P. E. and Fleiss, J. L. (1979). Intraclass correlations: uses "
+    "in assessing rater reliability. Psychological Bulletin 86(2), 420–428.",
+    "Covington and McFall": "Covington, M. A. and McFall, J. D. (2010). Cutting the Gordian knot: "
+    "the moving-average type–token ratio (MATTR). Journal of Quantitative Linguistics 17(2), "
+    "94–100.",
+    "Nadeau and Bengio": "Nadeau, C. and Bengio, Y. (2003). Inference for the generalization "
+    "error. Machine Learning 52(3), 239–281.",
     "Dai (2017)": "Dai, T. (2017). News Articles. Harvard Dataverse. doi:10.7910/DVN/GMFCTR.",
     "Gao et al.": "Gao, L. et al. (2020). The Pile: an 800GB dataset of diverse text for language "
     "modeling. arXiv:2101.00027.",
@@ -149,12 +160,14 @@ def _models(results: Results) -> Iterator[str]:
             yield f"“{title}” is a null model, with {_NULLS[entry.control]}{read}."
     windowed = results.tables["accounting"].query("reason == 'read_in_windows' and count > 0")
     counts = [
-        f"{counted(row['count'], 'document')} of {row['corpus']} for the {row['selection']} in "
-        f"{results.titles[row['model']]}"
+        f"{counted(row['count'], 'excerpt' if row['selection'] == 'compare' else 'document')} of "
+        f"{row['corpus']} for the {row['selection']} in {results.titles[row['model']]}"
         for _, row in windowed.iterrows()
     ]
     if counts:
         yield f"Documents over the context were read in overlapping windows: {listed(counts)}."
         yield "In a model with learnt positions, that lowers the early layers' cID."
-    else:
+    elif not study.compare.corpora:
         yield "Each measured document was read whole, with no truncation."
+    elif study.curves.corpora:
+        yield "Outside the comparison, each measured document was read whole."

@@ -28,7 +28,7 @@ from grammetry.progress import log
 from grammetry.report.images import embed_images
 from grammetry.report.methods import methods, references
 from grammetry.report.privacy import shareable
-from grammetry.report.tables import packed_csv, pieces
+from grammetry.report.tables import Downloads, packed_csv, pieces
 
 LIMIT = 10_000_000
 """In bytes. Plotly takes 2 MB."""
@@ -77,6 +77,7 @@ def _render(results: Results, room: int) -> str:
         absent=dict(item for part in from_sections("absent", results) for item in part.items()),
         methods=methods(results),
         config=yaml.safe_dump(results.provenance["config"], sort_keys=False, allow_unicode=True),
+        downloads=Downloads(results.tables, room // 2),
         images=embed_images(shown, room=room),
         plotly=plotly,
         script=Markup(script),
@@ -102,12 +103,18 @@ def _templates() -> Environment:
     )
     filters = (counted, listed, number, grouping_title, tag_key, references, pieces, packed_csv)
     environment.filters |= {each.__name__: each for each in filters} | {"bold": _bold}
+    environment.tests["filled"] = _filled
     return environment
 
 
 def _policy_hash(script: str) -> str:
     """The name by which the page's content security policy lets a script run."""
     return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
+
+
+def _filled(section: str) -> bool:
+    """A section with no result is left out. The section on what was left out says why."""
+    return bool(re.search("<(figure|table|article|ul)", section))
 
 
 def _bold(markdown: str) -> Markup:

@@ -40,6 +40,7 @@ def shareable(results: Results, text: bool | None) -> Results:
     tables = {name: _safe_table(table, groupings) for name, table in results.tables.items()}
     if private:
         tables = {name: _out_of_order(table) for name, table in tables.items()}
+        tables.pop("table2", None)  # it has the topic labels, which the page takes from elsewhere
         for code in section_code(results.study).values():
             tables |= code.without_text(tables) if hasattr(code, "without_text") else {}
     return replace(
@@ -62,7 +63,8 @@ def _safe_table(table: pd.DataFrame, groupings: re.Pattern[str]) -> pd.DataFrame
         table = table.assign(source=table["source"].map(_label_source))
     if "grouping" not in table:
         return table
-    return table[table["grouping"].isin([*filter(groupings.fullmatch, table["grouping"].unique())])]
+    safe = table["grouping"].isin([*filter(groupings.fullmatch, table["grouping"].unique())])
+    return table[safe | table.get("primary", False)]  # the config itself names a primary outcome
 
 
 def _out_of_order(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,7 +1,8 @@
 """How a table fits the page: in pieces that a sheet of paper holds, and packed to download."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ from grammetry.tables import csv_text
 _PHONE, _PAPER = 50, 146
 """How many letters each is wide."""
 _WRAPS_AT = 22
-_NUMBER = re.compile(r"([−+-]?\d[\d.,%e+−-]*( ± [\d.]+| \(\S+ to \S+\))?)?")
+_NUMBER = re.compile(r"((< )?[−+-]?\d[\d.,%e+−-]*( ± [\d.]+| \(\S+ to \S+\))?)?")
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,25 @@ def _width(name: str, cells: list[str], numeric: bool) -> int:
     longest = max(map(len, cells), default=0)
     words = re.split(r"[ -]", " ".join([name, *cells]))
     return 3 + max(longest if numeric else min(longest, _WRAPS_AT), *map(len, words))
+
+
+@dataclass
+class Downloads:
+    """The whole tables that the page offers. Each is packed once, while `room` bytes last."""
+
+    tables: Mapping[str, pd.DataFrame]
+    room: int
+    packed: dict[str, str] = field(default_factory=dict)
+    """By the table's path, and empty for one that the page lacks."""
+
+    def offer(self, source: str) -> bool:
+        """Pack the table at a path such as tables/series.csv, and say whether the page has it."""
+        if source not in self.packed:
+            table = self.tables.get(source.removeprefix("tables/").removesuffix(".csv"))
+            content = "" if table is None else packed_csv(table)
+            self.packed[source] = content if len(content) <= self.room else ""
+            self.room -= len(self.packed[source])
+        return bool(self.packed[source])
 
 
 def packed_csv(data: pd.DataFrame) -> str:

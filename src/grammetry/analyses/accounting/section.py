@@ -75,7 +75,10 @@ def count_table(results: Results) -> ShownTable:
 
 
 def selection_table(results: Results) -> ShownTable:
+    """A comparison's documents are left to its own flow, which follows them further."""
     rows = results.tables["accounting"].query("model == 'all'")
+    if "comparison_flow" in results.tables:
+        rows = rows[rows["selection"] != "compare"]
     columns = rows["corpus"] + " (" + rows["selection"] + ")"
     caption = "Every document of each corpus, under the first reason that ruled it out."
     return _by_reason(rows.assign(column=columns), caption)

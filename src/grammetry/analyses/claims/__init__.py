@@ -4,7 +4,13 @@ from grammetry.analyses.declaration import Analysis, Section, Table
 from grammetry.config.study import Study
 
 
+def is_aside(study: Study) -> bool:
+    """Whether the study asks a question of its own, whose answer the paper's claims would crowd."""
+    return bool(study.compare.corpora or study.series.models)
+
+
 def declare(study: Study) -> Analysis:
+    opens = not is_aside(study)
     return Analysis(
         title="Scorecard",
         order=50,
@@ -31,7 +37,7 @@ def declare(study: Study) -> Analysis:
             ),
         ],
         sections=[
-            Section("scorecard", "Scorecard", opens_report=True, scripts=["verdicts.js"]),
+            Section("scorecard", "Scorecard", opens_report=opens, scripts=["verdicts.js"]),
             Section("survival", "What survives"),
         ],
     )

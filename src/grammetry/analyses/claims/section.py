@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from grammetry.analyses.claims import is_aside
 from grammetry.analyses.claims.curves import MIN_DOCUMENTS
 from grammetry.analyses.claims.explain import VERDICT_RULE as VERDICT_RULE
 from grammetry.analyses.claims.explain import outcome, plainer, scope, statistic, why
@@ -52,6 +53,11 @@ class Explained:
 
 
 def answer(results: Results) -> Iterator[str]:
+    if not is_aside(results.study):
+        yield from overview(results)
+
+
+def overview(results: Results) -> Iterator[str]:
     claims = _own(results)
     yield (
         "Does a word's grammatical role shape its path through a transformer? This study tests the "
@@ -67,6 +73,8 @@ def answer(results: Results) -> Iterator[str]:
 
 
 def in_brief(results: Results) -> Iterator[str]:
+    if is_aside(results.study):
+        return
     for (model, corpus), rows in _own(results).groupby(["model", "corpus"], sort=False):
         lines = (f"  {row.verdict:15}{WORDING[row.claim]}" for row in rows.itertuples())
         yield "\n".join([f"{results.titles[model]} on {corpus}:", *lines])
@@ -191,19 +199,26 @@ def _scopes(claims: pd.DataFrame) -> list[str]:
     return [f"{listed(names)}. {said}" for said, names in corpora.items()]
 
 
+def _trials_of_held(results: Results) -> pd.DataFrame:
+    held = results.tables["claims"].query("verdict == 'holds'")[["claim", "corpus", "model"]]
+    return results.tables["controls/survival"].merge(held)
+
+
+def controls_faced(results: Results) -> list[str]:
+    """The controls that were run on some claim that holds."""
+    run = set(_trials_of_held(results).query("outcome != 'not run'")["control"])
+    return [control.doing for name, control in CONTROLS.items() if name in run]
+
+
 def outcome_table(results: Results) -> ShownTable:
-    trials = results.tables["controls/survival"]
-    keys = ["claim", "corpus", "model"]
-    held = trials.merge(results.tables["claims"].query("verdict == 'holds'")[keys])
+    held = _trials_of_held(results)
     counts = Counter(zip(held["control"], held["outcome"], strict=True))
-    outcomes = _OUTCOMES if counts else ()
     rows = [
-        [control.when, control.doing, *(counts[name, each] for each in outcomes)]
+        [control.when, control.doing, *(counts[name, each] for each in _OUTCOMES)]
         for name, control in CONTROLS.items()
     ]
-    header = ["Tested", "The claim must survive", *map(str.capitalize, outcomes)]
-    caption = "What each control made of the verdicts that hold." if counts else "The controls."
-    return laid_out(trials, header, rows, caption)
+    header = ["Tested", "The claim must survive", *map(str.capitalize, _OUTCOMES)]
+    return laid_out(held, header, rows, "What each control made of the verdicts that hold.")
 
 
 def variant_table(results: Results) -> ShownTable:
@@ -267,6 +282,8 @@ def absent(results: Results) -> dict[str, str]:
             f"The study lacks {listed(models)}, and a claim about one model's layers is not run "
             "on another."
         )
+    if not (results.tables["claims"]["verdict"] == "holds").any():
+        lacking["held"] = "None of the paper's claims holds, so none faced a control."
     if not results.study.variants:
         lacking["variants"] = (
             "The study has no variants, so it does not show which verdicts depend on a choice "
@@ -281,8 +298,9 @@ def methods(results: Results) -> Iterator[str]:
         "Each claim was judged by a fixed threshold on a 95% interval from resampling documents "
         f"(seed {study.seed})."
     )
-    run = set(results.tables["controls/survival"].query("outcome != 'not run'")["control"])
-    controls = [control.doing for name, control in CONTROLS.items() if name in run]
-    yield f"The controls were: {'; '.join(controls)}." if controls else "No control was run."
+    if controls := controls_faced(results):
+        yield f"The claims that held faced these controls: {'; '.join(controls)}."
+    else:
+        yield "No claim faced a control."
     if study.variants:
         yield f"The verdicts were reached again under {counted(len(study.variants), 'variant')}."

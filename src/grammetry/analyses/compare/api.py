@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import pandas as pd
 from matplotlib.figure import Figure
 
-from grammetry.analyses.compare import CELL, MEAN, figures, sentences
+from grammetry.analyses.compare import CELL, MEAN, figures, wording
 from grammetry.analyses.compare.answer import Case, answered
 from grammetry.analyses.compare.columns import Columns, Question
 from grammetry.analyses.compare.design import Comparison, comparison
+from grammetry.analyses.compare.shown import completed
 from grammetry.analyses.style import Layout, paper_style
 from grammetry.config.load import checked
 from grammetry.config.study import Classes, Compare
@@ -39,20 +40,34 @@ class Found:
     """How many texts and units were tested or left out, as in comparison_flow.csv."""
     notes: list[str]
     """What is weak about the design."""
+    _question: Question
 
     def plot(self) -> Figure:
-        """The groups through the layers, with their difference below."""
-        layout = Layout(titles={"": ""}, corpora=[], classes=Classes())
-        model = self.table["model"].iloc[0]
-        tests, curves = (
-            rows[rows["model"] == model].assign(model="") for rows in (self.table, self.curves)
-        )
+        """The groups through the layers, with their difference beside them."""
+        layout = Layout(titles={"": ""}, corpora=[], classes=Classes(), by=self._question.by)
+        tests, curves = (self._real(rows).assign(model="") for rows in (self.table, self.curves))
         with paper_style():
-            return figures.comparison(tests[tests["interaction"].isna()], curves, layout)
+            return figures.comparison(tests, curves, layout)
+
+    def _real(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Without the rows of a null model."""
+        return table[table["model"] == self.table["model"].iloc[0]]
 
     def __repr__(self) -> str:
-        lines = sentences.printed(self.table, self.curves, self.reliability, self.prediction)
-        return "\n".join(filter(None, [*lines, *self.notes]))
+        tests = completed(self.table, self.curves)
+        null = tests[tests["like"].notna()]
+        answer = wording.Answer(
+            tests=self._real(tests),
+            curves=self._real(self.curves),
+            reliability=self._real(self.reliability),
+            prediction=self._real(self.prediction),
+            flow=self.flow,
+            settings=self._question,
+            title=tests["model"].iloc[0],
+            nulls={"unknown": null} if len(null) else {},
+        )
+        said = [wording.question(answer), *wording.paragraphs(answer)]
+        return "\n".join([*(each.replace("**", "") for each in said), *self.notes])
 
 
 def compare(
@@ -115,10 +130,10 @@ def compare(
         if not _excerpts(null).equals(_excerpts(values)):
             raise InputError("null must have the same ids and excerpts as values.")
         cases.append(Case.of(found, "null", [_in_order(null, found)], model))
-    notes = [sentences.note(*each) for each in found.notes]
+    notes = [wording.note(*each) for each in found.notes]
     if copies := list(found.lost["id"]):
         notes.append(f"These repeat an earlier text, and are left out: {some_of(copies)}")
-    return Found(*answered(cases, outcome, seed), notes)
+    return Found(*answered(cases, outcome, seed), notes, question)
 
 
 def _excerpts(values: pd.DataFrame) -> pd.MultiIndex:

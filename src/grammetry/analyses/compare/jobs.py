@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from grammetry.analyses.compare import sentences
+from grammetry.analyses.compare import wording
 from grammetry.analyses.compare.answer import Case, answered, over_layers
 from grammetry.analyses.compare.design import NAMED, Comparison, comparisons
 from grammetry.analyses.compare.flow import everyone
@@ -47,7 +47,7 @@ def check(
         how = "each unit against itself" if each.design.within else "between units"
         log.info("Comparing in %s: %s (%s).", each.name, some_of(each.contrasts), how)
     for corpus, note, about in rows:
-        log.warning("Warning (%s): %s", corpus, sentences.note(note, about))
+        log.warning("Warning (%s): %s", corpus, wording.note(note, about))
     write_csv(concat(each.documents for each in found), table)
     write_csv(pd.DataFrame(rows, columns=["corpus", "note", "about"]), notes)
     write_csv(concat(map(everyone, found)).query("reason != 'tested'"), untested)

@@ -1,11 +1,10 @@
 """Outliers in the report, and the warning of them."""
 
 from collections.abc import Iterator, Mapping
-from itertools import groupby
 
 import pandas as pd
 
-from grammetry.analyses.reporting import Results, laid_out, listed, number
+from grammetry.analyses.reporting import Results, laid_out, layers_title, number
 from grammetry.geometry.result import OUTLIER
 from grammetry.typeset import ShownTable
 
@@ -25,6 +24,11 @@ def warnings(table: pd.DataFrame, titles: Mapping[str, str]) -> Iterator[str]:
 def in_brief(results: Results) -> Iterator[str]:
     if "outliers" in results.tables:
         yield from warnings(results.tables["outliers"], results.titles)
+
+
+def absent(results: Results) -> dict[str, str]:
+    lacking = "This study's tables have no count of outliers. Run the study again to get one."
+    return {} if "outliers" in results.tables else {"outliers": lacking}
 
 
 def outlier_table(results: Results) -> ShownTable:
@@ -51,8 +55,4 @@ def _overall(rows: pd.DataFrame, grouping: str) -> pd.DataFrame:
 
 
 def _layers(rows: pd.DataFrame) -> str:
-    """As in "layers 3 and 16 to 21"."""
-    layers = sorted(map(int, set(rows["layer"]) - {"any"}))
-    runs = [[n for _, n in run] for _, run in groupby(enumerate(layers), lambda at: at[1] - at[0])]
-    spans = listed(f"{run[0]} to {run[-1]}" if run[1:] else str(run[0]) for run in runs)
-    return f"layer{'s' * (len(layers) > 1)} {spans}" if layers else "no layer"
+    return layers_title(map(int, set(rows["layer"]) - {"any"}))

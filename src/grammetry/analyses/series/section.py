@@ -6,7 +6,17 @@ import pandas as pd
 
 from grammetry.analyses.compare import MEAN
 from grammetry.analyses.compare.section import correction
-from grammetry.analyses.reporting import Results, interval, laid_out, listed
+from grammetry.analyses.compare.shown import ALPHA, like
+from grammetry.analyses.compare.wording import estimate, with_p
+from grammetry.analyses.reporting import (
+    Results,
+    counted,
+    decimals,
+    laid_out,
+    listed,
+    number,
+    p_value,
+)
 from grammetry.analyses.resampling import MIN_UNITS
 from grammetry.analyses.series import SHOWN_MEASURES, SHOWN_WORDS
 from grammetry.geometry.measures import MEASURES
@@ -21,14 +31,49 @@ def answer(results: Results) -> Iterator[str]:
     yield f"How does the geometry of words change from {first} to {last}?"
     cid = _means(results).query("measure == 'cid' and model == @models[-1] and estimate.notna()")
     for corpus, rows in cid.groupby("corpus", sort=False):
-        changes = listed(
-            f"{interval(row.estimate, row.low, row.high, '.2f')} for {row.group} words"
-            for row in rows.itertuples()
-        )
+        changes = " ".join(_change(results, row) for _, row in rows.iterrows())
+        yield f"On {corpus}, with cID averaged over layers: {changes}"
+    table = results.tables["series"]
+    if tested := int(table["p_corrected"].count()):
         yield (
-            f"**On {corpus}, cID changes by {changes}.** These are means over layers, with 95% "
-            "intervals that are not corrected."
+            f"Over all models, measures, groups of words and layers, "
+            f"{(table['p_corrected'] < ALPHA).sum():,} of {counted(tested, 'test')} have a "
+            f"corrected p under {ALPHA}."
         )
+    yield from _twins(results)
+
+
+def _change(results: Results, row: pd.Series) -> str:
+    """One class of words, against the first model's mean over the layers that are compared."""
+    outcome = ["corpus", "measure", "grouping", "group"]
+    own = like(results.tables["series"], row, [*outcome, "model"])
+    layers = {int(layer) for layer in own["reference_layer"] if layer != MEAN} - {0}
+    first = results.study.series.ordered[0]
+    curve = like(results.tables["curves"], row, outcome)
+    curve = curve[(curve["model"] == first) & curve["layer"].isin(layers)]
+    does = "rises" if row["estimate"] > 0 else "falls"
+    does = does if row["p_corrected"] < ALPHA else "is not shown to change"
+    return (
+        f"**In {row['group']} words it {does}.** The difference is {with_p(row)}, from "
+        f"{number(curve['mean'].mean(), decimals(row['low'], row['high']))} in "
+        f"{results.titles[first]}, over {counted(row['n_documents'], 'document')}."
+    )
+
+
+def _twins(results: Results) -> Iterator[str]:
+    """Copies of one checkpoint would pass for a model that stopped changing."""
+    first, *later = results.study.series.ordered
+    table = results.tables["series"]
+    earliest: dict[tuple[float, ...], str] = {}
+    for model in later:
+        estimates = table.loc[table["model"] == model, "estimate"].dropna()
+        twin = earliest.setdefault(tuple(estimates), model) if estimates.any() else first
+        if len(estimates) and twin != model:
+            yield (
+                f"**{results.titles[model]} has exactly the values of {results.titles[twin]}.** If "
+                "it should not, check its entry's id and revision, and that training changed its "
+                "layers."
+            )
 
 
 def _means(results: Results) -> pd.DataFrame:
@@ -57,13 +102,6 @@ def notes(results: Results) -> Iterator[str]:
         )
     if table["p"].notna().any() and table["p_corrected"].isna().all():
         yield f"There are no corrected p-values, because they need at least {MIN_UNITS} documents."
-    for model in later:
-        estimates = table.loc[table["model"] == model, "estimate"].dropna()
-        if len(estimates) and not estimates.any():
-            yield (
-                f"{titles[model]} has exactly the values of {titles[first]}. If it should not, "
-                "check its entry's id and revision, and that training changed its layers."
-            )
 
 
 def mean_tables(results: Results) -> Iterator[ShownTable]:
@@ -74,12 +112,11 @@ def mean_tables(results: Results) -> Iterator[ShownTable]:
     for corpus, part in table[table["measure"].isin(SHOWN_MEASURES)].groupby("corpus", sort=False):
         rows = [
             (
-                *(results.titles[row.model], MEASURES[row.measure].title, SHOWN_WORDS[row.group]),
-                interval(row.estimate, row.low, row.high, ".2f" if row.measure == "cid" else ".4f"),
-                "" if pd.isna(row.p_corrected) else f"{row.p_corrected:.2g}",
-                row.n_documents,
+                *(results.titles[row["model"]], MEASURES[row["measure"]].title),
+                *(SHOWN_WORDS[row["group"]], estimate(row), p_value(row["p_corrected"])),
+                row["n_documents"],
             )
-            for row in part.itertuples()
+            for _, row in part.iterrows()
         ]
         caption = f"Each model minus {first}, as a mean over layers. Corpus: {corpus}."
         yield laid_out(part, header, rows, caption)

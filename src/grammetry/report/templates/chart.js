@@ -12,9 +12,27 @@ function axis(title, more = {}) {
   return { title: { text: plain(title), standoff: 8 }, automargin: true, fixedrange: true, ...look, ...more };
 }
 
+/** The area between the `low` and `high` of points that each have a `layer`. */
+function band(points, colour, alpha = 0.14) {
+  const outline = [...points.map((p) => [p.layer, p.high]), ...points.map((p) => [p.layer, p.low]).reverse()];
+  return {
+    x: outline.map(([x]) => x),
+    y: outline.map(([, y]) => y),
+    mode: "none",
+    fill: "toself",
+    fillcolor: translucent(colour, alpha),
+    hoverinfo: "skip",
+    showlegend: false,
+  };
+}
+
+const withErrors = (points) => points.map((p) => ({ ...p, low: p.mean - (p.se ?? 0), high: p.mean + (p.se ?? 0) }));
+
 class Chart {
-  constructor(box) {
+  /** A click on the chart sets the view's `key` to a layer. */
+  constructor(box, key = "layer") {
     this.box = box;
+    this.key = key;
     const buttons = ["csv", "svg", "png"].map((format) =>
       element("button", { name: format, onclick: () => this.save(format) }, format.toUpperCase()),
     );
@@ -35,7 +53,7 @@ class Chart {
     this.allowScaling();
     if (!first) return;
     this.box.on("plotly_afterplot", () => this.allowScaling());
-    if (layer != null) this.box.on("plotly_click", ({ points }) => change({ layer: points[0].x }, this.box));
+    if (layer != null) this.box.on("plotly_click", ({ points }) => change({ [this.key]: points[0].x }, this.box));
   }
 
   layout(width) {

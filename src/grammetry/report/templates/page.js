@@ -44,7 +44,8 @@ function csv(rows) {
 }
 
 for (const button of all("button[data-file]")) {
-  button.onclick = async () => downloadCsv(button.dataset.file, await unpack(button.nextElementSibling));
+  const { file, source } = button.dataset;
+  button.onclick = async () => downloadCsv(file, await unpack(source ? byId(source) : button.nextElementSibling));
 }
 
 // The view: all that the reader has chosen. The address keeps it, as in #curves&model=gpt2&layer=3.

@@ -37,26 +37,13 @@ function chartOf(panel, curves, yaxis = {}) {
     title,
     subtitle: `${modelTitle} on ${corpus}, by ${data.groupings[grouping].title}. Bands: ${SPREADS[spread]}.`,
     rows: curves.flatMap(({ name, note, at }) => at.flatMap((point) => row(name, note, point))),
-    traces: [...curves.map(band), ...curves.map(line)],
+    traces: [...curves.map(errorBand), ...curves.map(line)],
     layout: { yaxis: axis(title.split(" (")[0], yaxis) },
     depth,
   };
 }
 
-function band({ at, colour, note }) {
-  const points = at.filter(Boolean);
-  const edge = (side) => points.map(({ layer, mean, se }) => [layer, mean + side * (se ?? 0)]);
-  const outline = [...edge(1), ...edge(-1).reverse()];
-  return {
-    x: outline.map(([x]) => x),
-    y: outline.map(([, y]) => y),
-    mode: "none",
-    fill: "toself",
-    fillcolor: translucent(colour, note ? 0.04 : 0.14),
-    hoverinfo: "skip",
-    showlegend: false,
-  };
-}
+const errorBand = ({ at, colour, note }) => band(withErrors(at.filter(Boolean)), colour, note ? 0.04 : 0.14);
 
 /** A layer with no estimate is a gap in the line, and a curve that is not testable is faint. */
 function line({ label, at, colour, dash, note }) {
