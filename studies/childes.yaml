@@ -1,5 +1,7 @@
 # Does the geometry of children's speech change as they grow? Nine children, in 89 recordings.
 # UD_English-CHILDES (Yang, Ju, Bu, Liu and Schneider, from CHILDES; CC BY-SA 4.0).
+# First: git clone https://github.com/UniversalDependencies/UD_English-CHILDES (recorded at 1036d3e)
+# and then: python studies/childes_table.py
 study: childes
 models: [minilm, shuffled]
 compare:

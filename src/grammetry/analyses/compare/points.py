@@ -8,7 +8,7 @@ import pandas as pd
 from grammetry.analyses.compare import CELL, MEAN
 from grammetry.analyses.compare.answer import Case
 from grammetry.analyses.compare.design import Comparison
-from grammetry.analyses.compare.inference import numbered
+from grammetry.corpus.excerpts import FEATURES
 from grammetry.tables import concat, keyed
 
 MOST_VALUES = 1_000_000
@@ -41,8 +41,12 @@ def point_values(cases: Sequence[Case], table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _tested(comparison: Comparison) -> pd.DataFrame:
-    """The tested documents, by their place among the measured. Units lose their ids' order."""
+    """The tested documents, by their place among the measured.
+
+    Units are numbered by their cheap features, since the order of their ids would name them.
+    """
     design, rows = comparison.design, comparison.measured.reset_index(drop=True)
-    unit = numbered(pd.util.hash_array(rows["unit"].to_numpy(object)))
+    own = rows[list(FEATURES)].astype(float).sum(axis=1).groupby(design.unit).mean()
+    unit = own.rank(method="first").to_numpy(int)[design.unit] - 1
     rows = rows.assign(unit=unit, by=design.by)[rows["reason"] == "tested"]
     return rows.assign(point=rows.groupby(["unit", "by", "interaction"]).ngroup())
