@@ -1,7 +1,7 @@
 # The same 189 news articles at two reading levels: OneStopEnglish (Vajjala and Lučić; CC BY-SA 4.0).
 # First: git clone https://github.com/nishkalavallabhi/OneStopEnglishCorpus (recorded at 37f8db3)
 study: levels
-models: [modernbert, minilm, shuffled]
+models: [minilm, shuffled]
 compare:
   corpora: [advanced, elementary]
   by: corpus
@@ -11,7 +11,7 @@ compare:
   max_excerpts: 378   # each version's first two excerpts, since reliability needs a repeat
 define:
   models:
-    minilm:           # a tenth of ModernBERT's cost, so it is the one that gets a control
+    minilm:
       id: sentence-transformers/all-MiniLM-L6-v2
       revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
       title: MiniLM
