@@ -68,6 +68,8 @@ def first_screen(tables, design):
     yield tested.query("overall")["units"].item()
     if design in ("two", "three"):
         yield from tested.query("not overall")["units"]
+    if design == "paired":
+        yield tested.query("overall")["documents"].item()
     if lost := everyone.query("reason != 'tested'")["units"].sum():
         yield from (everyone["units"].sum(), lost)
     yield from estimate(rows[0], "_at_same_ttr")
@@ -97,6 +99,8 @@ def methods(tables, design):
         yield from (*lost[["units", "documents"]].sum(), *lost["documents"])
     yield from tested.query("overall")[["units", "documents"]].iloc[0]
     yield from tested.query("not overall")["units"]
+    if design == "slope":
+        yield from tables["comparison_points"]["by"].agg(["min", "max", "mean", "std"])
     yield from (len(excerpts), excerpts["excerpts"].sum(), compared.WORDS)
     yield 100 * (1 - excerpts["excerpts"].sum() * compared.WORDS / excerpts["words"].sum())
     yield from (0.01, 1999)  # ABIDE's level, and the resamples

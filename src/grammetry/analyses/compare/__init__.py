@@ -68,10 +68,11 @@ def declare(study: Study) -> Analysis:
                 "comparison",
                 "The groups through the layers, and how they differ. The first row has the primary "
                 "outcome or, if there is none, any strongest finding. Left: each group's mean, in "
-                "a band of one standard error. Right: the difference or slope, adjusted for any "
-                "covariates, in its 95% interval. That interval is for one layer alone; dots mark "
-                "the layers whose corrected p is under 0.05. The dashed line is the estimate at "
-                "the same type-token ratio.",
+                "a band of one standard error; for a slope, those of the documents' lower and "
+                "higher half. Right: the difference or slope, adjusted for any covariates, in its "
+                "95% interval. That interval is for one layer alone; dots mark the layers whose "
+                "corrected p is under 0.05. The dashed line is the estimate at the same type-token "
+                "ratio.",
                 draw="figures.comparison",
                 reads=["comparison", "comparison_curves"],
             )

@@ -14,6 +14,7 @@ import pandas as pd
 from grammetry.analyses.compare.columns import Columns, Question, as_numbers
 from grammetry.analyses.compare.inference import MIN_IN_GROUP, TINY, Design
 from grammetry.analyses.compare.interaction import products
+from grammetry.analyses.compare.shown import group_title
 from grammetry.analyses.resampling import MIN_UNITS
 from grammetry.config.study import Compare
 from grammetry.corpus.columns import fold
@@ -342,7 +343,9 @@ def _with_covariate(design: Design, measured: Columns, name: str) -> tuple[Desig
 def _about_lengths(documents: pd.DataFrame, length: int, question: Question) -> Iterator[Note]:
     if len(short := documents[documents["excerpts"] == 0]):
         counts = short["level"].replace("", "unknown").value_counts().sort_index()
-        groups = ", ".join(f"{level}: {count}" for level, count in counts.items())
+        groups = ", ".join(
+            f"{group_title(str(level), question.by)}: {count}" for level, count in counts.items()
+        )
         note = f"Documents too short for an excerpt, or not measured, are left out ({groups})."
         yield note, some_of(list(short.index), NAMED)
     for corpus, rows in () if question.in_python else documents.groupby("corpus"):

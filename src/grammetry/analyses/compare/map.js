@@ -125,7 +125,7 @@ class FindingsMap {
       "At the same type-token ratio": estimate("_at_same_ttr"),
       "In standard deviations": intervalText(test.standardised, test.standardised_low, test.standardised_high, 2),
       "Base value": shown(test.base),
-      "Mean ± standard error": means.map(([level, , mean, se]) => `${names.get(level)}: ${shown(mean, 4)} ± ${shown(se, 2)}`).join("; "),
+      "Mean ± standard error": means.map(([level, , mean, se]) => `${names.get(level)}: ${shown(mean)} ± ${shown(se, 2)}`).join("; "),
       Units: String(test.n_units ?? 0),
     };
     byId("cell-facts").replaceChildren(...Object.entries(facts).flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));

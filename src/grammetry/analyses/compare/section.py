@@ -146,8 +146,9 @@ def reliability_tables(results: Results) -> Iterator[ShownTable]:
             ]
             caption = (
                 f"The reliability of each mean over layers in {each.title}. The ICC is 1 if a "
-                "unit's excerpts all give the same value, and 0 if they are no more alike than "
-                "those of different units. A tested value averages a unit's excerpts."
+                "unit's excerpts give the same value, and 0 if they are no more alike than those "
+                f"of different units. Only excerpts with the same {each.by} are set against each "
+                "other, and a tested value is their mean."
             )
             yield laid_out(known, header, cells, caption)
 
@@ -264,6 +265,7 @@ def methods(results: Results) -> Iterator[str]:
     for corpus, each in _by_corpus(results).items():
         if each.flow is not None:
             yield from _sample(corpus, each, each.flow)
+            yield from _amounts(results, corpus)
         else:
             yield f"The tests in {corpus} rest on up to {each.units(each.tests['n_units'].max())}."
     documents, used = _used(results)
@@ -292,7 +294,8 @@ def methods(results: Results) -> Iterator[str]:
     if settings.primary:
         yield (
             f"The primary outcome was {wording.outcome(tests[tests['primary']].iloc[0])}, averaged "
-            "over layers. Its tests were corrected apart from the others, which are exploratory."
+            "over layers. Its tests were resampled and corrected apart from the others, which "
+            "are exploratory."
         )
     if results.trained != results.titles:
         yield "The tests of null models were corrected apart from those of real ones."
@@ -326,6 +329,21 @@ def _sample(corpus: str, answer: Answer, flow: pd.DataFrame) -> Iterator[str]:
     )
     groups = f" ({'units: ' * of_units}{groups})" if groups else ""
     yield f"We tested {size(tested[tested['overall']])}{groups}."
+
+
+def _amounts(results: Results, corpus: str) -> Iterator[str]:
+    """A slope means little without the scale of its number."""
+    points = results.tables["comparison_points"]
+    if len(by := points.loc[points["corpus"] == corpus, "by"].dropna()):
+        low, high, mean, sd = (_amount(each) for each in by.agg(["min", "max", "mean", "std"]))
+        yield (
+            f"Their {results.study.compare.by} ran from {low} to {high} (mean {mean}, standard "
+            f"deviation {sd})."
+        )
+
+
+def _amount(value: float) -> str:
+    return number(value, ",.0f" if abs(value) >= 100 else ".3g")
 
 
 def _further_methods(results: Results) -> Iterator[str]:

@@ -235,8 +235,12 @@ def _basis(answer: Answer, rows: pd.DataFrame) -> str:
     if answer.flow is not None:
         everyone = answer.flow[answer.flow["overall"]]
         lost = everyone[everyone["reason"] != "tested"]
+        tested = everyone[everyone["reason"] == "tested"].iloc[0]
+        if tested["documents"] > tested["units"]:
+            said += f" In all, {tested['documents']:,} documents were tested."
         if lost["units"].sum():
-            said += f" The study began with {everyone['units'].sum():,}, "
+            noun = "document" if answer.unit == "document" else "unit"
+            said += f" The study began with {counted(everyone['units'].sum(), noun)}, "
             said += f"and left out {lost['units'].sum():,}."
     said += f" Estimates are adjusted for {listed(answer.settings.covariates) or 'no covariate'}."
     return (
@@ -304,9 +308,8 @@ def _reliability(answer: Answer, row: pd.Series) -> str:
         f"{number(own['words'])} words"
     )
     if own["excerpts"] > 1 and own["icc"] > 0:
-        said += (
-            f", and {own['icc_as_tested']:.2f} as tested, with about {own['excerpts']:.3g} excerpts"
-        )
+        said += f", and {own['icc_as_tested']:.2f} as tested, with about {own['excerpts']:,.1f} "
+        said += "excerpts"
     if pd.isna(own["words_for_80"]):
         return f"{said}. No length is shown to reach 0.8."
     return f"{said}. It would be 0.8 with {number(own['words_for_80'])} words behind each value."

@@ -27,8 +27,11 @@ def in_brief(results: Results) -> Iterator[str]:
 
 
 def absent(results: Results) -> dict[str, str]:
-    lacking = "This study's tables have no count of outliers. Run the study again to get one."
-    return {} if "outliers" in results.tables else {"outliers": lacking}
+    if "outliers" not in results.tables:
+        return {"outliers": "The tables have no count of outliers. Run the study again to get one."}
+    if not results.tables["outliers"]["n_outliers"].any():
+        return {"outliers": f"No word's vector is over {OUTLIER} times as long as the median."}
+    return {}
 
 
 def outlier_table(results: Results) -> ShownTable:
