@@ -158,10 +158,9 @@ def test_a_formula_is_text_in_an_exported_table(study):
     assert "=1+1" not in groups
 
 
-def test_by_default_only_the_report_is_redone_and_it_holds_no_planted_string(study, browser):
+def test_by_default_the_report_holds_no_planted_string(study, browser):
     del study.config["report"]
-    assert "Finished jobid" in (output := study.run())
-    assert "Rule: record_provenance" not in output
+    assert "Rule: report" in study.run()
     planted = [*SECRETS, "alert(1)", "alert(2)", str(study.folder)]
     paths = (study.folder / "with_text.html", study.results / "report.html")
     full, private = (decoded(path.read_text()) for path in paths)

@@ -201,7 +201,8 @@ def test_a_study_of_a_series_and_then_new_metadata(tmp_path, tiny_model):
     assert "copy has exactly the values of tiny" in page and "than the first: small" in page
 
     def kept():
-        return {path: path.stat().st_mtime_ns for path in study.results.glob("*/.kept/*/*.parquet")}
+        states_and_words = study.results.glob("[aw]*/.kept/*/*")
+        return {path: path.stat().st_mtime_ns for path in states_and_words}
 
     before = kept()
     Path(tmp_path / "people.csv").write_text("id,age\ndoc0,9\ndoc1,2\ndoc2,3\ndoc3,4\n")
