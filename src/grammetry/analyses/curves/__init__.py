@@ -14,7 +14,8 @@ def groupings(study: Study, purpose: str = "curves") -> list[str]:
     if study.method.points == "sentences":  # which have no tags
         return ["all"]
     of_series = ("class",) if study.series.models else ()
-    others = {"curves": (*study.curves.groupings, *of_series), "compare": ("class", "all")}
+    asked = study.curves.groupings
+    others = {"curves": (*asked, *of_series), "compare": ("class", "all", *asked)}
     return list(dict.fromkeys(["upos", *others.get(purpose, ())]))
 
 
