@@ -46,6 +46,7 @@ def study(tmp_path_factory, tiny_model):
         "study": "groups",
         "models": ["tiny"],
         "compare": {"corpora": list(corpora), "reference": "short", "words": 110},
+        "curves": {"corpora": [], "groupings": ["deprel"]},
         "jobs": {"documents": 40},
         "report": {"text": False},
         "define": {"models": {"tiny": {"id": str(tiny_model())}}, "corpora": corpora},
@@ -65,6 +66,14 @@ def test_length_alone_makes_no_difference_and_a_planted_one_is_found(study):
     found = table.query("contrast == 'planted - short' and p_corrected < 0.05 and layer == 'mean'")
     assert {"function", "DET"} <= set(found["group"])
     assert set(table["grouping"]) == {"upos", "class", "all"}
+
+
+def test_a_further_grouping_is_compared_too(study):
+    """In the made-up prose, the words with the relation `det` are the determiners."""
+    table = study.table("comparison").query("measure == 'cid'")
+    of = {g: table[table["group"] == g].set_index(["contrast", "layer"]) for g in ("det", "DET")}
+    assert set(of["det"]["grouping"]) == {"deprel"} and of["det"]["estimate"].notna().any()
+    assert of["det"]["estimate"].equals(of["DET"]["estimate"])
 
 
 def test_every_cloud_has_the_same_size_and_the_rest_is_counted(study):
