@@ -31,7 +31,7 @@ def study(**corpora):
         labels=["secret-label", "other"],
         define={"models": {"m": model}, "corpora": corpora},
     )
-    total = results.tables["outliers"]
+    total = results.tables["outliers"].assign(n_outliers=1, share=0.01, largest=9.0)
     outliers = pd.concat([total, total.assign(grouping="form", group="secret-outlier")])
     examples = [reports.example(name, forms=["secret-word"], id="secret-id") for name in corpora]
     return replace(results, tables=results.tables | {"outliers": outliers}, examples=examples)

@@ -90,7 +90,7 @@ def test_a_series_is_answered_first_by_its_last_model_against_its_first():
     page = report_page(results)
     assert page.index('<section id="curves">') < page.index("This study tests the claims")
     menu = re.findall(r'<a href="#(\w+)">', page.partition("<nav")[2].partition("</nav")[0])
-    assert menu == ["series", "curves", "outliers", "scorecard", "losses", "methods"]
+    assert menu == ["series", "curves", "scorecard", "losses", "methods"]  # it has no outliers
     assert "order of layers" not in methods(results)
 
 
