@@ -65,7 +65,7 @@ def test_length_alone_makes_no_difference_and_a_planted_one_is_found(study):
     assert by_length["p"].count() > 100 and by_length["p_corrected"].min() > 0.05
     found = table.query("contrast == 'planted - short' and p_corrected < 0.05 and layer == 'mean'")
     assert {"function", "DET"} <= set(found["group"])
-    assert set(table["grouping"]) == {"upos", "class", "all"}
+    assert set(table["grouping"]) == {"upos", "class", "all", "deprel"}
 
 
 def test_a_further_grouping_is_compared_too(study):

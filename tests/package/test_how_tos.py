@@ -101,6 +101,8 @@ def test_own_model(desk):
 
 @pytest.mark.long
 def test_a_series_of_models(desk):
+    for seed in range(3, 7):  # a corrected p needs six documents
+        Path(f"texts/{seed}.txt").write_text(prose.text(seed, 90))
     main(["init", "."])
     table = follow("own-model", "A series of models").table("series")
     assert set(table["contrast"]) == {"tuned - base"} and table["p_corrected"].notna().any()
