@@ -7,8 +7,6 @@ grammetry/pipeline/fresh.py explains the first step and the fourth.
 
 from grammetry.config.sizes import estimate
 
-DESIGN = [table_file(name) for name in ("excerpts", "comparison_notes") if STUDY.compare.corpora]
-
 
 localrules:
     start_afresh,
@@ -40,7 +38,7 @@ use rule job as check_study with:
     input:
         rules.download.input,
         [FILES.documents(sample) for sample in PLAN.samples],
-        f"{OUT}/{FRESH}/design" if DESIGN else [],
+        f"{OUT}/{FRESH}/design" if STUDY.compare.corpora else [],
     output:
         touch(f"{OUT}/{FRESH}/checked"),
     log:
@@ -58,7 +56,13 @@ use rule job as clear_results with:
     log:
         f"{OUT}/logs/clear_results.log",
     params:
-        call("pipeline.fresh.clear", lambda w: {"patterns": made_after_the_check(), "checked": DESIGN}),
+        call(
+            "pipeline.fresh.clear",
+            lambda w: {
+                "patterns": made_after_the_check(),
+                "checked": list(rules.check_comparison.output) if STUDY.compare.corpora else [],
+            },
+        ),
 
 
 use rule job as index_study with:
