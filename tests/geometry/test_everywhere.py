@@ -69,8 +69,8 @@ def test_stored_rows_tell_a_cloud_s_number_from_the_words_values(value):
 @pytest.mark.long
 def test_a_study_with_a_comparison_and_a_series(tmp_path, tiny_model, own):
     (tmp_path / "mine.py").write_text(OWN)
-    study = offline_study(tmp_path, tiny_model(), 5, measures=[*BUILT_IN, "mine.py:noun_norm"])
-    other = prose.write_treebank(tmp_path / "other.conllu", 5, count=27)
+    study = offline_study(tmp_path, tiny_model(), 8, measures=[*BUILT_IN, "mine.py:noun_norm"])
+    other = prose.write_treebank(tmp_path / "other.conllu", 8, count=27)
     study.config["define"]["corpora"]["other"] = {"path": str(other)}
     study.config["define"]["models"]["later"] = {"id": str(tiny_model("llama")), "layers": 6}
     study.config |= {"models": ["tiny", "later"], "series": {"models": {"tiny": 0, "later": 1}}}

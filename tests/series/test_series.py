@@ -200,12 +200,13 @@ def test_a_study_of_a_series_and_then_new_metadata(tmp_path, tiny_model):
     page = (study.results / "report.html").read_text(encoding="utf-8")
     assert "copy has exactly the values of tiny" in page and "than the first: small" in page
 
-    def kept():
-        states_and_words = study.results.glob("[aw]*/.kept/*/*")
-        return {path: path.stat().st_mtime_ns for path in states_and_words}
+    def loads():
+        return sum(
+            "Loading " in log.read_text() for log in study.results.glob("logs/stream*/**/*.log")
+        )
 
-    before = kept()
+    assert loads()
     Path(tmp_path / "people.csv").write_text("id,age\ndoc0,9\ndoc1,2\ndoc2,3\ndoc3,4\n")
     study.run("list_documents")
     assert study.table("documents").groupby("id")["age"].first().tolist() == [9, 2, 3, 4]
-    assert before and kept() == before
+    assert not loads()
