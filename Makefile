@@ -37,7 +37,7 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/snakemake --lint
 
-schema: $(READY)  ## write the config's schema, and its keys in docs/config.md, from its typed model
+schema: $(READY)  ## write the config's schema, and its keys in docs/reference/config.md, from its typed model
 	$(BIN)/python -m grammetry.config.schema
 
 STUDY ?= news

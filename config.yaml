@@ -1,5 +1,5 @@
 # The default study: the whole paper in small, sized for a laptop.
-# docs/config.md describes every key, and docs/terms.md the words used here.
+# docs/reference/config.md describes every key, and docs/reference/terms.md the words used here.
 # A study given with --configfile inherits nothing from here.
 
 study: demo                      # results go to results/demo/
@@ -26,7 +26,7 @@ topics:                          # the topic probe, for encoders: Figures 2 and 
   max_words: 150
   max_documents: 80
 
-compare:                         # do groups of documents differ? See docs/compare.md
+compare:                         # do groups of documents differ? See docs/how-to/compare.md
   corpora: []                    # [] leaves this part out
   by: corpus                     # or a column of metadata: groups, or a number
   reference: null                # the group that the others are set against; null is the first
@@ -39,7 +39,7 @@ compare:                         # do groups of documents differ? See docs/compa
   words: auto                    # in every excerpt; auto keeps about 95% of the documents
   max_excerpts: 1000             # from one corpus
 
-series:                          # models in order, each set against the first; see docs/own-model.md
+series:                          # models in order, each set against the first; see docs/how-to/own-model.md
   name: step                     # what the number is
   models: {}                     # such as {early: 1000, late: 143000}
 
@@ -48,7 +48,7 @@ classes:                         # the tags that are reported
   content: [NOUN, VERB, ADJ, ADV]
   other: [PROPN]                 # in neither class
 
-measures: []                     # besides cID and cII: two_nn, gride, surprisal, ...; see docs/config.md
+measures: []                     # besides cID and cII: two_nn, gride, surprisal, ...; see docs/reference/config.md
 
 controls: true                   # the controls that need no further forward pass
 
@@ -91,6 +91,6 @@ report:
 seed: 0                          # of every draw, split, resampling and null model
 local_folder: null               # where to look for corpora, taggers and models before downloading
 
-define:                          # your own entries; see docs/config.md
+define:                          # your own entries; see docs/reference/config.md
   models: {}                     # such as bert: {id: google-bert/bert-base-uncased}
   corpora: {}                    # such as mine: {path: texts/}

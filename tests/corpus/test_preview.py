@@ -17,7 +17,7 @@ import grammetry
 from grammetry.cli.main import main
 from grammetry.corpus.text import warn_once
 
-MANUAL = (Path(__file__).parents[2] / "docs/own-corpus.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/how-to/own-corpus.md").read_text("utf-8")
 SECTION = MANUAL.split("\n## Interviews from Teams, Zoom or Word\n")[1].split("\n##")[0]
 START, CONFIG, RUN = re.findall(r"^```\w+\n(.*?)^```", SECTION, re.MULTILINE | re.DOTALL)
 

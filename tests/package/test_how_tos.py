@@ -31,7 +31,7 @@ FIRST_STUDY = "own-corpus", "A first study"
 
 def blocks(page, section=None, end=None):
     """The code blocks of a page or of one of its sections, in order, as language and code."""
-    text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
+    text = (ROOT / "docs" / "how-to" / f"{page}.md").read_text(encoding="utf-8")
     if end:
         text = text.split(f"\n## {end}\n")[0]
     if section:
@@ -233,7 +233,7 @@ def test_python(desk):
 
 def recipe(title):
     """The names that a recipe of python.md leaves behind."""
-    page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "how-to" / "python.md").read_text(encoding="utf-8")
     code = page.split(f"\n### {title}\n")[1].split("```")[1].removeprefix("python\n")
     assert len(code.splitlines()) <= 10
     exec(code, names := {})

@@ -13,7 +13,7 @@ import yaml
 from grammetry.config.study import Study
 
 SCHEMA = Path("workflow/schemas/config.schema.json")
-MANUAL = Path("docs/config.md")
+MANUAL = Path("docs/reference/config.md")
 MARK = "<!-- `make schema` writes the rest of this page from the config's docstrings. -->"
 
 _TABLES = {"Study": "Keys", "Model": "Model entries", "Corpus": "Corpus entries"}
