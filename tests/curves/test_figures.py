@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from grammetry.analyses.controls.null_figure import null_models
 from grammetry.analyses.curves.figures import _both_tests, figure1, figure4
 from grammetry.analyses.style import Layout, grid, paper_style, save
 from grammetry.config.study import Classes
@@ -59,10 +60,8 @@ def test_figure1_draws_each_tables_values_in_its_own_panel():
     r = table("\n".join(["corpus,grouping,model,group,direction,method,r,p,n_layers", *rows]))
     layout = Layout(titles={"a": "A", "b": "B"}, corpora=["c"], classes=Classes())
     left, right = np.reshape(figure1(cid, cii, r, layout).axes, (2, 4))
-    assert [axes.get_ylim() for axes in left] == [axes.get_ylim() for axes in right]
-    assert left[2].get_ylim()[0] < 9.5 and left[2].get_ylim()[1] > 21.5
-    apart = np.reshape(figure1(cid, cii, r, replace(layout, nulls=["b"])).axes, (2, 4))
-    assert apart[0, 2].get_ylim()[1] < 16.5 and apart[1, 2].get_ylim()[0] > 15
+    for axes, low, high in ((left[2], 9.5, 15.5), (right[2], 15.5, 21.5)):  # each its own scale
+        assert axes.get_ylim() == pytest.approx((low, high), abs=0.5)
     first, last, dimension, bars = right
     for axes, scale in ((first, 100), (last, 1000), (dimension, 1)):
         lines = {line.get_label(): line for line in axes.lines}
@@ -76,6 +75,45 @@ def test_figure1_draws_each_tables_values_in_its_own_panel():
     drawn = [(ticks[round(b.get_center()[0])], b.get_height(), b.get_hatch()) for b in bars.patches]
     assert drawn == [("DET", -0.8, None), ("NOUN", 0.3, "////")]
     assert [text.get_text().count("*") for text in bars.texts] == [2, 0]
+
+
+def planted_curves(corpora, models):
+    """cID and cII, in which each row has a value of its own."""
+    keys = pd.MultiIndex.from_product(
+        [corpora, ["upos"], models, ["DET"], [1, 2]],
+        names=["corpus", "grouping", "model", "group", "layer"],
+    ).to_frame(index=False)
+    cid = keys.assign(mean=keys.index + 1.0, se=0, n_documents=4)
+    cid = cid.assign(normalised_mean=0.5, normalised_se=0)
+    scales = {"to_first": 100, "to_last": 1000}
+    return cid, pd.concat(cid.assign(direction=d, mean=cid["mean"] / n) for d, n in scales.items())
+
+
+def test_a_models_corpora_share_a_scale():
+    layout = Layout(titles={"a": "A", "b": "B"}, corpora=["c", "d"], classes=Classes())
+    none = table("corpus,grouping,model,group,direction,method,r,p,n_layers")
+    figure = figure1(*planted_curves(["c", "d"], ["a", "b"]), none, layout)
+    a_on_c, b_on_c, a_on_d, b_on_d = (axes.get_ylim() for axes in figure.axes[2::4])
+    assert a_on_c == a_on_d != b_on_c == b_on_d
+
+
+def test_null_models_stand_beside_their_model_and_not_in_the_papers_figures():
+    def names(figure):
+        return [axes.get_title().split()[0] for axes in figure.axes if axes.get_title()]
+
+    titles = {name: name for name in ("a", "b", "a1", "b1", "a2", "z1")}
+    nulls = {"a1": "a", "b1": "b", "a2": "a", "z1": "not in the study"}
+    layout = Layout(titles=titles, nulls=nulls, corpora=["c"], classes=Classes())
+    cid, cii = planted_curves(["c", "other"], list(titles))
+    none = table("corpus,grouping,model,group,direction,method,r,p,n_layers")
+    assert names(figure1(cid, cii, none, layout)) == names(figure4(cid, layout)) == ["a", "b"]
+    assert names(figure4(cid, replace(layout, titles={"z1": "z1"}))) == ["z1"]
+
+    figure = null_models(cid, cii, replace(layout, subject="c"))
+    assert names(figure) == ["a", "a1", "a2", "b", "b1", "z1"]
+    for axes, scale in zip(figure.axes[2:9:3], (100, 1000, 1), strict=True):
+        (line,) = (line for line in axes.lines if line.get_label() == "DET")
+        assert list(line.get_ydata() * scale) == pytest.approx([9, 10])  # those of a2
 
 
 def test_figure4_draws_the_normalised_values_of_the_commonest_groups():

@@ -110,7 +110,7 @@ def figure_layout(study: Study) -> dict[str, Any]:
     models = {name: study.define.models[name] for name in study.models}
     return {
         "titles": {name: model.title or name for name, model in models.items()},
-        "nulls": [name for name, model in models.items() if model.control],
+        "nulls": {name: model.like for name, model in models.items() if model.control},
         "corpora": study.curves.corpora,
         "classes": study.classes,
         "by": study.compare.by,

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from itertools import cycle
 from math import ceil, sqrt
@@ -67,8 +67,8 @@ class Layout:
     corpora: Sequence[str]
     """Those of the curves."""
     classes: Classes
-    nulls: Sequence[str] = ()
-    """The null models."""
+    nulls: Mapping[str, str] = field(default_factory=dict)
+    """Each null model, and the model that it is made from."""
     depth: Depth = "absolute"
     by: str = ""
     """The column that a comparison is about."""

@@ -20,6 +20,7 @@ TABLES = {
 
 
 def declare(study: Study) -> Analysis:
+    has_nulls = any(study.define.models[name].control for name in study.models)
     return Analysis(
         title="Controls",
         order=40,
@@ -36,6 +37,16 @@ def declare(study: Study) -> Analysis:
                 reads=["cid", "cii", "controls/curves", "controls/band_shares"],
                 rule="draw_controlled",
                 each={corpus: corpus for corpus in study.curves.corpora},
+            ),
+            Figure(
+                "null_models_{corpus}",
+                "Each model beside its null models. What a model with random weights also shows "
+                "needs no training, and what shuffled words also show needs no word order. A "
+                "model and its null models share the scale of cII, but each has its own for cID.",
+                draw="null_figure.null_models",
+                reads=["cid", "cii"],
+                rule="draw_null_models",
+                each={corpus: corpus for corpus in study.curves.corpora if has_nulls},
             ),
             Figure(
                 "neighbours_{corpus}",

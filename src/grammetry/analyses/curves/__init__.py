@@ -61,7 +61,7 @@ def declare(study: Study) -> Analysis:
                 "independent samples and so finds too much; a circle is filled only if a test that "
                 "respects their order agrees. Curves are means over documents, and function words "
                 "are dashed. Titles give the fewest and the most documents behind a tag's cID. "
-                "Null models, if there are any, have a scale of their own.",
+                "Each model has its own scale.",
                 label="Figure 1",
                 draw="figures.figure1",
                 reads=["cid", "cii", "correlations"],

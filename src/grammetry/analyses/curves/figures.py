@@ -1,4 +1,4 @@
-"""Figures 1 and 4: cII and cID over layers, a column for each corpus and model."""
+"""Figures 1 and 4: cII and cID over layers, a column for each corpus and trained model."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -41,14 +41,14 @@ def figure1(
         for axes, curves in zip(column, rows.values(), strict=False):
             _panel(axes, _rows(curves, key), groups, layout)
         _bars(column[3], _rows(tests, key), groups)
-        column[0].set_title(_title(title, _rows(cid, key), groups), fontweight="bold")
-    # An untrained model's cID can be four times a trained one's, and would flatten its curves.
-    null = np.array([key["model"] in layout.nulls for key in columns.values()], dtype=bool)
+        column[0].set_title(counted_title(title, _rows(cid, key), groups), fontweight="bold")
+    # One model's cII can be five times another's, so only a model's corpora share a scale.
+    models = np.array([key["model"] for key in columns.values()])
     for place, label in enumerate([*rows, "(d) correlation with cID"]):
         _label_rows(blocks[:, place], label)
-        for alike in (~null, null):
+        for model in set(models):
             # cII starts at zero, or one that stays at its floor would look like a course.
-            same_scale(blocks[alike, place], from_zero=place < 2)
+            same_scale(blocks[models == model, place], from_zero=place < 2)
     legend(figure, blocks[0, 0].lines, "outside upper center")
     marks = [
         Patch(facecolor="0.35", label="Pearson"),
@@ -69,7 +69,7 @@ def figure4(cid: pd.DataFrame, layout: Layout) -> Figure:
     figure, blocks = grid(len(columns), (3.5, 2.8))
     for (axes,), (title, key) in zip(blocks, columns.items(), strict=True):
         _panel(axes, _rows(scaled, key), groups, layout)
-        axes.set_title(_title(title, _rows(cid, key), groups), fontweight="bold")
+        axes.set_title(counted_title(title, _rows(cid, key), groups), fontweight="bold")
         axes.set_ylim(-0.02, 1.02)
     _label_rows(blocks[:, 0], "normalised cID")
     legend(figure, blocks[0, 0].lines, "outside upper center")
@@ -90,15 +90,20 @@ def _both_tests(
 ) -> pd.DataFrame:
     """The correlations that are drawn, with `p_corrected` as the controls reach it."""
     drawn = correlations[correlations["grouping"] == (layout.subject or "upos")]
-    drawn = drawn[drawn["group"].isin(groups)].dropna(subset="r")
+    drawn = drawn[drawn["group"].isin(groups) & drawn["model"].isin(_models(layout))]
+    drawn = drawn.dropna(subset="r")
     pairs = cid.merge(cii, on=[*CURVE, "layer"]).sort_values("layer")
     key = [*CURVE, "direction"]
     tests = drawn.merge(pairs, on=key).groupby([*key, "method"])
     p = {name: ordered_p(own["mean_x"], own["mean_y"], method=name[-1]) for name, own in tests}
     names = drawn[[*key, "method"]].itertuples(index=False, name=None)
     drawn = drawn.assign(p_ordered=np.array([p.get(name, np.nan) for name in names]))
-    null = drawn["model"].isin(layout.nulls)  # the controls correct across the trained models
-    return pd.concat(with_corrected_p(part) for part in (drawn[~null], drawn[null]))
+    return with_corrected_p(drawn)
+
+
+def _models(layout: Layout) -> Mapping[str, str]:
+    """Null models have their figure among the controls, unless the study has no other."""
+    return layout.trained or layout.titles
 
 
 def _label_rows(panels: Sequence[Axes] | np.ndarray, label: str) -> None:
@@ -111,7 +116,7 @@ def _rows(table: pd.DataFrame, key: Mapping[str, str]) -> pd.DataFrame:
     return table[table[list(key)].eq(pd.Series(key)).all(axis=1)]
 
 
-def _title(title: str, curves: pd.DataFrame, groups: Sequence[str]) -> str:
+def counted_title(title: str, curves: pd.DataFrame, groups: Sequence[str]) -> str:
     """With the fewest and the most documents behind a point that is drawn."""
     counts = curves.loc[curves["group"].isin(groups) & (curves["n_documents"] > 0), "n_documents"]
     span = " to ".join(map(str, sorted({min(counts, default=0), max(counts, default=0)})))
@@ -161,7 +166,7 @@ def _columns(layout: Layout) -> dict[str, dict[str, str]]:
             "grouping": layout.subject or "upos",
         }
         for corpus in layout.corpora
-        for model, title in layout.titles.items()
+        for model, title in _models(layout).items()
     }
 
 
