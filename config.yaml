@@ -26,6 +26,11 @@ topics:                          # the topic probe, for encoders: Figures 2 and 
   max_words: 150
   max_documents: 80
 
+pooled:                          # clouds across documents, in which both classes repeat equally often
+  corpora: [news]                # among those of the curves; [] leaves this part out
+  forms: 50                      # of each class, at most
+  occurrences: 8                 # of each form, every one from a different document
+
 compare:                         # do groups of documents differ? See docs/how-to/compare.md
   corpora: []                    # [] leaves this part out
   by: corpus                     # or a column of metadata: groups, or a number
@@ -50,7 +55,7 @@ classes:                         # the tags that are reported
 
 measures: []                     # besides cID and cII: two_nn, gride, surprisal, ...; see docs/reference/config.md
 
-controls: true                   # the controls that need no further forward pass
+controls: true                   # such as measuring each word only once; they need no further forward pass
 
 method:                          # the choices that the paper leaves open; see docs/method.md
   length: whitespace             # or tagger: count a document's length in the tagger's words

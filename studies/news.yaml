@@ -4,6 +4,7 @@ models: [modernbert, smollm2, modernbert_untrained, modernbert_shuffled, smollm2
 curves: {corpora: [news], min_words: 1000, max_words: 1500, max_documents: 200}
 classifiers: {corpora: [news], min_words: 500, max_words: 1000, max_documents: 150}
 topics: {corpora: [medical_abstracts], max_documents: 900}
+pooled: {corpora: [news]}
 variants: {euclidean: {cii_metric: euclidean}}
 activations: {mode: delete, max_gb: 20}
 jobs: {documents: 25}

@@ -6,6 +6,7 @@ curves: {corpora: [pile], min_words: 1000, max_words: 1500, max_documents: 768}
 classifiers: {corpora: [pile], min_words: 500, max_words: 1000, max_documents: 2560}
 # Pile-10k is expected to hold about 1,400 abstracts; the cap leaves room for all of them.
 topics: {corpora: [pile_pubmed], min_words: 1, max_words: 1500, max_documents: 1600}
+pooled: {corpora: [pile]}
 # BigBird takes 4,096 pieces, which 1,500 words of source code can exceed. Such a document is read
 # in windows rather than cut short or dropped, and accounting.csv counts it.
 extraction: {windows: true}

@@ -16,3 +16,4 @@ variants:
   no_punctuation: {punctuation: false}
   tagger_length: {length: tagger}
   state_1_first: {first_state: 1}
+  before_final_norm: {final_norm: false}

@@ -24,13 +24,14 @@ RECORDED = Path(__file__).parents[1] / "results" / "reference" / "demo"
 
 KEYS = {
     *("corpus", "model", "layer", "grouping", "group", "direction", "measure", "method", "layers"),
-    *("control", "band", "neighbour", "matched", "relation", "tag", "claim", "label"),
+    *("control", "cloud", "neighbour", "matched", "relation", "tag", "claim", "label"),
     *("task", "propn", "features", "split", "metric", "actual", "predicted"),
     *("selection", "unit", "reason", "quantity", "variant", "repeats", "table"),
 }
 OPEN = {"claim", "control", "features", "quantity", "reason", "unit"}
 """A row with a value here that was never recorded adds a result, and takes the place of none."""
 SENTENCES = {"meaning", "note"}
+SMALLER = ("once_each", "as_many")
 P_VALUES = ("p", "p_ordered", "p_corrected")
 IN_LAYERS = ("expand-earlier", "collapse-sooner", "modernbert-det-16")
 
@@ -51,12 +52,14 @@ def tolerances(name, rows):
             return each("mean se", cid * rows["mean"]) | normalised
         case "cii":
             return each("mean se", cii)
-        case "controls/curves":  # a band may have as few as ten words
+        case "controls/curves":  # in a smaller cloud, a tag may have as few as ten words
             plain = np.where(rows.measure == "cid", cid * rows["mean"], cii)
-            return each("mean se", plain * np.where(rows.control == "by_band", 5, 1))
-        case "controls/null_band":
-            allowed = np.where(rows.measure == "cid", cid * rows.observed, cii)
-            return each("observed low high", allowed)
+            return each("mean se", plain * np.where(rows.control.isin(SMALLER), 5, 1))
+        case "pooled" | "repetition_curves":  # a bound of a pooled curve comes from one cloud
+            plain = np.where(rows.measure == "cid", cid * rows["mean"], cii)
+            return {"mean": 2 * plain} | each("low high", 5 * plain)
+        case "repetition":
+            return each("ratio low high", 0.03)
         case "controls/neighbour_tags" | "controls/neighbour_relations":  # two words in 25
             return each("mean se excess excess_se", 0.08 / n)
         case "controls/neighbour_heads":  # the same, of the words that can be compared
@@ -80,11 +83,13 @@ def tolerances(name, rows):
             return each("r p", 0.25)
         case "claims" | "controls/survival" | "controls/other_form":
             probed = rows.corpus == "news_sections"
-            is_p = rows.get("control", rows.claim) == "layer_order"
+            control = rows.get("control", rows.claim)
+            is_p = control == "layer_order"
             kinds = [
                 (is_p, np.where(probed, 0.6, 0.1)),  # a p-value, multiplied by its correction
                 (probed, (rows.high - rows.low) / 2),  # rests on that probe (seen: half as much)
                 (rows.claim.str.startswith("role-"), 0.008),
+                (rows.claim.isin(IN_LAYERS) & (control == "pooled"), 2),  # a class has one peak
                 (rows.claim.isin(IN_LAYERS), 0.7),  # the peak of one tag in three moves two layers
             ]
             # Any other is a ratio or a correlation of mean curves (seen: 0.002).
@@ -112,6 +117,7 @@ def faults(name, made):
     if lost := [column for column in recorded if column not in made]:
         return [f"{name}: no column {', '.join(lost)}"]
     key = [column for column in recorded if column in KEYS]
+    key += ["difference"] if name == "repetition" else []
     for column in OPEN.intersection(key):
         made = made[made[column].isin(recorded[column])]
     if made.duplicated(key).any():

@@ -7,16 +7,13 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 
-import grammetry
 from grammetry.analyses.claims.cases import CorpusUsed
 from grammetry.analyses.claims.evidence import NULL_MODELS, Evidence
 from grammetry.analyses.claims.scorecard import CLAIMS, scorecard
 from grammetry.analyses.controls.neighbours import Neighbours
-from grammetry.analyses.controls.permutation import Permutations
 from grammetry.analyses.values import document_values
 from grammetry.config.paper import MODELS
 from grammetry.config.study import Classes
-from grammetry.geometry.result import Measured
 
 CLASSES = Classes()
 
@@ -87,50 +84,14 @@ def evidence(kind, cid=None, to_first=None, to_last=None, documents=12, noise=0.
     )
 
 
-def judged(claim, case, shares=None, **controls):
+def judged(claim, case, **controls):
     """A claim's row of the scorecard, and its controls' rows by name."""
     nulls = {name: controls.pop(name) for name in NULL_MODELS if name in controls}
-    testable = () if shares is None else set(shares.group[shares.testable])
     own = [each for each in CLAIMS if each.id == claim]
     with mock.patch("grammetry.analyses.claims.scorecard.CLAIMS", own):  # the rest would be unread
-        card = scorecard([replace(case, controls=controls, testable=testable, nulls=nulls)], seed=0)
+        card = scorecard([replace(case, controls=controls, nulls=nulls)], seed=0)
     (row,) = card.claims[card.claims.claim == claim].itertuples()
     return row, card.survival[card.survival.claim == claim].set_index("control")
-
-
-def planted_words(random, function, content):
-    """Shuffled words, given each class's number of word types of each count."""
-    rows = []
-    for tags, types in ((CLASSES.function, function), (CLASSES.content, content)):
-        counts = [count for count, n in types.items() for _ in range(n)]
-        for index, count in enumerate(counts):
-            tag = tags[index % len(tags)]
-            rows += [(f"{tag.lower()}{index}", tag)] * count
-    words = pd.DataFrame(rows, columns=["form", "upos"])
-    return words.iloc[random.permutation(len(words))].reset_index(drop=True)
-
-
-def planted_document(number, content_drift=1.0, depth=6):
-    """A document whose function words repeat more than its content words.
-
-    Each form has a random vector, and each word drifts from it layer by layer. With the default
-    drift, nothing but repetition tells the classes apart.
-    """
-    random = np.random.default_rng(number)
-    words = planted_words(random, {1: 30, 2: 6, 4: 6, 8: 6}, {1: 92, 2: 8, 4: 4, 8: 1})
-    form, forms = pd.factorize(words.form)
-    drift = np.where(words.upos.isin(CLASSES.content), content_drift, 1.0)[:, None]
-    steps = 0.2 * drift * random.standard_normal((depth + 1, len(words), 8))
-    steps[0] = random.standard_normal((len(forms), 8))[form]
-    states = steps.cumsum(axis=0).astype(np.float32)
-    return Measured(number, words, grammetry.measure(states, forms=words.form))
-
-
-def permuted_curves(documents, *, classes, seed, permutations):
-    sums = Permutations(classes, seed, permutations)
-    for document in documents:
-        sums.add(document)
-    return sums.curves()
 
 
 def plain_values(documents):

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from grammetry.engine.embed import embed
     from grammetry.geometry.similarity import similarity
     from grammetry.notebook import measure
+    from grammetry.pooling import pool
     from grammetry.store.study import open_study
     from grammetry.texts import measure_texts
 
@@ -25,6 +26,7 @@ __all__ = [
     "measure",
     "measure_texts",
     "open_study",
+    "pool",
     "similarity",
 ]
 __version__ = "0.1.0"
@@ -41,6 +43,7 @@ _HOMES = {
     "measure": "grammetry.notebook",
     "measure_texts": "grammetry.texts",
     "open_study": "grammetry.store.study",
+    "pool": "grammetry.pooling",
     "similarity": "grammetry.geometry.similarity",
 }
 

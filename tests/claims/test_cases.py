@@ -23,6 +23,7 @@ def cases(variant, models=("modernbert", "blank", "fresh")):
         Plan(load_study(CONFIG | {"models": list(models)})),
         values="values/{variant}/{sample}/{model}",
         controls="controls/{variant}/{sample}/{model}",
+        pooled="pooled/{variant}/{sample}/{model}",
         scores="scores/{variant}/{corpus}/{model}/{design}",
         predictions="topics/{corpus}/{model}/{kind}",
     ).of(variant)

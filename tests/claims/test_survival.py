@@ -4,75 +4,46 @@ import numpy as np
 import pandas as pd
 import pytest
 from planted import (
-    CLASSES,
     bumps,
     by_class,
     differences,
     evidence,
     judged,
     per_document,
-    permuted_curves,
-    plain_values,
-    planted_document,
     predictions,
 )
 
-from grammetry.analyses.claims.rule import Estimate, Threshold
 from grammetry.analyses.claims.survival import overall
-from grammetry.analyses.controls.repetition import controlled_values, mixed_counts, mixed_shares
 
 EARLY, SAME = by_class(bumps(12, 4), bumps(12, 8)), by_class(bumps(12, 8), bumps(12, 8))
-REPETITION = ["count_matched", "permuted_tags", "barred"]
-
-
-def on_planted_states(content_drift):
-    documents = [planted_document(number, content_drift) for number in range(20)]
-    values = pd.concat(controlled_values(document, CLASSES) for document in documents)
-    return judged(
-        "encoder-function-stable",
-        evidence("encoder", values=plain_values(documents)),
-        count_matched=values.query("control == 'count_matched'"),
-        barred=values.query("control == 'barred'"),
-        shares=mixed_shares(sum(mixed_counts(d.words, CLASSES) for d in documents), CLASSES),
-        permuted_tags=permuted_curves(documents, classes=CLASSES, seed=0, permutations=200),
-    )
-
-
-def test_repetition_alone_fools_the_plain_analysis_and_no_control():
-    row, trials = on_planted_states(content_drift=1.0)
-    assert row.verdict == "holds"
-    assert row.high < 0.8
-    assert row.survives == trials.outcome["permuted_tags"] == "does not survive"
-    for control in ("count_matched", "barred"):
-        assert trials.outcome[control] != "survives"
-        assert trials.low[control] < 1 < trials.high[control]
-
-
-def test_a_real_effect_survives_the_controls_of_repetition():
-    row, trials = on_planted_states(content_drift=1.5)
-    assert set(trials.outcome[REPETITION]) == {"survives"}
-    not_run = "without_outliers, untrained, shuffled_words"
-    assert (row.survives, row.controls_not_run) == ("survives", not_run)
 
 
 @pytest.mark.parametrize(
-    ("thin", "outcome", "note"),
+    ("once", "as_many", "outcome", "note"),
     [
-        ("function", "not testable", "under half the words lie in mixed bands for function"),
-        ("DET", "survives", "without DET"),
-        ("PRON", "does not survive", "without PRON"),
+        (EARLY, SAME, "survives", "give 0"),
+        (SAME, EARLY, "does not survive", "give 4"),
+        (SAME, SAME, "not testable", "give 0"),  # a cloud of that size loses it anyway
     ],
 )
-def test_groups_outside_mixed_bands_are_not_tested(thin, outcome, note):
-    groups = pd.Series([*CLASSES.tags, "function", "content"])
-    shares = pd.DataFrame({"group": groups, "testable": groups != thin})
-    curves = SAME | {"PRON": bumps(12, 4)}
-    matched = per_document(cid=curves, to_first=curves, to_last=curves)
-    row, trials = judged(
-        "expand-earlier", evidence("encoder", EARLY), count_matched=matched, shares=shares
-    )
+def test_once_each_is_judged_beside_as_many_words_at_random(once, as_many, outcome, note):
+    clouds = {"once_each": per_document(cid=once), "as_many": per_document(cid=as_many)}
+    row, trials = judged("expand-earlier", evidence("encoder", EARLY), **clouds)
     assert (row.verdict, row.survives) == ("holds", outcome)
-    assert trials.note["count_matched"] == note
+    assert trials.note["once_each"] == f"as many words at random {note}"
+
+
+def test_a_tag_with_too_few_forms_is_left_out_of_both_clouds():
+    once = per_document(cid=SAME).query("group != 'DET'")
+    as_many = per_document(cid=SAME | {"DET": bumps(12, 2)})
+    _, trials = judged(
+        "expand-earlier", evidence("encoder", EARLY), once_each=once, as_many=as_many
+    )
+    assert trials.note["once_each"] == "without DET; as many words at random give 0"
+    case = evidence("encoder", to_first=by_class(bumps(12, 4), bumps(12, 4), bumps(12, 4) / 2))
+    once = case.values.query("group != 'PROPN'")
+    row, _ = judged("propn-stable", case, once_each=once, as_many=case.values)
+    assert (row.verdict, row.survives) == ("holds", "not testable")
 
 
 @pytest.mark.parametrize("control", ["untrained", "shuffled_words"])
@@ -82,19 +53,6 @@ def test_a_claim_must_not_hold_in_a_null_model(control, null, outcome):
     row, trials = judged("expand-earlier", case, **{control: evidence("encoder", null)})
     assert row.survives == trials.outcome[control] == outcome
     assert row[:8] == judged("expand-earlier", case)[0][:8]
-
-
-@pytest.mark.parametrize(
-    ("threshold", "statistics"),
-    [
-        (Threshold("at most", 0.95, ratio=True), (0.37, 0.39, 0.4, 0.9)),
-        (Threshold("at least", 1.05, ratio=True), (0.64, 0.62, 0.6, 0.1)),
-        (Threshold("at least", 0.5), (1.2, 1.0, 0.6, 0.1)),
-    ],
-)
-def test_a_statistic_must_clear_the_null_band_by_the_claims_margin(threshold, statistics):
-    verdicts = [threshold.against_null(Estimate(value, 0.4, 0.6)) for value in statistics]
-    assert verdicts == ["holds", "inconclusive", "does not hold", "does not hold"]
 
 
 def test_a_claim_that_fails_has_nothing_to_survive():

@@ -11,7 +11,7 @@ from planted import CLASSES, evidence, judged, plain_values
 from safetensors.torch import load_file, save_file
 
 import grammetry
-from grammetry.analyses.controls.repetition import controlled_values
+from grammetry.analyses.controls.values import controlled_values
 from grammetry.analyses.outliers.jobs import outliers
 from grammetry.analyses.outliers.section import warnings
 from grammetry.analyses.values import read_values

@@ -19,7 +19,7 @@ from grammetry.models.extractor import Extractor
 from grammetry.models.memory import Planner
 from grammetry.models.surprisal import ROWS
 from grammetry.models.vectors import Settings
-from grammetry.pipeline.blocks import estimator_of
+from grammetry.pipeline.model import estimator_of
 from grammetry.store.cache import GeometryCache, states_method
 from grammetry.store.packs import Packs
 from grammetry.tables import read_csv

@@ -16,6 +16,7 @@ from grammetry.config.load import catalog
 from grammetry.config.study import Study
 from grammetry.engine.embed import Embedded
 from grammetry.geometry.result import Geometry
+from grammetry.pooling import PooledCloud
 from grammetry.store.study import StoredDocument, StoredStudy
 from studies import ROOT
 
@@ -45,7 +46,7 @@ def config_lines(prefix, section):
 def offered():
     for name in grammetry.__all__:
         yield from python_lines(name, getattr(grammetry, name))
-    for kind in (Embedded, Geometry, StoredStudy, StoredDocument):
+    for kind in (Embedded, Geometry, PooledCloud, StoredStudy, StoredDocument):
         for name in {*vars(kind), *kind.__annotations__}:
             if not name.startswith("_"):
                 yield from python_lines(f"{kind.__name__}.{name}", getattr(kind, name, None))

@@ -63,9 +63,10 @@ def test_no_order_of_jobs_writes_a_store_too_many(seed):
     slots, on_disk, gone, most = rng.randint(1, 5), [], set(), 0
     activations = {"mode": "delete", "max_blocks": slots}
     plan = Plan(load_study({"study": "s", "activations": activations, "jobs": {"documents": 5}}))
-    to_write, after = [(r, b) for r in plan.runs for b in plan.document_blocks(r)], waits(plan)
+    to_write = [(run, block) for run in plan.extractions for block in plan.document_blocks(run)]
+    after = waits(plan)
     while to_write:
-        if ready := [block for block in to_write if gone.issuperset(after.get(block, ()))]:
+        if ready := [block for block in to_write if block not in after or after[block] in gone]:
             on_disk.append(to_write.pop(to_write.index(rng.choice(ready))))
             most = max(most, len(on_disk))
         else:

@@ -23,6 +23,7 @@ CONFIG = {
     "figures": {"dpi": 60},
     "define": {"models": {"minilm": {"id": MODEL}}},
 }
+CLOUDS = 3  # of a document: all its words, each form once, and as many words at random
 CELL = ["corpus", "grouping", "model", "layer", "group"]
 KEYS = {
     "cid": CELL,
@@ -32,9 +33,9 @@ KEYS = {
     "counts": ["corpus", "quantity"],
     "claims": ["claim", "corpus", "model"],
     "controls/survival": ["claim", "corpus", "model", "control"],
-    "controls/curves": ["corpus", "model", "control", "band", "measure", "layer", "group"],
-    "controls/band_shares": ["corpus", "model", "group"],
-    "controls/null_band": ["corpus", "model", "measure", "layer", "group"],
+    "controls/curves": ["corpus", "model", "control", "measure", "layer", "group"],
+    "repetition": ["corpus", "model", "cloud", "difference"],
+    "repetition_curves": ["corpus", "model", "cloud", "measure", "group", "layer"],
     "controls/correlations": ["corpus", "model", "group", "method", "layers"],
     "controls/neighbour_relations": ["corpus", "model", "neighbour", "group", "layer", "relation"],
     "controls/neighbour_tags": ["corpus", "model", "neighbour", "group", "layer", "tag"],
@@ -135,7 +136,10 @@ def test_the_literal_grid_is_planned_without_a_network(tmp_path):
         "jobs": {"documents": 1, "layers": 1},
     }
     jobs = Study(tmp_path, config).pending(env={"HF_HUB_OFFLINE": "1"})
-    assert (jobs["extract_activations"], jobs["measure_geometry"]) == (2 * 2, 2 * (23 + 31))
+    assert (jobs["extract_activations"], jobs["measure_geometry"]) == (
+        2 * 2,
+        2 * CLOUDS * (23 + 31),
+    )
     assert not (tmp_path / "results").exists()
 
 

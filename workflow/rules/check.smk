@@ -38,6 +38,7 @@ use rule job as check_study with:
     input:
         rules.download.input,
         [FILES.documents(sample) for sample in PLAN.samples],
+        [FILES.pooled_words(sample) for sample in POOLED_SAMPLES],
         f"{OUT}/{FRESH}/design" if STUDY.compare.corpora else [],
     output:
         touch(f"{OUT}/{FRESH}/checked"),

@@ -7,6 +7,7 @@ CASES = Cases(
     PLAN,
     values=rules.group_words.output.table,
     controls=rules.run_controls.output.folder,
+    pooled=rules.measure_pooled.output.resampled,
     scores=rules.classify_words.output.scores,
     predictions=rules.probe_topics.output.predictions,
 )

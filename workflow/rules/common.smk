@@ -13,7 +13,7 @@ from pydantic_core import to_jsonable_python
 from snakemake.settings.types import DeploymentMethod
 
 import grammetry
-from grammetry.config.load import MAIN, load_study
+from grammetry.config.load import CONTROL_CLOUDS, MAIN, load_study
 from grammetry.config.plan import Plan, Run
 from grammetry.pipeline import fresh, run as housekeeping, worker
 from grammetry.store.index import altered_tables
@@ -47,7 +47,7 @@ THIS_RUN = {"has_jobs": False, "worker": None}
 
 
 wildcard_constraints:
-    variant="|".join(PLAN.methods),
+    variant="|".join([*PLAN.methods, *CONTROL_CLOUDS]),
     sample=r"[\w.-]+",
     corpus=r"[\w-]+",
     model=r"[\w-]+",

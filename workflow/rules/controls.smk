@@ -1,4 +1,4 @@
-"""The controls that need no further forward pass."""
+"""The tags' curves under the controls, and who a word's nearest neighbour is."""
 
 from grammetry.analyses import controls
 
@@ -7,8 +7,15 @@ localrules:
     collect_controls,
 
 
+def cloud_values(run):
+    """The tables of each document's values with each form once, and with as many words."""
+    table = rules.group_words.output.table
+    return {name: table.format(**vars(each)) for name, each in PLAN.clouds(run).items()}
+
+
 use rule job as run_controls with:
     input:
+        unpack(lambda w: cloud_values(run_of(w))),
         words=FILES.words("{sample}"),
         geometry=lambda w: FILES.geometry(run_of(w)),
         table=rules.group_words.output.table,

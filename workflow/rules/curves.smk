@@ -25,7 +25,9 @@ use rule job as group_words with:
             "analyses.curves.jobs.group",
             lambda w: {
                 "corpus": PLAN.samples[w.sample].corpus,
-                "groupings": groupings(STUDY, PLAN.samples[w.sample].purpose),
+                "groupings": ["upos", "class"]
+                if w.variant in CONTROL_CLOUDS
+                else groupings(STUDY, PLAN.samples[w.sample].purpose),
                 "classes": STUDY.classes,
             },
         ),

@@ -22,13 +22,21 @@ geometry_mb = lambda w, threads: size_of(w).geometry_mb(threads)
 geometry_minutes = lambda w, _: size_of(w).geometry_minutes
 
 
+def states_to_read(w):
+    """A block's stored states or, if they are streamed, what the job that saw them has made."""
+    if STUDY.activations.mode == "stream":
+        return {"streamed": FILES.geometry(PLAN.extraction(run_of(w)), w.block)}
+    return {"states": FILES.states(run_of(w), w.block)}
+
+
 use rule job as extract_activations with:
     input:
         INDEX,
         FILES.documents("{sample}"),
         FILES.words("{sample}"),
         lambda w: FILES.model(w.model),
-        lambda w: [p for b in WAITS.get((run_of(w), w.block), ()) for p in FILES.geometry(*b)],
+        lambda w: FILES.pooled_words(w.sample) if run_of(w) in PLAN.pooled_runs else [],
+        lambda w: FILES.made_from_states(*WAITS[b]) if (b := (run_of(w), w.block)) in WAITS else [],
     output:
         folder=temp(STATES) if STUDY.activations.mode == "delete" else STATES,
     log:
@@ -42,11 +50,30 @@ use rule job as extract_activations with:
         **gpus(),
 
 
+use rule job as measure_geometry with:
+    input:
+        unpack(states_to_read),
+    output:
+        geometry=GEOMETRY,
+    log:
+        f"{OUT}/logs/measure_geometry/{RUN}/{{block}}.{{layers}}.log",
+    params:
+        call("pipeline.blocks.measure_block"),
+    priority: 10
+    threads: 4
+    resources:
+        **needing(geometry_mb, geometry_minutes),
+
+
 if STUDY.activations.mode == "stream":
 
+    # This job also measures for the controls and variants that share the block's states, whose
+    # own jobs then find everything in the cache.
     use rule extract_activations as stream_geometry with:
         output:
             geometry=GEOMETRY,
+        wildcard_constraints:
+            variant="|".join(dict.fromkeys(run.variant for run in PLAN.extractions)),
         log:
             f"{OUT}/logs/stream_geometry/{RUN}/{{block}}.{{layers}}.log",
         params:
@@ -58,21 +85,7 @@ if STUDY.activations.mode == "stream":
             ),
             **gpus(),
 
-else:
-
-    use rule job as measure_geometry with:
-        input:
-            states=lambda w: FILES.states(run_of(w), w.block),
-        output:
-            geometry=GEOMETRY,
-        log:
-            f"{OUT}/logs/measure_geometry/{RUN}/{{block}}.{{layers}}.log",
-        params:
-            call("pipeline.blocks.measure_block"),
-        priority: 10
-        threads: 4
-        resources:
-            **needing(geometry_mb, geometry_minutes),
+    ruleorder: stream_geometry > measure_geometry
 
 
 rule geometry:

@@ -4,6 +4,7 @@ The user's own files are not among the inputs, since the study's digest has thei
 """
 
 EXCERPT_SAMPLES = [PLAN.sample("compare", corpus).name for corpus in STUDY.compare.corpora]
+POOLED_SAMPLES = [PLAN.sample("curves", corpus).name for corpus in STUDY.pooled.corpora]
 
 
 use rule job as tag_words with:
@@ -37,6 +38,19 @@ use rule job as cut_excerpts with:
         call("analyses.compare.cutting.cut"),
     resources:
         **needing(3000, 30 + len(EXCERPT_SAMPLES) * STUDY.compare.max_excerpts // 50),
+
+
+use rule job as choose_pooled with:
+    # The words of the pooled clouds are chosen now, so that a forward pass need keep no others.
+    input:
+        words=FILES.words("{sample}"),
+    output:
+        chosen=FILES.pooled_words("{sample}"),
+        matching=f"{OUT}/words/{{sample}}/pooled_forms.csv",
+    log:
+        f"{OUT}/logs/choose_pooled/{{sample}}.log",
+    params:
+        call("analyses.pooled.jobs.choose"),
 
 
 ruleorder: cut_excerpts > tag_words

@@ -29,7 +29,8 @@ class Table:
     in_report: bool = True
     """Whether the report's sections are given it."""
     may_lack: bool = False
-    """Whether studies of an earlier release lack it, so that its section must do without."""
+    """Whether studies of an earlier release lack it, so that its section must do without. A
+    figure that reads it is then not drawn."""
 
     @property
     def path(self) -> str:

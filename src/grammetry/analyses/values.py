@@ -36,6 +36,9 @@ COLUMNS = {
     "missing": "string",  # why there is no value, or empty
 }
 
+PAPER_MEASURES = ("cid", "to_first", "to_last")
+"""Those that the claims and the controls take."""
+
 BATCH_ROWS = 50_000
 
 

@@ -72,6 +72,8 @@ def draw_figures(results: Results, folder: Path, into: Path) -> dict[str, Path]:
         write_csv(results.tables["curves"], paths["curves"])
     for package, analysis in outputs.analyses.items():
         for figure in analysis.asked_figures:
+            if not all(paths[table].exists() for table in figure.reads):  # see `may_lack`
+                continue
             for name, subject in figure.subjects.items():
                 drawn[name] = into / f"{name}.png"
                 draw(

@@ -32,3 +32,7 @@ MAX_UTTERANCE = 20_000
 
 MAX_NESTING = 100
 """Levels of lists and mappings inside one another, in a config or in a row of a table."""
+
+POOLED_RESERVE = 4
+"""A pooled form's occurrences are drawn from at most this many times as many documents, which
+bounds the vectors that a study must keep."""

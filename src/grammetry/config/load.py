@@ -18,6 +18,9 @@ from grammetry.errors import InputError, suggest
 MAIN = "main"
 """The variant that is the study's own `method`."""
 
+AS_MANY, ONCE_EACH = CONTROL_CLOUDS = ("as_many", "once_each")
+"""The controls that measure another cloud of each document. They are planned as variants are."""
+
 Section = TypeVar("Section", bound=BaseModel)
 
 _SIZES = ("revision", "layers", "width", "parameters", "title")
@@ -122,6 +125,7 @@ def _broken_references(study: Study) -> Iterator[str]:
         ("curves.corpora", study.curves.corpora, corpora),
         ("classifiers.corpora", study.classifiers.corpora, corpora),
         ("topics.corpora", study.topics.corpora, corpora),
+        ("pooled.corpora", study.pooled.corpora, corpora),
         ("compare.corpora", study.compare.corpora, corpora),
     ]
     for name, corpus in corpora.items():
@@ -143,6 +147,8 @@ def _broken_references(study: Study) -> Iterator[str]:
             yield f"{key}: this tests the paper's claims, so it needs `curves: {{corpora: [...]}}`."
         if study.series.models:
             yield "series: it is measured on the documents of `curves: {corpora: [...]}`; add that."
+    for name in (name for name in study.pooled.corpora if name not in study.curves.corpora):
+        yield f"pooled.corpora: it uses the curves' documents, so list '{name}' under `curves` too."
     for name in (name for name in study.series.models if name not in study.models):
         yield f"series.models: '{name}' is not among the study's `models`. List it there too."
     for name, model in models.items():
@@ -174,7 +180,7 @@ def _broken_references(study: Study) -> Iterator[str]:
     for place, names, word in [
         ("study", (study.study,), "reference"),
         ("models", study.models, "all"),
-        ("variants", tuple(study.variants), MAIN),
+        *(("variants", tuple(study.variants), name) for name in (MAIN, *CONTROL_CLOUDS)),
     ]:
         if word in names:
             yield f"{place}: the name '{word}' is reserved; choose another."
@@ -201,6 +207,8 @@ def _senseless_parts(study: Study) -> Iterator[str]:
         return
     if study.topics.corpora:
         yield f"method: the topic probe takes words, not {points}. Set `topics: {{corpora: []}}`."
+    if study.pooled.corpora:
+        yield f"method: pooled clouds take words, not {points}. Set `pooled: {{corpora: []}}`."
     if study.controls and study.curves.corpora:
         yield (
             f"method: the controls ask how words repeat and relate, and the points are {points}. "

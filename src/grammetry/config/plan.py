@@ -1,11 +1,11 @@
 """The work that a study implies, found from its config alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 from grammetry.config.entries import Corpus, Model
-from grammetry.config.load import MAIN
+from grammetry.config.load import CONTROL_CLOUDS, MAIN
 from grammetry.config.study import CorpusSelection, Length, Method, Selection, Study
 
 Purpose = Literal["curves", "classifiers", "topics", "compare"]
@@ -96,16 +96,31 @@ class Plan:
             if purpose != "topics"
             for model in (self.models if variant == MAIN else self.trained)
         )
-        return list(dict.fromkeys(every))
+        clouds = (each for run in self.runs_of("curves") for each in self.clouds(run).values())
+        return list(dict.fromkeys([*every, *clouds]))
+
+    def clouds(self, run: Run) -> dict[str, Run]:
+        """The runs that measure the controls' other clouds of the same documents."""
+        return {name: replace(run, variant=name) for name in CONTROL_CLOUDS if self.study.controls}
+
+    @cached_property
+    def pooled_runs(self) -> list[Run]:
+        """The runs whose states also give the words of pooled clouds."""
+        return [run for name in self.study.pooled.corpora for run in self.runs_of("curves", name)]
+
+    def method(self, run: Run) -> Method:
+        if run.variant in CONTROL_CLOUDS:
+            return self.study.method.model_copy(update={"repeats": "once"})
+        return self.methods[run.variant]
 
     def extraction(self, run: Run) -> Run:
         """The run whose activations this one measures."""
-        of_states = self.methods[run.variant].of_states
+        of_states = self.method(run).of_states
         same = (
             other
             for other in self.runs
             if (other.sample, other.model) == (run.sample, run.model)
-            and self.methods[other.variant].of_states == of_states
+            and self.method(other).of_states == of_states
         )
         return next(same, run)
 

@@ -7,8 +7,9 @@ from typing import Any
 from tabulate import tabulate
 
 from grammetry.config.entries import Model
-from grammetry.config.limits import MAX_WORDS
+from grammetry.config.limits import MAX_WORDS, POOLED_RESERVE
 from grammetry.config.plan import Plan, Run, span
+from grammetry.config.study import Pooled
 
 WORDS_PER_LENGTH = 1.5
 """A generous number of tagger words to a whitespace word. Prose has 1.2."""
@@ -100,6 +101,17 @@ def block_size(plan: Plan, sample: str, block: str, shape: Shape) -> BlockSize:
     )
 
 
+def pooled_bytes(pooled: Pooled, shape: Shape) -> float:
+    """The vectors that are kept of one corpus, from which its pooled clouds are drawn."""
+    return shape.bytes(2 * pooled.forms * pooled.occurrences * POOLED_RESERVE)
+
+
+def pooled_mb(pooled: Pooled, shape: Shape) -> int:
+    """Those vectors as they are read and once joined, and the measuring of a cloud."""
+    cloud = BlockSize(shape, 1, 2 * pooled.forms * pooled.occurrences)
+    return cloud.geometry_mb(THREADS) + round(2.5 * pooled_bytes(pooled, shape) / 1e6)
+
+
 def slots(plan: Plan) -> int | None:
     """How many stores may be on disk at once, by the config alone; None if none is deleted."""
     settings = plan.study.activations
@@ -114,8 +126,9 @@ def slots(plan: Plan) -> int | None:
     return settings.max_blocks or max(int(settings.max_gb * 1e9 // largest), 1)
 
 
-def waits(plan: Plan) -> dict[tuple[Run, str], list[tuple[Run, str]]]:
-    """For a block of states, the blocks of geometry that must be finished before it is written.
+def waits(plan: Plan) -> dict[tuple[Run, str], tuple[Run, str]]:
+    """For a block of states, the earlier one that all its readers must finish with before it is
+    written.
 
     Each waits until the one `slots` places before it has been measured, and so deleted. Then no
     more than `slots` are on disk, in whatever order the jobs run.
@@ -123,10 +136,7 @@ def waits(plan: Plan) -> dict[tuple[Run, str], list[tuple[Run, str]]]:
     if not (count := slots(plan)):
         return {}
     blocks = [(run, block) for run in plan.extractions for block in plan.document_blocks(run)]
-    return {
-        later: [(reader, block) for reader in plan.extractions[run]]
-        for (run, block), later in zip(blocks, blocks[count:], strict=False)
-    }
+    return dict(zip(blocks[count:], blocks, strict=False))
 
 
 THREADS = 4
@@ -145,7 +155,7 @@ def estimate(plan: Plan, shapes: Mapping[str, Shape]) -> str:
         tabulate(rows, headers="keys", floatfmt=",.1f", intfmt=","),
         "",
         _activations(plan, stores),
-        f"Geometry and means stay on disk: {_gb(sum(row['results GB'] for row in rows))}.",
+        f"Geometry and kept vectors stay on disk: {_gb(sum(row['results GB'] for row in rows))}.",
         "RAM is for one job. `--dry-run` lists every job, the small ones too.",
     ]
     lines += [
@@ -162,20 +172,21 @@ def _row(plan: Plan, model: str, shape: Shape) -> dict[str, Any]:
 
     streaming = plan.study.activations.mode == "stream"
     measured = jobs(plan.runs)
-    stored = [] if streaming else jobs(plan.extractions)
+    read = jobs(plan.extractions)
     averaged = jobs(plan.runs_of("topics"))
     groups = 3 + len(plan.study.classes.tags)
     kept = sum(job.geometry_bytes for job in measured)
     kept += 2 * sum(shape.bytes(groups * job.documents) for job in averaged)  # with their cache
+    kept += len(plan.study.pooled.corpora) * pooled_bytes(plan.study.pooled, shape)
     geometry_mb = max(job.geometry_mb(THREADS) for job in measured)
     model_mb = max(job.extraction_mb for job in measured + averaged)
     return {
         "model": model,
-        "model jobs": len(measured if streaming else stored) + len(averaged),
+        "model jobs": len(read) + len(averaged),
         "RAM GB": (model_mb + streaming * geometry_mb) / 1e3,
-        "geometry jobs": 0 if streaming else len(measured) * len(plan.layer_blocks(model)),
-        "their RAM GB": 0.0 if streaming else geometry_mb / 1e3,
-        "activations GB": sum(job.store_bytes for job in stored) / 1e9,
+        "geometry jobs": len(measured) * len(plan.layer_blocks(model)) - streaming * len(read),
+        "their RAM GB": geometry_mb / 1e3,
+        "activations GB": 0.0 if streaming else sum(job.store_bytes for job in read) / 1e9,
         "results GB": kept / 1e9,
     }
 

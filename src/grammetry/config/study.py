@@ -116,6 +116,30 @@ class Topics(CorpusSelection):
     """The longest document that is taken."""
 
 
+FEWEST_FORMS = 10
+
+
+class Pooled(ConfigSection):
+    """Clouds of words from many documents, in which both classes repeat equally often."""
+
+    corpora: tuple[Name, ...] = ()
+    """Corpus entries among those of `curves`, whose documents are used. With none, this part of
+    the study is left out."""
+    forms: int = Field(default=50, ge=FEWEST_FORMS)
+    """The most forms of each class in a cloud. They are paired by frequency."""
+    occurrences: int = Field(default=8, ge=2)
+    """The occurrences of each form, every one from a different document."""
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if (words := 2 * self.forms * self.occurrences) > MAX_WORDS:
+            raise ValueError(
+                f"a cloud would have {words:,} words, over the limit of {MAX_WORDS:,}; lower "
+                "`forms` or `occurrences`"
+            )
+        return self
+
+
 class Outcome(ConfigSection):
     """One measure of one group of words, as the mean over layers."""
 
@@ -234,6 +258,8 @@ class Estimator(_Choices):
     """The tags that lie in the cloud, with each class spelt out; by default all."""
     draw: int | None = Field(default=None, exclude_if=lambda seed: seed is None)
     """The seed that draws one occurrence of each form, or None to keep them all."""
+    as_many: bool = Field(default=False, exclude_if=lambda asked: not asked)
+    """Whether the draw instead takes as many words at random, repeats and all."""
 
 
 class Method(_Choices):
@@ -348,6 +374,7 @@ class Study(ConfigSection):
     curves: Curves = Curves()
     classifiers: Classifiers = Classifiers()
     topics: Topics = Topics()
+    pooled: Pooled = Pooled()
     compare: Compare = Compare()
     series: Series = Series()
     classes: Classes = Classes()
@@ -356,7 +383,8 @@ class Study(ConfigSection):
     pca_90, or your own as FILE.py:FUNCTION. effective_rank and pca_90 describe the whole cloud, so
     they have only the group `all`. gride gives a measure for each scale, such as gride_8."""
     controls: bool = True
-    """Whether to run the controls that need no further forward pass."""
+    """Whether to run the controls, such as measuring each word only once. They use the same
+    forward passes as the curves."""
     method: Method = Method()
     variants: dict[Name, Method] = {}
     """Named changes to `method`, as in `cosine: {metric: cosine}`. Each gets a scorecard."""

@@ -35,16 +35,23 @@ def why_left_out(points: pd.DataFrame, estimator: Estimator) -> NDArray[np.str_]
     reasons = np.select([is_mark, unchosen], ["punctuation", "tag_not_chosen"], "")
     if estimator.draw is not None:
         repeats = np.zeros(len(points), bool)
-        repeats[reasons == ""] = _not_drawn(points[reasons == ""], estimator.draw)
+        repeats[reasons == ""] = _not_drawn(
+            points[reasons == ""], estimator.draw, estimator.as_many
+        )
         reasons = np.where(repeats, "repeat", reasons)
     return reasons
 
 
-def _not_drawn(points: pd.DataFrame, seed: int) -> NDArray[np.bool_]:
-    """Each occurrence draws a lot by its form and place, so all models keep the same words."""
+def _not_drawn(points: pd.DataFrame, seed: int, as_many: bool) -> NDArray[np.bool_]:
+    """Each occurrence draws a lot by its form and place, so all models keep the same words.
+
+    The lowest lot of each form stays or, for `as_many`, as many of the lowest of all.
+    """
     forms = points["form"].str.lower().to_numpy()
     lots = [
         np.random.default_rng([seed, zlib.crc32(form.encode()), start]).random()
         for form, start in zip(forms, points["start"], strict=True)
     ]
+    if as_many:
+        return (pd.Series(lots, dtype=float).rank(method="first") > len(set(forms))).to_numpy()
     return (pd.Series(lots, dtype=float).groupby(forms).rank(method="first") > 1).to_numpy()

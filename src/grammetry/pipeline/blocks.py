@@ -4,11 +4,10 @@ Each does only the documents that the cache lacks, and loads no model if there a
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Callable
-from contextlib import ExitStack
-from dataclasses import asdict, replace
-from functools import cached_property
-from importlib.metadata import version
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,131 +15,30 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from grammetry import __version__
 from grammetry.atomic import write_text
-from grammetry.config.load import MAIN
 from grammetry.config.plan import Plan, Run, span
-from grammetry.config.study import SURPRISAL, Estimator
+from grammetry.config.study import Estimator
 from grammetry.corpus.excerpts import Tagged
 from grammetry.digests import key
-from grammetry.engine.measure import Model, measure_documents
-from grammetry.engine.own_measures import load_measures, measure_digests
+from grammetry.engine.measure import Model, measure_documents, measure_words
+from grammetry.engine.own_measures import load_measures
 from grammetry.models.vectors import Settings, Vectors
-from grammetry.pipeline.job import importing
+from grammetry.pipeline.model import StoredStates, StudyModel, estimator_of
+from grammetry.pipeline.pooled import PooledVectors
 from grammetry.progress import progress
 from grammetry.store.cache import (
     STAGE_VERSIONS,
     GeometryCache,
-    states_key,
-    states_method,
     vector_cache,
 )
 from grammetry.store.formats import DocumentReader
 from grammetry.store.geometry import columns, write_geometry
 from grammetry.store.means import group_means, mean_groups, write_means
 from grammetry.store.packs import Entry
-from grammetry.store.paths import Paths, kept_folder
-from grammetry.store.records import ModelRecord
-from grammetry.store.states import Shelf, Store, write_store
+from grammetry.store.paths import Paths
+from grammetry.store.states import write_store
 from grammetry.store.words import read_sample
 from grammetry.tables import write_csv
-
-
-class StudyModel(ExitStack):
-    """A study's model. It is loaded only when the cache lacks a document's states."""
-
-    def __init__(
-        self, plan: Plan, name: str, settings: Settings, texts: list[str], threads: int
-    ) -> None:
-        """A GPU keeps room for the longest of the `texts`."""
-        super().__init__()
-        self.study, self.device = Path(Paths(plan).root), "cpu"
-        self.record = ModelRecord.read(Path(Paths(plan).model(name)))
-        self.method = states_method(self.record.digest, settings)
-        self.provenance = self.record.facts | asdict(settings) | {"method": self.method}
-        self.shelf = Shelf(kept_folder(self.study, "activations"))
-        self._settings, self._texts, self._threads = settings, texts, threads
-        self._gpus = plan.study.extraction.device, plan.study.define.models[name].gpus
-
-    @classmethod
-    def of(cls, plan: Plan, run: Run, documents: dict[int, Tagged], threads: int) -> "StudyModel":
-        entry, extraction = plan.models[run.model], plan.study.extraction
-        settings = Settings(
-            **plan.methods[run.variant].of_states,
-            surprisal=SURPRISAL in estimator_of(plan, plan.extraction(run)).measures,
-            dtype=extraction.dtype,
-            windows=extraction.windows,
-            allow_pickle=entry.allow_pickle,
-            control=entry.control,
-            seed=plan.study.seed if entry.control else 0,
-        )
-        return cls(
-            plan, run.model, settings, [each.text for each, _ in documents.values()], threads
-        )
-
-    def key(self, text: str, words: pd.DataFrame) -> str:
-        return states_key(self.method, text, words, self._settings.points)
-
-    def prepare(self, text: str, words: pd.DataFrame) -> Callable[[], Vectors]:
-        if (wanted := self.key(text, words)) in self.shelf:
-            return lambda: self.shelf[wanted]
-        extractor, made = self._loaded
-        forward = extractor.prepare(text, words)
-        return lambda: replace(vectors := forward(), notes=vectors.notes | {"made": made})
-
-    def __call__(self, text: str, words: pd.DataFrame) -> Vectors:
-        return self.prepare(text, words)()
-
-    @cached_property
-    def _loaded(self) -> tuple[Any, dict[str, Any]]:
-        record = self.record
-        record.check_files()
-        with importing():
-            import torch
-
-            from grammetry.models.extractor import Extractor
-            from grammetry.models.gpus import own_gpus
-            from grammetry.models.pieces import Splitter
-
-        print("Loading", record.id, flush=True)
-        torch.set_num_threads(self._threads)
-        gpus = self.enter_context(own_gpus(*self._gpus))
-        split = Splitter(record.tokenizer) if gpus else None
-        extractor = Extractor(
-            record.folder,
-            self._settings,
-            gpus,
-            card=record.card,
-            tokenizer=record.tokenizer,
-            longest=max(split(text).length for text in self._texts) if split else 0,
-            device=self._gpus[0],
-        )
-        self.device = extractor.device
-        versions = {"grammetry": __version__} | {n: version(n) for n in ("torch", "transformers")}
-        return extractor, {"versions": versions, "device": extractor.hardware}
-
-
-class _StoredStates:
-    """Stands in for the model in a job that measures what `extract` has stored."""
-
-    device = "cpu"
-
-    def __init__(self, folder: Path, model: StudyModel) -> None:
-        self._store, self._key = Store(folder), model.key
-
-    def prepare(self, text: str, words: pd.DataFrame) -> Callable[[], Vectors]:
-        return lambda: self._store.find(self._key(text, words))
-
-
-def estimator_of(plan: Plan, run: Run) -> Estimator:
-    """Variants, and the classifiers' documents, go without what only the curves need."""
-    purpose = plan.samples[run.sample].purpose if run.variant == MAIN else None
-    return plan.methods[run.variant].estimator(
-        plan.study.classes,
-        plan.study.seed,
-        measures=measure_digests(plan.study.measures) if purpose in ("curves", "compare") else {},
-        without_outliers=purpose == "curves" and run.model in plan.trained,
-    )
 
 
 def _documents(plan: Plan, run: Run, block: str) -> dict[int, Tagged]:
@@ -155,19 +53,76 @@ def _cache(model: StudyModel, estimator: Estimator, layers: str = "all") -> Geom
     return GeometryCache(model.study, model.method, estimator, chosen)
 
 
+Task = Callable[[Vectors], Any]
+"""Makes something of one document's states, and puts it into the cache."""
+
+
+def _due(
+    model: StudyModel,
+    plan: Plan,
+    run: Run,
+    readers: list[Run],
+    documents: dict[int, Tagged],
+    threads: int,
+) -> dict[str, list[Task]]:
+    """What the cache lacks of the readers' geometry and the run's pooled words, by states' key."""
+
+    def geometry(words: pd.DataFrame, estimator: Estimator, vectors: Vectors) -> Entry:
+        return measure_words(vectors, words, estimator, threads=threads, device=model.device)
+
+    due = defaultdict[str, list[Task]](list)
+    for cache in (_cache(model, estimator_of(plan, reader)) for reader in readers):
+        packs = model.enter_context(cache.packs)
+        for document, words in documents.values():
+            if (keys := cache.keys(document.text, words))["key"] not in packs:
+                make = partial(geometry, words, cache.estimator)
+                due[keys["states_key"]].append(partial(packs.get, keys["key"], make))
+    if run in plan.pooled_runs:
+        pooled = PooledVectors(model, plan, run)
+        for number, own, make in pooled.wanted(documents):
+            if own not in pooled.packs:
+                document, words = documents[number]
+                due[model.key(document.text, words)].append(partial(pooled.packs.get, own, make))
+    return due
+
+
 def extract(folder: Path, plan: Plan, run: Run, block: str, threads: int) -> None:
-    """Store every document's states or, if they are not kept, just those still to be measured."""
+    """Store every document's states or, if they are not kept, just those that are still needed."""
     keep, documents = plan.study.activations.mode == "keep", _documents(plan, run, block)
     with StudyModel.of(plan, run, documents, threads) as model:
-        caches = [_cache(model, estimator_of(plan, reader)) for reader in plan.extractions[run]]
+        due = _due(model, plan, run, plan.extractions[run], documents, threads)
         with write_store(folder, model.provenance, model.shelf, keep) as add:
             for number, (document, words) in progress(documents.items()):
-                keys = [cache.keys(document.text, words) for cache in caches]
-                due = any(k["key"] not in c.packs for k, c in zip(keys, caches, strict=True))
-                if due:
-                    model.shelf.drop_if_damaged(keys[0]["states_key"])
-                if due or keep:
-                    add(number, keys[0]["states_key"], model, document.text, words)
+                if (states := model.key(document.text, words)) in due:
+                    model.shelf.drop_if_damaged(states)
+                if keep or states in due:
+                    add(number, states, model, document.text, words)
+
+
+@dataclass
+class _Sharing:
+    """Stands in for the model when states are streamed, so that one pass serves all who need it."""
+
+    model: StudyModel
+    due: dict[str, list[Task]]
+
+    @property
+    def device(self) -> str:
+        return self.model.device
+
+    def prepare(self, text: str, words: pd.DataFrame) -> Callable[[], Vectors]:
+        forward, tasks = (
+            self.model.prepare(text, words),
+            self.due.pop(self.model.key(text, words), []),
+        )
+
+        def shared() -> Vectors:
+            vectors = forward()
+            for task in tasks:
+                task(vectors)
+            return vectors
+
+        return shared
 
 
 def measure_block(
@@ -179,12 +134,17 @@ def measure_block(
     threads: int,
     states: Path | None = None,
 ) -> None:
-    """Write a block's geometry, from its stored `states` or else straight from the model."""
+    """Write a block's geometry, from its stored `states` or else straight from the model.
+
+    When states are streamed, the first run that reads them also fills the cache for the others.
+    """
     estimator, documents = estimator_of(plan, run), _documents(plan, run, block)
     measures = load_measures(plan.study.measures) if estimator.measures else []
     with StudyModel.of(plan, run, documents, threads) as model:
-        cache = _cache(model, estimator, layers)
-        source: Model = _StoredStates(states, model) if states else model
+        cache, due = _cache(model, estimator, layers), {}
+        if not states and run in plan.extractions:
+            due = _due(model, plan, run, plan.extractions[run][1:], documents, threads)
+        source: Model = StoredStates(states, model) if states else _Sharing(model, due)
         provenance = model.provenance | estimator.model_dump() | {"max_documents": plan.limit(run)}
         with cache.packs:
             done = measure_documents(
@@ -199,6 +159,24 @@ def measure_block(
                 geometry, zip(documents, done, strict=True), provenance, columns(estimator)
             )
             cache.packs.adopt(geometry)
+        for document, words in documents.values():
+            if due and model.key(document.text, words) in due:  # needed by the others alone
+                source.prepare(document.text, words)()
+
+
+def keep_pooled(
+    keys_file: Path, plan: Plan, run: Run, block: str, threads: int, states: Path | None = None
+) -> None:
+    """Put the vectors of the block's pooled words into the cache, and write their keys."""
+    documents, numbers = _documents(plan, run, block), {}
+    with StudyModel.of(plan, run, documents, threads) as model:
+        source: Model = StoredStates(states, model) if states else model
+        pooled = PooledVectors(model, plan, run)
+        for number, own, make in pooled.wanted(documents):
+            numbers[own], (document, words) = number, documents[number]
+            if own not in pooled.packs:
+                pooled.packs.get(own, make, source.prepare(document.text, words)())
+    write_text(keys_file, json.dumps(numbers))
 
 
 def means(folder: Path, plan: Plan, run: Run, block: str, threads: int) -> None:

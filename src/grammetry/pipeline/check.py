@@ -96,7 +96,7 @@ def _check_disk(plan: Plan, records: dict[str, ModelRecord]) -> None:
     for run in plan.extractions:
         rows, record = _lengths(plan, run.sample), records[run.model]
         shape = Shape(record.layers, record.width)
-        if plan.methods[run.variant].points == "pieces":
+        if plan.method(run).points == "pieces":
             split, texts = _splitter(record), _reader(plan, run.sample).read_all(["text"])["text"]
             rows["n_words"] = [len(split(text).ids) for text in texts]
         for _, words in rows.groupby(rows["document"] // plan.block_length(run.sample))["n_words"]:
@@ -125,7 +125,7 @@ def _check_pieces(plan: Plan, model: str, record: ModelRecord) -> None:
         from grammetry.models.memory import check_gpu_memory
 
     split = _splitter(record)
-    of_pieces = {run.sample for run in plan.runs if plan.methods[run.variant].points == "pieces"}
+    of_pieces = {run.sample for run in plan.runs if plan.method(run).points == "pieces"}
     for sample in plan.samples.values():
         if sample.purpose == "topics" and record.family == "decoder":  # only encoders read these
             continue

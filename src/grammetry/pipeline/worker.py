@@ -31,6 +31,7 @@ _IMPORTED_LATE = {
     "pipeline.blocks.extract": _MODEL,
     "pipeline.blocks.means": _MODEL,
     "pipeline.blocks.measure_block": (*_MODEL, _KERNEL),
+    "analyses.pooled.jobs.measure_clouds": (_KERNEL,),
 }
 """What a job imports only once it needs it, and so would otherwise import in every copy."""
 

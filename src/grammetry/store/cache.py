@@ -45,7 +45,7 @@ class WordsCache:
 
 
 def vector_cache(study: Path, stage: str, method: str) -> Packs:
-    """For the topic probe, which has one row of numbers for each document."""
+    """For the stages that keep one row of numbers for each document."""
     return Packs(kept_folder(study, stage) / method, {"value": "float32"})
 
 

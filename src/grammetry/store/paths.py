@@ -74,6 +74,21 @@ class Paths:
             for layers in self.plan.layer_blocks(run.model)
         ]
 
+    def pooled_words(self, sample: str) -> str:
+        """The words whose vectors each model keeps for the pooled clouds."""
+        return f"{self.root}/words/{sample}/pooled.parquet"
+
+    def pooled(self, run: Run, block: str | None = None) -> list[str]:
+        """The files that name those vectors' keys in the cache, if the run has pooled clouds."""
+        blocks = [block] if block else self.plan.document_blocks(run)
+        files = [f"{self.root}/pooled/{run.folder}/{each}/keys.json" for each in blocks]
+        return files if run in self.plan.pooled_runs else []
+
+    def made_from_states(self, run: Run, block: str) -> list[str]:
+        """The files of all the jobs that read one block of states."""
+        geometry = (self.geometry(reader, block) for reader in self.plan.extractions[run])
+        return [path for paths in geometry for path in paths] + self.pooled(run, block)
+
     def means(self, run: Run) -> list[str]:
         blocks = self.plan.document_blocks(run)
         return [f"{self.root}/means/{run.folder}/{block}" for block in blocks]
@@ -91,6 +106,7 @@ class Paths:
         return [
             *map(self.words, plan.samples),
             *(path for run in plan.runs for path in self.geometry(run)),
+            *(path for run in plan.pooled_runs for path in self.pooled(run)),
             *(path for run in plan.runs_of("topics") for path in self.means(run)),
             *(
                 f"{self.root}/topics/{c}/keys.json"

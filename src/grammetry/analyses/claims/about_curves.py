@@ -11,8 +11,9 @@ from grammetry.analyses.statistics import METHODS, correlation, ratio
 from grammetry.config.study import Classes
 from grammetry.geometry.result import Floats, Ints
 
-_CID_CONTROLS = ("count_matched", "permuted_tags", "without_outliers", *NULL_MODELS)
-_CII_CONTROLS = ("count_matched", "permuted_tags", "barred", "without_outliers", *NULL_MODELS)
+_OF_TAGS = ("once_each", "without_outliers", *NULL_MODELS)
+_OF_CLASSES = ("once_each", "pooled", "without_outliers", *NULL_MODELS)
+"""A pooled cloud has the two classes, and too few forms of any one tag."""
 _THIRDS = (("0", "1/3"), ("1/3", "2/3"), ("2/3", "1"))
 
 
@@ -46,7 +47,7 @@ def _coupling(
         parts=[Part(meaning, size, Threshold("at least", 0.4))],
         correlates=pair,
         methods=METHODS,
-        controls=("barred", "layer_order", *without_last, "without_outliers", *NULL_MODELS),
+        controls=("layer_order", *without_last, *_OF_CLASSES),
     )
 
 
@@ -78,7 +79,7 @@ def _saturation(models: tuple[str, ...], threshold: Threshold) -> Claim:
         models=models,
         reads=("to_first",),
         parts=[Part(meaning, _early_share, threshold)],
-        controls=("barred", "without_outliers"),
+        controls=("once_each", "pooled", "without_outliers"),
     )
 
 
@@ -94,7 +95,7 @@ CLAIMS = [
                 Threshold("at least", 0.5),
             )
         ],
-        controls=_CID_CONTROLS,
+        controls=_OF_CLASSES,
     ),
     Claim(
         id="collapse-sooner",
@@ -107,7 +108,7 @@ CLAIMS = [
                 Threshold("at least", 0.5),
             )
         ],
-        controls=_CID_CONTROLS,
+        controls=_OF_CLASSES,
     ),
     Claim(
         id="spread-narrows",
@@ -120,7 +121,7 @@ CLAIMS = [
                 Threshold("at most", 0.95, ratio=True),
             )
         ],
-        controls=_CID_CONTROLS,
+        controls=_OF_TAGS,
     ),
     _coupling(ENCODERS, "to_last", "the function tags", lambda classes: classes.function),
     _coupling(DECODERS, "to_first", "all tags", lambda classes: classes.tags),
@@ -139,7 +140,7 @@ CLAIMS = [
                 Threshold("at most", 0.95, ratio=True),
             )
         ],
-        controls=_CII_CONTROLS,
+        controls=_OF_CLASSES,
     ),
     Claim(
         id="decoder-function-detach",
@@ -156,7 +157,7 @@ CLAIMS = [
                 Threshold("at least", 1.05, ratio=True),
             )
         ],
-        controls=_CII_CONTROLS,
+        controls=_OF_CLASSES,
     ),
     Claim(
         id="propn-stable",
@@ -170,6 +171,6 @@ CLAIMS = [
                 Threshold("at most", 0.95, ratio=True),
             )
         ],
-        controls=_CII_CONTROLS,
+        controls=_OF_TAGS,
     ),
 ]

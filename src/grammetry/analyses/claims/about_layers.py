@@ -16,7 +16,7 @@ TOLERANCE = 1
 _TAGS = ("NOUN", "VERB", "ADJ", "ADV", "PROPN", "DET", "PRON", "ADP")
 _NEAR = Threshold("at most", TOLERANCE)
 _MOST = Threshold("at least", 0.75)
-_CONTROLS = ("count_matched", "without_outliers", *NULL_MODELS)
+_CONTROLS = ("once_each", "without_outliers", *NULL_MODELS)
 
 
 def _step_from_16(states: Floats) -> Floats:
@@ -89,7 +89,7 @@ CLAIMS = [
             ),
             Part("Layers from 19 to the nearest dip of DET's cID", _dip_from_19, _NEAR),
         ],
-        controls=("count_matched", "barred", "without_outliers", *NULL_MODELS),
+        controls=_CONTROLS,
     ),
     Claim(
         id="bigbird-peak-13",

@@ -156,7 +156,7 @@ _COINCIDES = Claim(
         )
     ],
     correlates=_gap_and_det,
-    controls=("standardised", "barred", "layer_order", "without_outliers", *NULL_MODELS),
+    controls=("standardised", "once_each", "layer_order", "without_outliers", *NULL_MODELS),
 )
 
 
@@ -181,7 +181,7 @@ CLAIMS = [
         correlates=_gap_and_function,
         controls=(
             "standardised",
-            "barred",
+            "once_each",
             "layer_order",
             "without_last",
             "without_outliers",

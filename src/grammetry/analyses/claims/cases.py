@@ -29,11 +29,19 @@ class Case:
     scores: list[Path]
     predictions: list[Path]
     controls: Path | None
+    pooled: Path | None
     nulls: dict[str, "Case"]
 
     @property
     def files(self) -> list[Path]:
-        own = [self.record, self.values, *self.scores, *self.predictions, self.controls]
+        own = [
+            self.record,
+            self.values,
+            *self.scores,
+            *self.predictions,
+            self.controls,
+            self.pooled,
+        ]
         return [*filter(None, own), *(path for null in self.nulls.values() for path in null.files)]
 
 
@@ -45,6 +53,7 @@ class Cases:
     _: KW_ONLY
     values: str
     controls: str
+    pooled: str
     scores: str
     predictions: str
 
@@ -65,6 +74,7 @@ class Cases:
         main = variant == MAIN and entry.control is None
         controlled = main and plan.study.controls
         run = vars(plan.run("curves", corpora["curves"], model, variant))
+        pooled = corpora["curves"] in plan.study.pooled.corpora
         base = plan.study.define.models[entry.like] if entry.control and entry.like else entry
         return Case(
             model=model,
@@ -85,6 +95,7 @@ class Cases:
                 if "topic" in corpora
             ],
             controls=Path(self.controls.format(**run)) if controlled else None,
+            pooled=Path(self.pooled.format(**run)) if controlled and pooled else None,
             nulls={
                 null.control: self._case(variant, name, corpora)
                 for name, null in sorted(plan.models.items())

@@ -28,7 +28,7 @@ class MissingEvidence(Exception):
 class CurveDraws:
     """One measure's curves: for each group, a (draws, states) array over states 0 to L.
 
-    Draw 0 is the corpus as observed, and the others are resamples or permutations of it.
+    Draw 0 is the corpus as observed, and the others are resamples of it.
     """
 
     groups: Mapping[str, Floats] = field(default_factory=dict)
@@ -58,18 +58,15 @@ class CurveDraws:
         return cls(dict(zip(covered, means.swapaxes(0, 1), strict=True)), n_documents, fewest)
 
     @classmethod
-    def permuted(cls, rows: pd.DataFrame) -> Self:
-        """From one measure's rows of `permuted_curves`, with the permutations as the draws."""
-        if rows.empty:
-            return cls()
-        depth, n_documents = int(rows["layer"].max()), int(rows["n_documents"].max())
-        rows = rows.rename(columns={"permutation": "document", "mean": "value"})
-        draws, groups, fewest = pd.RangeIndex(rows["document"].max() + 1), {}, {}
-        for group, cells in rows.groupby("group"):
-            fewest[str(group)] = int(cells["n_documents"][cells["layer"] > 0].min())
-            if _is_covered(fewest[str(group)], n_documents):
-                groups[str(group)] = by_document(cells, draws, depth)
-        return cls(groups, n_documents, fewest)
+    def of_resamples(cls, rows: pd.DataFrame) -> Self:
+        """From one measure's rows of the pooled clouds, which come with their own resamples."""
+        draws, n_documents = pd.RangeIndex(rows["resample"].max() + 1), rows["n_documents"].max()
+        rows = rows.rename(columns={"resample": "document"})
+        groups = {
+            str(group): by_document(own, draws, rows["layer"].max())
+            for group, own in rows.groupby("group")
+        }
+        return cls(groups, int(n_documents), dict.fromkeys(groups, int(n_documents)))
 
     @property
     def depth(self) -> int:

@@ -1,6 +1,6 @@
 """What one model's verdicts rest on: its tables, their resampled curves, and each control's."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,10 +8,13 @@ import pandas as pd
 
 from grammetry.analyses.claims.cases import CorpusUsed
 from grammetry.analyses.claims.curves import CurveDraws
-from grammetry.analyses.controls.repetition import CONTROLLED
+from grammetry.analyses.values import PAPER_MEASURES
+from grammetry.config.load import AS_MANY
 from grammetry.config.study import Classes
 
 NULL_MODELS = ("untrained", "shuffled_words")
+
+_TWO_CLASSES = Classes(function=("function",), content=("content",), other=())
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -32,10 +35,8 @@ class Evidence:
     topic: pd.DataFrame = field(default_factory=pd.DataFrame)
     """probe, layer, group, document, correct"""
     controls: Mapping[str, pd.DataFrame] = field(default_factory=dict)
-    """`permuted_tags`, and those that are like `values`: `count_matched`, `barred` and
+    """The resampled curves of `pooled`, and tables like `values` for `once_each`, `as_many` and
     `without_outliers`."""
-    testable: Collection[str] = ()
-    """The tags and classes with enough words that repeat as often as some of the other class."""
     nulls: Mapping[str, "Evidence"] = field(default_factory=dict)
     """By the names in `NULL_MODELS`."""
 
@@ -52,6 +53,8 @@ class Resampled:
     """Of the topic probe."""
     classification: pd.DataFrame
     split: str = "random"
+    baseline: "Resampled | None" = None
+    """For `once_each`, the same with as many words drawn at random."""
 
 
 def resample(evidence: Evidence, seed: int) -> Resampled:
@@ -83,29 +86,32 @@ def under_control(
                 CurveDraws.without_last, (plain.cid, plain.to_last, plain.accuracy)
             )
             return replace(plain, cid=cid, to_last=last, accuracy=accuracy)
-        case "barred" if len(table):
-            _, first, last = _curves(table, evidence, seed)
-            return replace(plain, to_first=first, to_last=last)
         case "without_outliers" if len(table):
-            cid, first, last = _curves(table, evidence, seed)
-            return replace(plain, cid=cid, to_first=first, to_last=last)
-        case "count_matched" if len(table):
-            curves = _curves(table, evidence, seed)
-        case "permuted_tags" if len(table):
-            curves = [CurveDraws.permuted(table[table.measure == name]) for name in CONTROLLED]
-        case _:
-            return resample(evidence.nulls[control], seed) if control in evidence.nulls else None
-    cid, first, last = (each.only(evidence.testable) for each in curves)
-    return replace(plain, cid=cid, to_first=first, to_last=last)
+            return _with_curves(plain, _curves(table, evidence, seed))
+        case "once_each" if len(table):
+            once, as_many = (
+                _curves(evidence.controls[c], evidence, seed) for c in (control, AS_MANY)
+            )
+            same_tags = [each.only(own.groups) for each, own in zip(as_many, once, strict=True)]
+            return replace(_with_curves(plain, once), baseline=_with_curves(plain, same_tags))
+        case "pooled" if len(table):
+            curves = [CurveDraws.of_resamples(table[table.measure == m]) for m in PAPER_MEASURES]
+            return replace(_with_curves(plain, curves), classes=_TWO_CLASSES)
+    return resample(evidence.nulls[control], seed) if control in evidence.nulls else None
+
+
+def _with_curves(plain: Resampled, curves: list[CurveDraws]) -> Resampled:
+    return replace(plain, cid=curves[0], to_first=curves[1], to_last=curves[2])
 
 
 def _curves(table: pd.DataFrame, evidence: Evidence, seed: int) -> list[CurveDraws]:
     """Those of each measure. cID, cII and their controls share the draws of documents."""
     if evidence.values.empty:
-        return [CurveDraws()] * len(CONTROLLED)
+        return [CurveDraws()] * len(PAPER_MEASURES)
     documents = pd.Index(np.unique(evidence.values["document"]))
     return [
-        CurveDraws.resampled(table[table.measure == m], documents, [seed, 0]) for m in CONTROLLED
+        CurveDraws.resampled(table[table.measure == m], documents, [seed, 0])
+        for m in PAPER_MEASURES
     ]
 
 

@@ -11,7 +11,6 @@ import pandas as pd
 from grammetry.analyses.claims.curves import MIN_DOCUMENTS
 from grammetry.analyses.claims.evidence import NULL_MODELS
 from grammetry.analyses.claims.scorecard import CLAIMS
-from grammetry.analyses.claims.survival import AGAINST_NULL
 from grammetry.analyses.controls.wording import CONTROLS
 from grammetry.analyses.reporting import listed, number
 
@@ -20,6 +19,10 @@ Each claim of the paper has a statistic, with a 95% interval from resampling doc
 **holds** if the whole interval meets its threshold, **does not hold** if none of it does, and is
 otherwise **inconclusive**. A claim that holds then faces the controls that bear on it, and its
 overall outcome is the worst among those that were run."""
+
+AGAINST_NULL = ", against the null band"
+"""In a stored study of format 1 or 2, this ends the threshold of a row whose `low` and `high` are
+what shuffled tags give."""
 
 _OUTCOMES = {
     "does not survive": "but fails {}",

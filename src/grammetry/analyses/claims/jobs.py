@@ -9,10 +9,9 @@ from grammetry.analyses.claims.cases import Case
 from grammetry.analyses.claims.evidence import Evidence
 from grammetry.analyses.claims.page import scorecard_page
 from grammetry.analyses.claims.scorecard import OF_RANKS, scorecard, sensitivity
-from grammetry.analyses.controls.repetition import CONTROLLED
-from grammetry.analyses.values import read_values
+from grammetry.analyses.values import PAPER_MEASURES, read_values
 from grammetry.atomic import write_text
-from grammetry.config.load import MAIN
+from grammetry.config.load import CONTROL_CLOUDS, MAIN
 from grammetry.config.study import Classes
 from grammetry.store.records import ModelRecord
 from grammetry.tables import concat, read_csv, write_csv
@@ -39,7 +38,7 @@ def score_other_form(
 
     def evidence(case: Case) -> Evidence:
         assert case.controls
-        plain = _evidence(replace(case, controls=None, nulls={}), classes)
+        plain = _evidence(replace(case, controls=None, pooled=None, nulls={}), classes)
         ranks = read_values(case.controls / "values.parquet", control=["other_form"])
         return replace(plain, values=concat([plain.values.query("measure == 'cid'"), ranks]))
 
@@ -49,23 +48,19 @@ def score_other_form(
 
 
 def _evidence(case: Case, classes: Classes) -> Evidence:
-    controls, testable = {}, []
-    if folder := case.controls:
-        controls["permuted_tags"] = pd.read_parquet(folder / "permuted.parquet")
-        for name in ("count_matched", "barred", "without_outliers"):
-            controls[name] = read_values(folder / "values.parquet", control=[name])
-        shares = read_csv(folder / "band_shares.csv")
-        testable = list(shares["group"][shares["testable"].astype(bool)])
+    controls = {"pooled": pd.read_parquet(case.pooled)} if case.pooled else {}
+    if case.controls:
+        for name in (*CONTROL_CLOUDS, "without_outliers"):
+            controls[name] = read_values(case.controls / "values.parquet", control=[name])
     return Evidence(
         model=case.model,
         family=ModelRecord.read(case.record).family,
         paper_model=case.paper_model,
         classes=classes,
         sources=case.sources,
-        values=read_values(case.values, grouping=["upos"], measure=CONTROLLED),
+        values=read_values(case.values, grouping=["upos"], measure=PAPER_MEASURES),
         classification=concat(map(read_csv, case.scores)),
         topic=concat(map(pd.read_parquet, case.predictions)),
         controls=controls,
-        testable=testable,
         nulls={name: _evidence(null, classes) for name, null in case.nulls.items()},
     )

@@ -25,7 +25,11 @@ def scorecard_page(card: Scorecard) -> str:
     for (model, corpus), rows in _sections(card.claims):
         trials = card.survival[(card.survival.model == model) & (card.survival.corpus == corpus)]
         blocks += [f"## {markdown_text(model)} on {markdown_text(corpus)}", *_section(rows, trials)]
-    controls = [(control.when, name, control.doing) for name, control in CONTROLS.items()]
+    controls = [
+        (control.when, name, control.doing)
+        for name, control in CONTROLS.items()
+        if name in set(card.survival.control)
+    ]
     glossary = markdown_table(["Tested", "In the tables", "The claim must survive"], controls)
     return "\n\n".join([*blocks, "## The controls", glossary]) + "\n"
 

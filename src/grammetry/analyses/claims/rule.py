@@ -91,22 +91,6 @@ class Threshold:
             return "holds"
         return "inconclusive" if any(met) else "does not hold"
 
-    def against_null(self, estimate: Estimate) -> Verdict:
-        """The verdict when the interval is a null band.
-
-        A statistic that is not beyond the band, on the claim's side, does not hold. One that is
-        must also meet the threshold with the band's edge taken for no effect, since the counts
-        within a band still differ and a large corpus would detect that.
-        """
-        if isnan(estimate.statistic) or isnan(estimate.low):
-            return "inconclusive"
-        edge = estimate.high if self.relation == "at least" else estimate.low
-        meets = _TESTS[self.relation]
-        if meets(edge, estimate.statistic):
-            return "does not hold"
-        needed = edge * self.value if self.ratio else edge + self.value
-        return "holds" if meets(estimate.statistic, needed) else "inconclusive"
-
 
 @dataclass(frozen=True)
 class Part:
@@ -152,18 +136,14 @@ class Finding:
     notes: Sequence[str] = ()
 
 
-def judge(
-    claim: Claim,
-    resampled: Resampled,
-    rule: Callable[[Threshold, Estimate], Verdict] = Threshold.verdict,
-) -> Finding:
+def judge(claim: Claim, resampled: Resampled) -> Finding:
     """Give each part a verdict. The first with the worst decides, and the others are noted."""
     try:
         n_documents = _check(claim, resampled)
         estimates = [part.estimate(resampled) for part in claim.parts]
     except MissingEvidence as lack:
         return not_run(claim, str(lack))
-    verdicts = [rule(p.threshold, e) for p, e in zip(claim.parts, estimates, strict=True)]
+    verdicts = [p.threshold.verdict(e) for p, e in zip(claim.parts, estimates, strict=True)]
     worst = min(range(len(verdicts)), key=lambda i: _WORST_FIRST.index(verdicts[i]))
     verdict, notes = verdicts[worst], _left_out(claim, resampled)
     if n_documents < MIN_DOCUMENTS:

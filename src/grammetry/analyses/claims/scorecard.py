@@ -75,9 +75,7 @@ def _score(evidence: Evidence, seed: int) -> Iterable[tuple[Cells, list[Cells]]]
         key = {"claim": claim.id, "corpus": source.corpus, "model": evidence.model}
         trials = []
         for control in claim.controls if finding.verdict != "not run" else ():
-            outcome, found, needed = try_control(
-                claim, control, altered[control], evidence.testable
-            )
+            outcome, found, needed = try_control(claim, control, altered[control])
             if finding.verdict != "holds" and outcome != "not run":
                 outcome = "nothing to survive"
             result = {"control": control, "outcome": outcome, "threshold": needed}

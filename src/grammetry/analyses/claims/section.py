@@ -216,6 +216,7 @@ def outcome_table(results: Results) -> ShownTable:
     rows = [
         [control.when, control.doing, *(counts[name, each] for each in _OUTCOMES)]
         for name, control in CONTROLS.items()
+        if name in set(results.tables["controls/survival"]["control"])
     ]
     header = ["Tested", "The claim must survive", *map(str.capitalize, _OUTCOMES)]
     return laid_out(held, header, rows, "What each control made of the verdicts that hold.")

@@ -1,6 +1,6 @@
 """Whether a claim survives the controls that bear on it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal
 
@@ -25,9 +25,6 @@ Outcome = Literal[
     "survives", "does not survive", "inconclusive", "not testable", "not run", "nothing to survive"
 ]
 
-AGAINST_NULL = ", against the null band"
-"""Ends the threshold of a row whose `low` and `high` are what shuffled tags give."""
-
 _OUTCOMES: dict[Verdict, Outcome] = {
     "holds": "survives",
     "does not hold": "does not survive",
@@ -43,7 +40,7 @@ _WORST_FIRST: tuple[Outcome, ...] = ("does not survive", "inconclusive", "not te
 
 
 def try_control(
-    claim: Claim, control: str, resampled: Resampled | None, testable: Collection[str]
+    claim: Claim, control: str, resampled: Resampled | None
 ) -> tuple[Outcome, Finding, str]:
     """Put a claim to a control, given the evidence as that control alters it.
 
@@ -51,22 +48,29 @@ def try_control(
     """
     if resampled is None:
         return "not run", not_run(claim, "the study lacks this control"), ""
-    in_bands, permuted = control in ("count_matched", "permuted_tags"), control == "permuted_tags"
-    thin = [group for group in ("function", "content", *claim.tags) if group not in testable]
-    if in_bands and thin:
-        note = f"under half the words lie in mixed bands for {', '.join(thin)}"
-        return "not testable", not_run(claim, note), ""
     if (claim.id, control) in CONTROL_PARTS:
         claim = replace(claim, parts=[CONTROL_PARTS[claim.id, control]])
     elif control == "layer_order":
         claim = replace(claim, parts=[_ordered_part(claim)])
-    finding = judge(claim, resampled, Threshold.against_null if permuted else Threshold.verdict)
+    finding = judge(claim, resampled)
     if control in NULL_MODELS:
         return _IN_NULL_MODEL[finding.verdict], finding, finding.part.threshold.opposite
-    if in_bands and finding.verdict == "not run":
+    if resampled.baseline:
+        return _beside_baseline(claim, finding, resampled.baseline)
+    return _OUTCOMES[finding.verdict], finding, str(finding.part.threshold)
+
+
+def _beside_baseline(
+    claim: Claim, finding: Finding, baseline: Resampled
+) -> tuple[Outcome, Finding, str]:
+    """A smaller cloud can lose a claim by its size alone, and then repetition is not to blame."""
+    if finding.verdict == "not run":  # a tag has too few forms
         return "not testable", finding, ""
-    condition = f"{finding.part.threshold}{AGAINST_NULL if permuted else ''}"
-    return _OUTCOMES[finding.verdict], finding, condition
+    at_random = judge(replace(claim, parts=[finding.part]), baseline)
+    note = f"as many words at random give {at_random.estimate}"
+    testable = "holds" in (finding.verdict, at_random.verdict)
+    outcome = _OUTCOMES[finding.verdict] if testable else "not testable"
+    return outcome, replace(finding, notes=[*finding.notes, note]), str(finding.part.threshold)
 
 
 def overall(outcomes: Iterable[Outcome]) -> Outcome:

@@ -1,14 +1,11 @@
-"""Is a curve about grammar, or about how often words repeat? The controls that need no model."""
+"""The tags' curves under the controls, and who a word's nearest neighbour is."""
 
 from grammetry.analyses.declaration import Analysis, Figure, Section, Table
 from grammetry.config.study import Study
 
 TABLES = {
-    "curves": "The curves among words that repeat equally often, with a word's own repeats "
-    "set aside, with a neighbour of another form, and without outliers.",
-    "band_shares": "The share of each tag's words that repeat as often as some words of the other "
-    "class do.",
-    "null_band": "Each curve beside the central 95% of what shuffled tags give.",
+    "curves": "The curves with each form taken once, with as many words taken at random, without "
+    "outliers, and with a neighbour of another form.",
     "correlations": "The correlations of cID with cII, with intervals, and with p-values that "
     "respect the order of layers.",
     "neighbour_relations": "How a word's nearest neighbour is related to it, beside chance.",
@@ -30,11 +27,11 @@ def declare(study: Study) -> Analysis:
             Figure(
                 "controlled_{corpus}",
                 "The curves beside the same curves under the controls. From left to right: all "
-                "words, as in Figure 1; words compared with those that repeat about equally often "
-                "(a tag with too few such words is left out); a word's own repeats set aside; and "
-                "without the words that have huge vectors. The panels of a row share their scale.",
+                "words, as in Figure 1; without the words that have huge vectors; one occurrence "
+                "of each form (a tag with too few forms is left out); and as many words drawn at "
+                "random. The panels of a row share their scale.",
                 draw="figures.controlled",
-                reads=["cid", "cii", "controls/curves", "controls/band_shares"],
+                reads=["cid", "cii", "controls/curves"],
                 rule="draw_controlled",
                 each={corpus: corpus for corpus in study.curves.corpora},
             ),

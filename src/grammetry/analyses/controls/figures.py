@@ -28,18 +28,17 @@ _GREY = "#BBBBBB"
 _ROWS = {"cid": "cID", "to_first": "cII to first", "to_last": "cII to last"}
 _COLUMNS = {
     "none": "All words",
-    "count_matched": "Matched on count",
-    "barred": "Repeats set aside",
     "without_outliers": "Without outliers",
+    "once_each": "Each word once",
+    "as_many": "As many words at random",
 }
 
 
 def controlled(
-    cid: pd.DataFrame, cii: pd.DataFrame, curves: pd.DataFrame, shares: pd.DataFrame, layout: Layout
+    cid: pd.DataFrame, cii: pd.DataFrame, curves: pd.DataFrame, layout: Layout
 ) -> Figure:
     """For each model, a row for each measure and a column for each control."""
     plain = concat([cid.assign(measure="cid"), cii.rename(columns={"direction": "measure"})])
-    curves = curves.merge(shares).query("control != 'count_matched' or testable == True")
     table = concat([plain.query("grouping == 'upos'").assign(control="none"), curves])
     table, tags = table[table["corpus"] == layout.subject], layout.classes.tags
     figure, blocks = grid(len(layout.trained), (11, 6), (len(_ROWS), len(_COLUMNS)))
@@ -51,13 +50,12 @@ def controlled(
                 draw_curves(axes, rows, tags, layout.classes)
                 axes.set_xlim(row[0].get_xlim())
                 if rows.empty:
-                    say_in_panel(axes, "cID is unchanged" if axes is block[2] else "Not measured")
+                    say_in_panel(axes, "Not measured")
             row[0].set_ylabel(label)
             same_scale(row, from_zero=measure != "cid")
         for top, bottom, name in zip(block, block[-4:], _COLUMNS.values(), strict=False):
             top.set_title(f"{wrapped(title, 28)}\n{name}")
             bottom.set_xlabel("Layer")
-        block[2].set_axis_off()
     legend(figure, blocks[0, 0].lines, "outside upper center")
     return figure
 

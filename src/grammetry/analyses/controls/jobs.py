@@ -3,17 +3,21 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from grammetry.analyses.controls import repetition
 from grammetry.analyses.controls.correlations import controlled_correlations
 from grammetry.analyses.controls.neighbours import Neighbours
-from grammetry.analyses.controls.permutation import Permutations, null_band
+from grammetry.analyses.controls.values import (
+    VALUE_COLUMNS,
+    controlled_curves,
+    controlled_values,
+    of_cloud,
+)
 from grammetry.analyses.curves.curves import DIRECTION_OF
 from grammetry.analyses.curves.layer_order import with_corrected_p
 from grammetry.analyses.values import in_batches, read_batches, read_values, write_batches
 from grammetry.atomic import atomic
+from grammetry.config.load import AS_MANY, ONCE_EACH
 from grammetry.config.study import Classes
 from grammetry.progress import progress
 from grammetry.store.geometry import MeasuredSample
@@ -28,6 +32,8 @@ def run(
     words: Path,
     geometry: list[Path],
     table: Path,
+    as_many: Path,
+    once_each: Path,
     record: Path,
     keys: dict[str, str],
     classes: Classes,
@@ -36,26 +42,21 @@ def run(
     """Write the tables that users read as CSV, and those that the scorecard reads as Parquet."""
     sample = MeasuredSample(words, geometry, outliers=True)
     direction = DIRECTION_OF[ModelRecord.read(record).family]
-    permutations, neighbours = Permutations(classes, seed), Neighbours(classes.tags)
-    counts = np.zeros((2, len(classes.tags) + 2), int)
+    neighbours = Neighbours(classes.tags)
 
     def each_document() -> Iterator[pd.DataFrame]:
         for document in progress(sample, len(sample)):
-            counts[:] += repetition.mixed_counts(document.words, classes)
-            permutations.add(document)
             neighbours.add(document)
-            yield repetition.controlled_values(document, classes)
+            yield controlled_values(document, classes)
+        for control, path in {AS_MANY: as_many, ONCE_EACH: once_each}.items():
+            yield from (of_cloud(batch, control, classes) for batch in read_batches(path))
 
     with atomic(folder) as scratch:
-        with write_batches(scratch / "values.parquet", repetition.VALUE_COLUMNS) as write:
+        with write_batches(scratch / "values.parquet", VALUE_COLUMNS) as write:
             for batch in in_batches(each_document()):
                 write(batch)
-        permuted = permutations.curves()
-        permuted.to_parquet(scratch / "permuted.parquet", index=False)
         tables = {
-            "curves": repetition.controlled_curves(read_batches(scratch / "values.parquet")),
-            "band_shares": repetition.mixed_shares(counts, classes),
-            "null_band": null_band(permuted),
+            "curves": controlled_curves(read_batches(scratch / "values.parquet")),
             "correlations": controlled_correlations(
                 read_values(table, grouping=["upos"], measure=["cid", direction]),
                 groups=classes.tags,

@@ -31,19 +31,13 @@ def absent(results: Results) -> dict[str, str]:
 
 
 def curves(results: Results) -> Iterator[pd.DataFrame]:
-    """Those under each control, with a warning on a group that cannot be matched on its count."""
+    """Those under each control."""
     if not results.study.controls:
         return
-    thin = results.tables["controls/band_shares"].query("testable == False")
-    notes = [
-        f"{row.group} is not testable here: only {row.share:.0%} of its words repeat about as "
-        "often as some word of the other class. Its curve is faint, and no verdict uses it."
-        for row in thin.itertuples()
-    ]
-    doubts = thin[["corpus", "model", "group"]].assign(control="count_matched", note=notes)
-    table = results.tables["controls/curves"].merge(doubts, how="left")
-    when = {name: control.when for name, control in CONTROLS.items()}
+    when = {name: CONTROLS[name].when for name in ("once_each", "without_outliers")}
+    when["as_many"] = "with as many words as there are forms, taken at random"
     when["other_form"] = "with a neighbour of another form"
+    table = results.tables["controls/curves"]
     for (control, measure), rows in table.groupby(["control", "measure"], sort=False):
         if control in when:
             title = f"{MEASURES[measure].title} ({when[control]})"

@@ -15,20 +15,15 @@ class Control(NamedTuple):
 
 
 CONTROLS = {
-    "count_matched": Control(
-        "among words that repeat equally often",
-        "comparing words that repeat about equally often",
+    "once_each": Control(
+        "with each word taken only once",
+        "taking only one occurrence of each word form in a document",
         "how often words repeat",
     ),
-    "permuted_tags": Control(
-        "against shuffled tags",
-        "shuffling the tags among words that repeat about equally often",
+    "pooled": Control(
+        "in pooled clouds",
+        "pooling words across documents, so that both classes repeat equally often",
         "how often words repeat",
-    ),
-    "barred": Control(
-        "with a word's own repeats set aside",
-        "setting a word's own repeats aside as its neighbours",
-        "a word's neighbour being another copy of itself",
     ),
     "without_outliers": Control(
         "without the words that have huge vectors",
@@ -77,3 +72,22 @@ CONTROLS = {
     ),
 }
 """By their names in the tables."""
+
+CONTROLS |= {
+    "count_matched": Control(
+        "among words that repeat equally often",
+        "comparing words that repeat about equally often",
+        "how often words repeat",
+    ),
+    "permuted_tags": Control(
+        "against shuffled tags",
+        "shuffling the tags among words that repeat about equally often",
+        "how often words repeat",
+    ),
+    "barred": Control(
+        "with a word's own repeats set aside",
+        "setting a word's own repeats aside as its neighbours",
+        "a word's neighbour being another copy of itself",
+    ),
+}
+"""No claim faces these three, but the stored studies of formats 1 and 2 name them."""

@@ -1,0 +1,79 @@
+"""Grammar or repetition, in the report."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from grammetry.analyses.claims import is_aside
+from grammetry.analyses.repetition.differences import CLOUDS, DIFFERENCES
+from grammetry.analyses.reporting import Results, interval, laid_out, listed
+from grammetry.typeset import ShownTable
+
+_SENTENCES = {
+    "holds": "They {}.",
+    "does not hold": "They do not {}.",
+    "disputed": "The two designs disagree on whether they {}.",
+    "inconclusive": "It is unclear whether they {}.",
+}
+
+
+def answer(results: Results) -> Iterator[str]:
+    if "repetition" in results.tables and not is_aside(results.study):
+        yield from findings(results)
+
+
+def findings(results: Results) -> Iterator[str]:
+    """For each trained model, what the designs agree on."""
+    table = results.tables["repetition"].query("cloud != 'as_many' and verdict != 'not run'")
+    table = table[table["model"].isin(results.trained)]
+    for (corpus, model), rows in table.groupby(["corpus", "model"], sort=False):
+        found = rows.groupby("difference", sort=False)["verdict"].agg(_agreed)
+        where = f" on {corpus}" if len(results.study.curves.corpora) > 1 else ""
+        sentences = [f"**Function words in {results.titles[model]}{where}, repetition aside.**"]
+        for verdict, sentence in _SENTENCES.items():
+            wordings = [DIFFERENCES[name].wording for name in found.index[found == verdict]]
+            joined = listed(wordings) if verdict == "holds" else ", or ".join(wordings)
+            sentences += [sentence.format(joined)] if wordings else []
+        yield " ".join(sentences)
+
+
+def _agreed(verdicts: pd.Series) -> str:
+    if verdicts.nunique() == 1:
+        return str(verdicts.iloc[0])
+    return "inconclusive" if "inconclusive" in set(verdicts) else "disputed"
+
+
+def ratio_table(results: Results) -> ShownTable:
+    table = results.tables["repetition"]
+    clouds = [name for name in CLOUDS if name in set(table["cloud"])]
+    cells = {
+        (row.difference, row.corpus, row.model, row.cloud): ": ".join(
+            filter(None, [interval(row.ratio, row.low, row.high, ".2f"), row.verdict])
+        )
+        for row in table.itertuples()
+    }
+    rows = [
+        [
+            *(f"{difference.title}: {difference.threshold}", corpus, title),
+            *(cells.get((name, corpus, model, cloud)) for cloud in clouds),
+        ]
+        for name, difference in DIFFERENCES.items()
+        for corpus in results.study.curves.corpora
+        for model, title in results.titles.items()
+    ]
+    caption = (
+        "Function words' value divided by content words', with its 95% interval. A difference "
+        "holds if the whole interval meets the threshold. If it holds only with repetition, it is "
+        "repetition. If it also holds with the words shuffled, it comes from the kind of word and "
+        "needs no word order. If it also holds in an untrained model, it needs no training."
+    )
+    header = ["Difference", "Corpus", "Model", *(CLOUDS[name] for name in clouds)]
+    return laid_out(table, header, rows, caption)
+
+
+def methods(results: Results) -> Iterator[str]:
+    if "repetition" in results.tables:
+        yield (
+            "To remove repetition, we measured each document again with one occurrence of each "
+            "lower-cased form, beside a random draw of as many words."
+        )
