@@ -16,6 +16,7 @@ from grammetry.analyses.claims.page import scorecard_page
 from grammetry.analyses.claims.rule import Estimate, Threshold
 from grammetry.analyses.claims.scorecard import (
     CLAIM_COLUMNS,
+    CLAIMS,
     KEY,
     SURVIVAL_COLUMNS,
     WORDING,
@@ -23,7 +24,6 @@ from grammetry.analyses.claims.scorecard import (
     scorecard,
     sensitivity,
 )
-from grammetry.analyses.controls.wording import CONTROLS
 from grammetry.analyses.statistics import correlation, document_weights, resampled_means
 
 RISE = np.linspace(0.1, 0.8, 13)
@@ -186,7 +186,7 @@ def test_every_claim_and_control_is_documented():
     page = (Path(__file__).parents[2] / "docs" / "claims.md").read_text("utf-8")
     claims, controls = page.split("\n## The controls\n")
     assert all(f"`{name}`" in claims for name in WORDING)
-    assert all(f"`{name}`" in controls for name in CONTROLS)
+    assert all(f"`{name}`" in controls for claim in CLAIMS for name in claim.controls)
 
 
 def test_sensitivity_marks_the_verdicts_that_change():

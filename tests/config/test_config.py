@@ -85,7 +85,9 @@ def test_variants_start_from_the_studys_method_and_share_what_they_can():
     )
     assert plan.methods["cos"].alpha == 0.05 and plan.weights("blank") == "modernbert"
     main = Run("main", "news.curves", "modernbert")
-    assert plan.extractions[main] == [main, Run("cos", "news.curves", "modernbert")]
+    assert plan.extractions[main] == [
+        Run(name, "news.curves", "modernbert") for name in ("main", "cos", "as_many", "once_each")
+    ]
     assert {(run.variant, run.sample, run.model) for run in plan.extractions} == {
         ("main", "news.curves", "modernbert"),
         ("main", "news.curves", "blank"),

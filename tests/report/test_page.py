@@ -46,7 +46,7 @@ def test_the_scorecard_names_the_controls_that_a_claim_fails():
         with_tables(results, claims=claims, **{"controls/survival": trials}), text=True
     )
     assert (
-        "but fails among words that repeat equally often and against a model with random weights<"
+        "but fails with each word taken only once and against a model with random weights<"
     ) in page
 
 
