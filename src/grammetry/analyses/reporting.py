@@ -84,9 +84,17 @@ class Results:
         entries = self.study.define.models
         return {name: title for name, title in self.titles.items() if not entries[name].control}
 
+    def family(self, model: str) -> str:
+        """Whether it is an encoder or a decoder."""
+        return str(self.provenance["models"][model]["family"])
+
     @cached_property
-    def families(self) -> set[str]:
-        return {self.provenance["models"][name]["family"] for name in self.trained}
+    def families(self) -> dict[str, list[str]]:
+        """The titles of the trained models of each family that the study has."""
+        found: dict[str, list[str]] = {}
+        for name, title in self.trained.items():
+            found.setdefault(self.family(name), []).append(title)
+        return found
 
     def documents(self, selection: str, corpus: str) -> int:
         """How many documents the curves, classifiers or topics took from a corpus."""
@@ -110,7 +118,7 @@ def section_code(study: Study) -> dict[str, ModuleType]:
 
     It may define `absent(results)`, sentences on what the study lacks, by a key for each;
     `answer(results)`, the paragraphs that open the report, with **bold** as in Markdown;
-    `in_brief(results)`, blocks of plain text that come before those in summary.txt;
+    `in_brief(results)`, warnings that come before those in summary.txt;
     `methods(results)`, its sentences of the methods paragraph; `curves(results)`, tables for the
     interactive chart (see curves/section.py); and `without_text(tables)`, replacements for its
     tables that hold text of the corpus.

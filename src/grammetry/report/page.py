@@ -50,11 +50,12 @@ def report_page(results: Results, *, text: bool | None = None) -> str:
 
 
 def summary_text(results: Results, *, text: bool | None = None) -> str:
-    """The verdicts, and the paragraphs that open the page, for a terminal."""
+    """Any warnings, and then the paragraphs that open the page, for a terminal."""
     results = shareable(results, text)
     blocks = [block for part in from_sections("in_brief", results) for block in part]
     answer = (paragraph for part in from_sections("answer", results) for paragraph in part)
-    return "\n\n".join([*blocks, *(fill(each.replace("**", ""), 100) for each in answer)])
+    paragraphs = (each.replace("**", "") for each in [*blocks, *answer])
+    return "\n\n".join(fill(each, 100, break_on_hyphens=False) for each in paragraphs)
 
 
 def _render(results: Results, room: int) -> str:

@@ -1,6 +1,7 @@
 """How a table fits the page: in pieces that a sheet of paper holds, and packed to download."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -61,6 +62,18 @@ class Downloads:
     room: int
     packed: dict[str, str] = field(default_factory=dict)
     """By the table's path, and empty for one that the page lacks."""
+    parts: Counter[str] = field(default_factory=Counter)
+    """How many parts of each such table the page offers instead."""
+
+    @staticmethod
+    def name(source: str) -> str:
+        """With its folder, since tables/correlations.csv has a namesake in tables/controls/."""
+        return source.removeprefix("tables/").replace("/", "_")
+
+    def name_of_part(self, source: str) -> str:
+        """Each call gives another."""
+        self.parts[source] += 1
+        return f"part_{self.parts[source]}_of_{self.name(source)}"
 
     def offer(self, source: str) -> bool:
         """Pack the table at a path such as tables/series.csv, and say whether the page has it."""

@@ -51,11 +51,16 @@ def scope(paper_model: bool, paper_corpus: bool) -> str:
 
 def statistic(row: Any) -> str:
     """With its bounds, which are named, since those of shuffled tags are no interval around it."""
+    if "p-value" in str(row.meaning):
+        return number(row.statistic, ".3g")
+    if AGAINST_NULL in str(row.threshold):
+        return with_interval(row, "shuffled tags give")
+    return with_interval(row)
+
+
+def with_interval(row: Any, kind: str = "95% interval") -> str:
     value, low, high = (number(each, ".3g") for each in (row.statistic, row.low, row.high))
-    if not (value and low) or "p-value" in row.meaning:
-        return value
-    kind = "shuffled tags give" if AGAINST_NULL in str(row.threshold) else "95% interval"
-    return f"{value} ({kind} {low} to {high})"
+    return f"{value} ({kind} {low} to {high})" if value and low else value
 
 
 def plainer(cell: Any) -> str:

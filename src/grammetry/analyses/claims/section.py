@@ -1,21 +1,21 @@
-"""The scorecard in the report: in words, at a glance, with its evidence and its controls."""
+"""The scorecard in the report: each model's tally, and what the controls and variants did."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
 from grammetry.analyses.claims import is_aside
 from grammetry.analyses.claims.curves import MIN_DOCUMENTS
 from grammetry.analyses.claims.explain import VERDICT_RULE as VERDICT_RULE
-from grammetry.analyses.claims.explain import outcome, plainer, scope, statistic, why
-from grammetry.analyses.claims.scorecard import CLAIMS, KEY, WORDING
+from grammetry.analyses.claims.explain import scope
+from grammetry.analyses.claims.findings import findings as findings
+from grammetry.analyses.claims.panel import verdicts as verdicts
+from grammetry.analyses.claims.scorecard import WORDING
 from grammetry.analyses.controls.wording import CONTROLS
 from grammetry.analyses.reporting import Results, counted, interval, laid_out, listed
-from grammetry.config.paper import MODELS, paper_model
+from grammetry.config.paper import MODELS
 from grammetry.typeset import ShownTable
 
 _OUTCOMES = ("survives", "does not survive", "inconclusive", "not testable", "not run")
@@ -32,130 +32,23 @@ class Summary:
     """What one model made of the claims."""
 
     title: str
+    family: str
     sentences: list[str]
     scopes: list[str]
 
 
-@dataclass(frozen=True)
-class Explained:
-    """One claim in one model and corpus, with all that bears on it."""
-
-    row: Any
-    """Of the claims table."""
-    id: str
-    wording: str
-    outcome: str
-    """Of its controls, if it holds."""
-    why: str
-    evidence: ShownTable
-    panels: list[str]
-    """The curves that it rests on, as verdicts.js names them. Those that the study lacks too."""
-
-
 def answer(results: Results) -> Iterator[str]:
     if not is_aside(results.study):
-        yield from overview(results)
-
-
-def overview(results: Results) -> Iterator[str]:
-    claims = _own(results)
-    yield (
-        "Does a word's grammatical role shape its path through a transformer? This study tests the "
-        "claims of “The Changing Geometry of Grammar” (Vallisa, Ravenda et al.) on "
-        f"{results.sample('curves')}."
-    )
-    yield f"**Of {_tally(claims, 'claim' if claims['claim'].is_unique else 'test')}**"
-    tested = claims[claims["verdict"] != "not run"]
-    always = (tested["survives"] == "survives").groupby(tested["claim"], sort=False).all()
-    if always.any():
-        wordings = " ".join(f"“{WORDING[claim]}”" for claim in always.index[always])
-        yield f"These hold in every model tested, and survive each control that was run: {wordings}"
-
-
-def in_brief(results: Results) -> Iterator[str]:
-    if is_aside(results.study):
-        return
-    for (model, corpus), rows in _own(results).groupby(["model", "corpus"], sort=False):
-        lines = (f"  {row.verdict:15}{WORDING[row.claim]}" for row in rows.itertuples())
-        yield "\n".join([f"{results.titles[model]} on {corpus}:", *lines])
+        yield from findings(results)
 
 
 def summaries(results: Results) -> list[Summary]:
     claims = results.tables["claims"]
     by_model = {key: claims[claims["model"] == key] for key in results.trained}
-    return [Summary(results.titles[m], _sentences(r), _scopes(r)) for m, r in by_model.items()]
-
-
-def verdicts(results: Results) -> dict[str, list[Explained]]:
-    """By claim."""
-    trials, found = defaultdict(list), defaultdict(list)
-    for trial in results.tables["controls/survival"].itertuples(index=False):
-        trials[trial.claim, trial.corpus, trial.model].append(trial)
-    for row in _own(results).itertuples(index=False):
-        own = trials[row.claim, row.corpus, row.model]
-        verdict = Explained(
-            row=row,
-            id=".".join(getattr(row, key) for key in KEY),
-            wording=WORDING[row.claim],
-            outcome=outcome(row, own),
-            why=why(row, own),
-            evidence=_evidence(row, own),
-            panels=list(_panels(row, own, results)),
-        )
-        found[row.claim].append(verdict)
-    return found
-
-
-def _own(results: Results) -> pd.DataFrame:
-    """The verdicts on the study's models, without the rows for paper models that it lacks."""
-    claims = results.tables["claims"]
-    return claims[claims["model"].isin(results.trained)]
-
-
-def _evidence(row: Any, trials: Sequence[Any]) -> ShownTable:
-    """The paper's test, and then each control that was run."""
-    tests = [("as in the paper", row.verdict, row)] + [
-        (CONTROLS[trial.control].when, trial.outcome if row.verdict == "holds" else "", trial)
-        for trial in trials
-        if trial.outcome != "not run"
+    return [
+        Summary(results.titles[model], results.family(model), _sentences(rows), _scopes(rows))
+        for model, rows in by_model.items()
     ]
-    rows = []
-    for name, result, test in tests:
-        other = "" if test.meaning == row.meaning else f"The statistic here: {test.meaning}"
-        fewer = pd.notna(gap := row.n_documents - test.n_documents) and gap > 0
-        basis = f"from {counted(int(test.n_documents), 'document')}" if fewer else ""
-        note = "; ".join(filter(None, [other, plainer(test.note), basis]))
-        rows.append([name, result, statistic(test), plainer(test.threshold), note])
-    caption = f"{row.meaning}."
-    if pd.notna(row.n_documents):
-        caption += f" From {counted(int(row.n_documents), 'document')}."
-    if row.verdict != "holds" and len(tests) > 1:
-        caption += " The controls decide nothing, since the claim is not established."
-    if skipped := [CONTROLS[t.control].when for t in trials if t.outcome == "not run"]:
-        caption += f" Not tested {', nor '.join(skipped)}."
-    own = row._asdict() | {"control": "none", "outcome": row.verdict}
-    columns = list(trials[0]._fields if trials else row._fields)
-    data = pd.DataFrame([own, *(trial._asdict() for trial in trials)], columns=columns)
-    return laid_out(data, ["Tested", "Outcome", "Statistic", "Needed", "Note"], rows, caption)
-
-
-def _panels(row: Any, trials: Sequence[Any], results: Results) -> Iterator[str]:
-    """Each measure that the claim reads: as it is, under each control, and in each null model."""
-    study, entries = results.study, results.study.define.models
-    kind = paper_model(entries[row.model]) or results.provenance["models"][row.model]["family"]
-    readings = [claim for claim in CLAIMS if claim.id == row.claim]
-    reads = next((claim for claim in readings if kind in claim.models), readings[0]).reads
-    named = re.match(r"curves of ([\w-]+)", plainer(row.note))
-    controls = [trial.control for trial in trials if trial.outcome != "not run"]
-    nulls = [
-        m for m in study.models if entries[m].like == row.model and entries[m].control in controls
-    ]
-    for measure in reads if reads != ("classification",) else ():
-        corpus = named[1] if named and measure != "accuracy" else row.corpus
-        grouping = "class" if measure == "accuracy" and "cid" not in reads else "upos"
-        measures = [measure, *(f"{measure}.{control}" for control in controls)]
-        yield from (f"{corpus}/{row.model}/{grouping}/{each}" for each in measures)
-        yield from (f"{corpus}/{model}/{grouping}/{measure}" for model in nulls)
 
 
 def _sentences(claims: pd.DataFrame) -> list[str]:
@@ -172,10 +65,10 @@ def _sentences(claims: pd.DataFrame) -> list[str]:
     return sentences
 
 
-def _tally(claims: pd.DataFrame, noun: str = "claim") -> str:
+def _tally(claims: pd.DataFrame) -> str:
     counts = Counter(claims["verdict"])
     parts = [f"{n} {verbs[n != 1]}" for key, verbs in _VERBS.items() if (n := counts[key])]
-    text = f"{counted(len(claims), noun)}, {listed(parts)}."
+    text = f"{counted(len(claims), 'claim')}, {listed(parts)}."
     outcomes = claims.loc[claims["verdict"] == "holds", "survives"]
     if outcomes.empty:
         return text

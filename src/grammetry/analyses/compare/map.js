@@ -136,7 +136,7 @@ class FindingsMap {
     byId("no-units").hidden = Boolean(contents.units);
     for (const [name, content] of Object.entries(contents).filter(([, each]) => each)) {
       const about = { title: name === "units" ? title : capital(outcome.title), subtitle: this.map.title, depth: this.map.depth };
-      const file = [name, outcome.key, ...(name === "units" ? [layer] : [])].join("_").replace(/[^\w-]+/g, "_");
+      const file = fileName(name, this.map.title, ...(name === "groups" ? [] : [this.contrast.key]), outcome.key, ...(name === "units" ? [layer] : []));
       this.charts[name].draw({ ...about, name: file, ...content }, name === "units" ? null : layer === "mean" ? -1 : Number(layer));
     }
   }

@@ -1,6 +1,9 @@
 """The classifiers in the report."""
 
 from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
 
 from grammetry.analyses.reporting import Results, counted, interval, laid_out, paper_table
 from grammetry.analyses.role import table_models
@@ -23,6 +26,11 @@ _FEATURES = {
     "ii_other_form": "Ranks of the neighbour of another form",
     "count+ii_other_form": "Those ranks and the count",
     "gain_over_count": "Their gain over the count",
+}
+_DRAWN = {
+    "id+ii": "Geometry",
+    "shuffled": "Shuffled features",
+    **{name: _FEATURES[name] for name in ("majority", "surface", "surface+id+ii")},
 }
 
 
@@ -79,6 +87,27 @@ def agreement_table(results: Results) -> ShownTable:
     header = ["Model", "Corpus", "Variant", "Distance in II", "Neighbour", "Within 0.03"]
     caption = "How many cells of Tables 3 to 6 are near the paper's, under each reading of II."
     return laid_out(table, [*header, "Largest difference in II"], rows, caption)
+
+
+def score_charts(results: Results, corpus: str, model: str, task: str) -> list[dict[str, Any]]:
+    """What verdicts.js draws of a classifier: a chart for each set of words that tested it."""
+    scores = results.tables["classification"].query(
+        "corpus == @corpus and model == @model and task == @task and propn == 'no' "
+        "and metric == 'accuracy'"
+    )
+    columns = ["corpus", "model", "task", "split", "features", "mean", "low", "high"]
+    drawn = pd.DataFrame(_DRAWN.items(), columns=["features", "predicted_from"])
+    drawn = drawn.merge(scores[columns].dropna(subset="mean"))
+    return [
+        {
+            "name": f"accuracy_{task}_{model}_{corpus}_{split}",
+            "title": f"Tested on {tested}",
+            "subtitle": f"{TASKS[task]}: {results.titles[model]} on {corpus}, without PROPN.",
+            "rows": rows.astype(object).where(rows.notna(), None).to_dict("records"),
+        }
+        for split, tested in _SPLITS.items()
+        if len(rows := drawn[drawn["split"] == split])
+    ]
 
 
 def baseline_tables(results: Results, corpus: str) -> Iterator[ShownTable]:

@@ -29,10 +29,12 @@ function band(points, colour, alpha = 0.14) {
 const withErrors = (points) => points.map((p) => ({ ...p, low: p.mean - (p.se ?? 0), high: p.mean + (p.se ?? 0) }));
 
 class Chart {
-  /** A click on the chart sets the view's `key` to a layer. */
+  /** A click or a tap on the chart sets the view's `key` to a layer. */
   constructor(box, key = "layer") {
     this.box = box;
     this.key = key;
+    // Plotly would take every touch for itself. Left to the browser, a swipe scrolls and a tap clicks.
+    box.addEventListener("touchstart", (event) => event.stopPropagation(), { capture: true, passive: true });
     const buttons = ["csv", "svg", "png"].map((format) =>
       element("button", { name: format, onclick: () => this.save(format) }, format.toUpperCase()),
     );
@@ -46,14 +48,21 @@ class Chart {
    */
   draw(content, layer = null) {
     const first = !this.content;
-    this.content = content;
+    const drawn = JSON.stringify([content.name, content.rows]);
+    // A tap leaves a readout, which Plotly would keep over other curves or beside another layer.
+    if (!first && (drawn !== this.drawn || layer !== this.tapped)) Plotly.Fx.unhover(this.box);
+    Object.assign(this, { content, drawn });
     const rule = { type: "line", x0: layer, x1: layer, yref: "paper", y0: 0, y1: 1, line: { color: "#56606b", width: 1 } };
     const layout = { ...this.layout(this.box.clientWidth), shapes: layer == null ? [] : [rule] };
     Plotly.react(this.box, content.traces, layout, { displayModeBar: false, responsive: true });
     this.allowScaling();
     if (!first) return;
     this.box.on("plotly_afterplot", () => this.allowScaling());
-    if (layer != null) this.box.on("plotly_click", ({ points }) => change({ [this.key]: points[0].x }, this.box));
+    if (layer == null) return;
+    this.box.on("plotly_click", ({ points }) => {
+      this.tapped = points[0].x;
+      change({ [this.key]: this.tapped }, this.box);
+    });
   }
 
   layout(width) {
@@ -62,6 +71,7 @@ class Chart {
     return {
       font: { family: "Helvetica, Arial, sans-serif", size: 12, color: "#1d232a" },
       margin: { t: 10, r: 10, b: 40, l: 50 },
+      dragmode: false,
       hovermode: "x unified",
       hoverlabel: { namelength: 30 },
       showlegend: false,

@@ -33,6 +33,9 @@ if (!window.DecompressionStream) {
 
 const download = (name, address) => element("a", { download: name, href: address }).click();
 
+/** A file's name from all that tells its content from another's, in letters that any disk allows. */
+const fileName = (...parts) => parts.join("_").replace(/[\s/\\:*?"<>|]+/g, "_");
+
 /** The byte-order mark tells a spreadsheet that the text is UTF-8. */
 const downloadCsv = (name, text) => download(name, URL.createObjectURL(new Blob(["\ufeff", text], { type: "text/csv" })));
 
@@ -48,13 +51,24 @@ for (const button of all("button[data-file]")) {
   button.onclick = async () => downloadCsv(file, await unpack(source ? byId(source) : button.nextElementSibling));
 }
 
+byId("copy").onclick = async () => {
+  const parts = [byId("paragraph"), ...byId("references").children];
+  try {
+    await navigator.clipboard.writeText(parts.map((part) => part.textContent).join("\n\n"));
+    byId("copied").value = "Copied.";
+  } catch {
+    getSelection().selectAllChildren(byId("citable"));
+    byId("copied").value = "This browser does not let the page copy. The text is selected for you to copy.";
+  }
+};
+
 // The view: all that the reader has chosen. The address keeps it, as in #curves&model=gpt2&layer=3.
 
 let view = new URLSearchParams();
 let place = "";
 let drawing = Promise.resolve();
 
-/** Each section adds a function that draws it from `view`, and corrects what `view` has wrong. */
+/** Each section adds a function that draws it from `view` and `place`, and corrects what they have wrong. */
 const drawers = [];
 
 function draw() {
@@ -64,9 +78,19 @@ function draw() {
   return drawing;
 }
 
-const remember = () => history.replaceState(null, "", `#${place}&${view}`);
+/** Marks the entries of the history among which Back changes only the place, and keeps the view. */
+let visit = history.state ?? Math.random();
+let waiting;
 
-/** Set keys of the view, each to a value or a list. `origin` is the element that the reader used. */
+function remember() {
+  clearTimeout(waiting);
+  history.replaceState(visit, "", `#${place}&${view}`);
+}
+
+/**
+ * Set keys of the view, each to a value or a list. `origin` is the element that the reader used.
+ * Browsers limit how often the address may change, so it follows a `passing` change after a pause.
+ */
 async function change(changes, origin, { passing = false } = {}) {
   for (const [key, values] of Object.entries(changes)) {
     view.delete(key);
@@ -74,7 +98,9 @@ async function change(changes, origin, { passing = false } = {}) {
   }
   place = origin.closest("section, article").id;
   await draw();
-  if (!passing) remember(); // browsers limit how often the address may change
+  clearTimeout(waiting);
+  if (passing) waiting = setTimeout(remember, 200);
+  else remember();
 }
 
 /** The view's choice among [value, label] pairs, or else the first. Its menus offer just these. */
@@ -90,11 +116,16 @@ function choice(key, pairs) {
 /** Show what the address says. One that names only a place leaves the view as it is. */
 async function followAddress() {
   const [id, ...settings] = location.hash.slice(1).split("&");
+  const first = !("ready" in document.body.dataset);
+  clearTimeout(waiting);
   place = id;
-  if (settings.length) view = new URLSearchParams(settings.join("&"));
+  if (settings.length && (first || history.state !== visit)) {
+    view = new URLSearchParams(settings.join("&"));
+    visit = history.state ?? Math.random();
+  }
   await draw();
   byId(place)?.scrollIntoView();
-  if (place) remember();
+  if (place || !first) remember();
 }
 
 addEventListener("hashchange", followAddress);

@@ -32,8 +32,9 @@ function chartOf(panel, curves, yaxis = {}) {
     ...{ corpus, model, grouping, measure, group, layer, mean },
     ...{ [spread]: se, n_documents: n, note },
   });
+  const hidden = curvesOf(panel).flatMap(({ name }) => (curves.some((curve) => curve.name === name) ? [] : name));
   return {
-    name: [measure, model, corpus, grouping].join("_").replace(/[^\w-]+/g, "_"),
+    name: fileName(measure, model, corpus, grouping, ...(hidden.length ? ["without", ...hidden] : [])),
     title,
     subtitle: `${modelTitle} on ${corpus}, by ${data.groupings[grouping].title}. Bands: ${SPREADS[spread]}.`,
     rows: curves.flatMap(({ name, note, at }) => at.flatMap((point) => row(name, note, point))),

@@ -3,7 +3,7 @@
 // ColorBrewer's YlGnBu, from low local ID to high. The last two need white text.
 const SCALE = ["#ffffd9", "#edf8b1", "#c7e9b4", "#7fcdbb", "#41b6c4", "#225ea8", "#0c2c84"];
 const shade = (step) => `background: ${SCALE[step]}; color: ${step >= 5 ? "#fff" : "#1d232a"}`;
-const folded = (text) => text.normalize().toLowerCase();
+const folded = (text) => text.normalize().toLowerCase().replaceAll("’", "'").replace(/\s+/g, " ");
 
 const NEIGHBOURS = { any: "any other word", other_form: "a word of another form" };
 const RIVALS = { any: "all other words", other_form: "the words of other forms" };
@@ -16,14 +16,13 @@ class Words {
   constructor() {
     this.box.onclick = ({ target }) => this.select(this.spans.indexOf(target));
     this.box.onkeydown = (event) => this.move(event);
-    this.box.onkeyup = ({ key }) => key.startsWith("Arrow") && remember();
-    byId("search").oninput = () => this.select(this.matches()[0] ?? this.row, { passing: true });
-    byId("search").onchange = remember;
+    byId("search").oninput = () => this.search();
     byId("finder").onsubmit = (event) => {
       event.preventDefault();
-      this.selectNext(this.matches());
+      this.selectNext(this.matches().map(([row]) => row));
     };
     byId("next").onclick = () => this.selectNext(this.occurrences(this.words.form[this.row]));
+    byId("follow").onclick = () => this.select(this.neighbour);
     byId("to-neighbour").onclick = () => this.centre(this.neighbour);
     byId("to-word").onclick = () => this.centre(this.row);
     byId("path-csv").onclick = () => this.chart.save("csv");
@@ -40,7 +39,7 @@ class Words {
       this.box.replaceChildren(...this.spans.flatMap((span, row) => [words.before[row], span]), words.after);
       byId("document-id").textContent = words.id;
       byId("example-run").textContent = `${modelOf(model).title} reads it (corpus: ${corpus})`;
-      this.row = null;
+      this.row = this.searched = null;
     }
     this.source = source;
     byId("example").hidden = !source;
@@ -66,20 +65,33 @@ class Words {
     this.select(rows.find((row) => row > this.row) ?? rows[0]);
   }
 
-  /** The rows whose form, in lower case, passes the test. */
-  where(test) {
-    return this.words.form.flatMap((form, row) => (test(folded(form)) ? [row] : []));
-  }
-
   occurrences(form) {
-    return this.where((other) => other === folded(form));
+    return this.words.form.flatMap((other, row) => (folded(other) === folded(form) ? [row] : []));
   }
 
-  /** The words that are what the search says or, failing any, those that begin so. */
+  /** The rows of each run of words that is what the search says or, failing any, that begins so. */
   matches() {
+    const { form, before } = this.words;
     const sought = folded(byId("search").value.trim());
-    const whole = this.occurrences(sought);
-    return whole.length || !sought ? whole : this.where((form) => form.startsWith(sought));
+    const [whole, begun] = [[], []];
+    for (let first = 0; sought && first < form.length; first++) {
+      const rows = [first];
+      let text = folded(form[first]);
+      for (let next = first + 1; next < form.length && text !== sought && sought.startsWith(text); next++) {
+        text += folded(before[next] + form[next]);
+        rows.push(next);
+      }
+      if (text.startsWith(sought)) (text === sought ? whole : begun).push(rows);
+    }
+    return whole.length ? whole : begun;
+  }
+
+  /** A search that finds nothing goes back to where it began, so "Trumpet" does not end on "Trump". */
+  search() {
+    if (!byId("search").value.trim()) this.searched = null;
+    const from = this.searched?.at === this.row ? this.searched.from : this.row;
+    this.searched = { from, at: this.matches()[0]?.[0] ?? from };
+    this.select(this.searched.at, { passing: true });
   }
 
   reveal(row) {
@@ -99,6 +111,7 @@ class Words {
       ArrowRight: () => this.row + forward,
       ArrowUp: () => this.inNextLine(-1),
       ArrowDown: () => this.inNextLine(1),
+      Enter: () => this.neighbour,
       Home: () => 0,
       End: () => this.spans.length - 1,
     }[event.key];
@@ -125,7 +138,8 @@ class Words {
     const layer = Number(view.get("layer"));
     const ranks = (state) => words[among][state][row].map((rank) => (rank < 0 ? null : rank));
     const nearest = { row: words[among].row[row], first: ranks("first"), last: ranks("last") };
-    const matches = new Set(this.matches());
+    const matches = this.matches();
+    const matched = new Set(matches.flat());
     this.neighbour = nearest.row[layer];
     this.spans.forEach((span, other) => {
       const id = words.local_id[other][layer];
@@ -133,7 +147,7 @@ class Words {
       span.style = byTag ? this.tagStyle(words.upos[other]) : this.idStyle(id);
       span.title = `${words.upos[other]}, local ID ${shown(id)}`;
       span.className = roles.join(" ");
-      span.classList.toggle("match", matches.has(other));
+      span.classList.toggle("match", matched.has(other));
       span.classList.toggle("outlier", Boolean(words.outlier[other]?.includes(layer)));
       span.ariaSelected = String(other === row);
       if (roles.length) span.dataset.role = roles.join(", ");
@@ -141,10 +155,10 @@ class Words {
     });
     this.box.setAttribute("aria-activedescendant", this.spans[row].id);
     byId("key").replaceChildren(...(byTag ? this.tagKey() : this.idKey()));
-    byId("hits").value = byId("search").value.trim() && `(${matches.size || "none"} found)`;
+    byId("hits").value = byId("search").value.trim() && `(${matches.length || "none"} found)`;
     if (words.outlier.some((layers) => layers.length)) byId("key").append(element("span", { className: "outlier" }, "huge vector at this layer"));
     byId("next").disabled = this.occurrences(words.form[row]).length < 2;
-    byId("to-neighbour").disabled = this.neighbour < 0;
+    byId("to-neighbour").disabled = byId("follow").disabled = this.neighbour < 0;
     byId("rivals").textContent = RIVALS[among];
     showWord(words, row, nearest, layer, this.chart);
   }

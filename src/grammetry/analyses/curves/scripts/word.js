@@ -45,7 +45,7 @@ function trajectory(words, row, nearest) {
     yaxis2: axis("Local ID", { domain: [0.53, 1], rangemode: "tozero" }),
     hoversubplots: "axis",
     showlegend: true,
-    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", font: { size: 11 } },
+    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", font: { size: 11 }, itemclick: false, itemdoubleclick: false },
   };
   const rows = nearest.row.map((other, layer) => ({
     ...{ model: view.get("model"), word: words.word[row], form: words.form[row], layer },
@@ -57,7 +57,7 @@ function trajectory(words, row, nearest) {
   }));
   const { key, title, depth } = modelOf(view.get("model"));
   return {
-    ...{ traces, layout, rows, depth, name: `word_${words.word[row]}_${key}` },
+    ...{ traces, layout, rows, depth, name: fileName("word", words.word[row], key, view.get("corpus"), view.get("neighbours")) },
     title: `“${words.form[row]}” (${tag}) through the layers`,
     subtitle: `${title} on ${view.get("corpus")}. Neighbour: the nearest among ${byId("rivals").textContent}.`,
   };
