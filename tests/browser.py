@@ -57,14 +57,53 @@ def letters(text):
     return re.sub(r"[\s-]", "", unicodedata.normalize("NFKC", text))
 
 
-def printed(page):
-    """The `letters` of the page as a PDF, which must hold every table's last column."""
+def pdf_letters(page):
     command = ["pdftotext", "-raw", "-", "-"]
     done = subprocess.run(command, input=page.pdf(format="A4"), capture_output=True, check=True)
-    text = letters(done.stdout.decode())
+    return letters(done.stdout.decode())
+
+
+def printed(page):
+    """The `letters` of the page as a PDF, which must hold every table's last column."""
+    text = pdf_letters(page)
     last = page.locator("tr > :last-child").evaluate_all(
         "all => all.filter(e => !e.closest('[hidden]')).map(e => e.textContent)"
     )
     assert last
     assert not [cell for cell, n in Counter(map(letters, last)).items() if text.count(cell) < n]
     return text
+
+
+def saved(page, button):
+    """What a click on the button downloads."""
+    with page.expect_download() as download:
+        button.click()
+    return download.value
+
+
+def spot(page, chart, share):
+    """The point of the screen so far across a chart, once that is scrolled into view."""
+    area = page.locator(f"{chart} .nsewdrag").first
+    area.evaluate("area => area.scrollIntoView({ block: 'center' })")
+    box = area.bounding_box()
+    return {"x": box["x"] + share * box["width"], "y": box["y"] + box["height"] / 2}
+
+
+def tap(page, chart, share):
+    """Tap a chart so far across, and wait for its readout."""
+    page.touchscreen.tap(**spot(page, chart, share))
+    page.wait_for_selector(f"{chart} .hoverlayer text", state="attached")
+
+
+def assert_swipe_scrolls(page, chart):
+    """A finger that is drawn up over the chart moves the page, and chooses nothing."""
+    point = spot(page, chart, 0.3)
+    address, top = page.url, page.evaluate("scrollY")
+    session = page.context.new_cdp_session(page)
+    for step, kind in enumerate(["touchStart", *["touchMove"] * 8]):
+        finger = point | {"y": point["y"] - 15 * step}
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
+    page.wait_for_function(f"() => scrollY > {top} + 50", timeout=10_000)
+    page.wait_for_timeout(200)  # a finger that rests before it lifts gives the page no momentum
+    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    assert page.url == address

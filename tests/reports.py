@@ -4,6 +4,7 @@ import base64
 import gzip
 import html
 import re
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -13,8 +14,10 @@ from PIL import Image
 
 from grammetry.analyses.claims.scorecard import scorecard
 from grammetry.analyses.reporting import Example, Results
+from grammetry.cli.report import recorded
 from grammetry.config.study import Study
 from grammetry.geometry.result import DIRECTIONS, Geometry, Measured
+from studies import ROOT
 
 HOSTILE = ["</script><script>alert(1)</script>", "<img/src=x/onerror=alert(2)>", "=1+1", "<b>&amp;"]
 
@@ -46,6 +49,15 @@ def example(corpus="c", model="m", n=120, depth=6, forms=("one", "two"), id="fir
     )
     measured = Measured(0, words, geometry)
     return Example(corpus=corpus, model=model, id=id, text=" ".join(form), measured=measured)
+
+
+def recorded_news():
+    """The recorded study of news, with an invented document that both its models have read."""
+    forms = ["The", "cat", "saw", "the", "dog", "White", "House", "White", "Trump", "it’s"]
+    forms += [f"w{n}" for n in range(295)]
+    depths = {"modernbert": 22, "smollm2": 30}
+    examples = [example("news", model, 900, depth, forms) for model, depth in depths.items()]
+    return replace(recorded(ROOT / "results" / "reference"), examples=examples)
 
 
 def figures(folder, *names, size=(300, 200)):

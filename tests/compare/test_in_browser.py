@@ -6,7 +6,16 @@ import compared
 import numpy as np
 import pandas as pd
 import pytest
-from browser import assert_fits, chromium, letters, opened, printed
+from browser import (
+    assert_fits,
+    assert_swipe_scrolls,
+    chromium,
+    letters,
+    opened,
+    printed,
+    saved,
+    tap,
+)
 from reports import HOSTILE
 
 from grammetry.analyses.compare import REASONS
@@ -253,3 +262,28 @@ def test_the_page_fits_a_phone_and_prints(browser, studies):
     with opened(browser, studies["paired"][1]) as page:
         assert letters("The cID of verbs, averaged over layers: negative") in printed(page)
         assert_fits(page, 360)
+
+
+def test_on_a_phone_a_readout_goes_with_its_curves_and_a_swipe_scrolls(browser, studies):
+    with opened(browser, studies["three"][1], width=360, has_touch=True, is_mobile=True) as page:
+        for chart, menu, choice in (
+            ("#cell-groups", "#outcome", "to_first/class/content"),
+            ("#cell-effect", "#contrast", "B1 - A1"),
+            ("#cell-effect", "#at", "5"),
+        ):
+            tap(page, chart, 0.5)
+            page.wait_for_url("**/*at=3*")
+            page.select_option(menu, choice)
+            page.wait_for_selector(f"{chart} .hoverlayer text", state="detached")
+        for chart in ("#cell-groups", "#cell-effect", "#cell-units"):
+            assert_swipe_scrolls(page, chart)
+
+
+def test_each_contrast_downloads_under_its_own_name(browser, studies):
+    names = set()
+    with opened(browser, studies["three"][1]) as page:
+        for contrast in ("B1 - A1", "C1 - A1"):
+            page.select_option("#contrast", contrast)
+            button = page.locator("figure:has(#cell-effect) [name=csv]")
+            names.add(saved(page, button).suggested_filename)
+    assert len(names) == 2

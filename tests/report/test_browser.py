@@ -1,7 +1,6 @@
 """The reports of the recorded studies, as a reader meets them: on a screen, a phone and paper."""
 
 import re
-from dataclasses import replace
 from decimal import Decimal
 from functools import cache
 from itertools import product
@@ -50,10 +49,7 @@ def report(tmp_path_factory):
         if study == "many":
             results = reports.with_models(results, 20)
         if study == "news":
-            forms = ["The", "cat", "saw", "the", "dog", *(f"w{n}" for n in range(300))]
-            depths = {"modernbert": 22, "smollm2": 30}
-            examples = [reports.example("news", m, 900, L, forms) for m, L in depths.items()]
-            results = replace(results, examples=examples)
+            results = reports.recorded_news()
         path.write_text(report_page(results, text=study != "sensitivity"), encoding="utf-8")
         return path
 
@@ -116,7 +112,7 @@ def test_every_shown_value_is_the_tables(browser, report, study, corpus, model, 
     expected = rows.dropna(subset="mean").set_index(["measure", "layer", "group"]).to_dict("index")
     view = f"#curves&corpus={corpus}&model={model}&grouping={grouping}"
     with opened(browser, report(study), view=view) as page:
-        page.evaluate("() => { Plotly.react = () => {}; }")  # only the table is read
+        page.evaluate("() => { Plotly.react = async () => {}; }")  # only the table is read
         for measure in rows["measure"].unique():
             page.select_option("#measure", measure)
             for layer, group, value, n in page.evaluate(READ_EVERY_LAYER):
@@ -130,6 +126,7 @@ def test_every_shown_value_is_the_tables(browser, report, study, corpus, model, 
 
 def test_every_statistic_of_a_verdict_is_the_tables_and_a_null_band_is_named(page):
     trials = table("news", "controls/survival").query("outcome != 'not run'")
+    trials = pd.concat([trials, table("news", "controls/other_form").query("verdict != 'not run'")])
     for row in table("news", "claims").query("verdict != 'not run'").itertuples():
         own = [row, *trials.query("claim == @row.claim and model == @row.model").itertuples()]
         cells = page.locator(f"[id='{row.claim}.{row.corpus}.{row.model}'] td:nth-child(3)")
@@ -183,7 +180,7 @@ def test_a_verdict_opens_its_reason_statistic_controls_and_curves(page):
         "DET is not testable here: only 35% of its words",
     ):
         assert words in evidence.inner_text()
-    plain, _, barred, rest, untrained, _ = evidence.locator(".plot").evaluate_all(
+    plain, _, barred, rest, _, untrained, _ = evidence.locator(".plot").evaluate_all(
         "all => all.map(e => [e.layout.yaxis.range, e.data.find(t => t.name == 'NOUN').y])"
     )
     of_nouns = "model == 'modernbert' and group == 'NOUN'"
@@ -248,7 +245,7 @@ def test_curves_and_tables_download_as_csv_and_charts_as_figures(page):
     pd.testing.assert_frame_equal(ours[columns[5:]].sort_index(), expected)
 
     for name in ("claims", "counts", "controls/survival"):
-        file = downloaded(page, f"button[data-file='{name.rpartition('/')[2]}.csv']")
+        file = downloaded(page, f"button[data-file='{name.replace('/', '_')}.csv']")
         pd.testing.assert_frame_equal(read_csv(file), table("news", name))
     assert not page.locator("figure.table:not(:has(button))").count()
     path = read_csv(downloaded(page, "#path-csv"))

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 import grammetry
-from grammetry.analyses.claims.section import answer, verdicts
+from grammetry.analyses.claims.section import summaries, verdicts
 from grammetry.analyses.role.section import baseline_tables
 from grammetry.cli.main import main
 from grammetry.cli.report import recorded
@@ -71,7 +71,7 @@ def test_only_an_effect_that_a_control_mostly_removes_is_put_down_to_it(news):
 def test_a_claim_that_faced_no_control_is_not_counted_as_failing_one(news):
     claims = news.tables["claims"].query("verdict == 'holds' and model == 'modernbert'")[:3]
     claims = claims.assign(survives=["not run", "survives", "does not survive"])
-    said = " ".join(answer(replace(news, tables=news.tables | {"claims": claims})))
+    said = summaries(replace(news, tables=news.tables | {"claims": claims}))[0].sentences[0]
     assert "1 faced no control, and of the rest 1 survives every control" in said
 
 

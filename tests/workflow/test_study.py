@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import grammetry
+from grammetry.analyses.claims.findings import QUESTIONS
 from grammetry.analyses.claims.scorecard import WORDING
 from grammetry.corpus.document import Document
 from grammetry.store.geometry import MeasuredSample
@@ -50,12 +51,13 @@ def study(tmp_path_factory):
     return study
 
 
-def test_make_s_run_is_brief_and_ends_with_the_verdicts_and_the_report(study):
+def test_make_s_run_is_brief_and_ends_with_the_answer_and_the_report(study):
     lines = study.said.strip().splitlines()
     assert len(lines) < 60 and lines[-1] == "The report is results/real/report.html"
     assert "Figure 1 is drawn: results/real/figures/figure1.png" in lines
-    for row in study.table("claims").query("model == 'minilm'").itertuples():
-        assert f"  {row.verdict:15}{WORDING[row.claim]}" in lines
+    said = " ".join(study.said.split())
+    assert "in the encoder" in said and next(iter(QUESTIONS)) in said
+    assert not [wording for wording in WORDING.values() if wording in said]
     assert "rule extract_activations" in min(study.folder.glob(".snakemake/log/*")).read_text()
 
 

@@ -22,8 +22,11 @@ def warnings(table: pd.DataFrame, titles: Mapping[str, str]) -> Iterator[str]:
 
 
 def in_brief(results: Results) -> Iterator[str]:
-    if "outliers" in results.tables:
-        yield from warnings(results.tables["outliers"], results.titles)
+    if "outliers" in results.tables and results.tables["outliers"]["n_outliers"].any():
+        yield (
+            f"Some words are outliers, with vectors over {OUTLIER} times as long as the median. "
+            "A few such words can shape a curve, and the report counts them."
+        )
 
 
 def absent(results: Results) -> dict[str, str]:

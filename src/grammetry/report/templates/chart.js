@@ -49,12 +49,13 @@ class Chart {
   draw(content, layer = null) {
     const first = !this.content;
     const drawn = JSON.stringify([content.name, content.rows]);
-    // A tap leaves a readout, which Plotly would keep over other curves or beside another layer.
-    if (!first && (drawn !== this.drawn || layer !== this.tapped)) Plotly.Fx.unhover(this.box);
+    const stale = !first && (drawn !== this.drawn || layer !== this.tapped);
     Object.assign(this, { content, drawn });
     const rule = { type: "line", x0: layer, x1: layer, yref: "paper", y0: 0, y1: 1, line: { color: "#56606b", width: 1 } };
     const layout = { ...this.layout(this.box.clientWidth), shapes: layer == null ? [] : [rule] };
-    Plotly.react(this.box, content.traces, layout, { displayModeBar: false, responsive: true });
+    const done = Plotly.react(this.box, content.traces, layout, { displayModeBar: false, responsive: true });
+    // A tap leaves a readout, which Plotly would keep over other curves or beside another layer.
+    if (stale) done.then(() => Plotly.Fx.unhover(this.box));
     this.allowScaling();
     if (!first) return;
     this.box.on("plotly_afterplot", () => this.allowScaling());
