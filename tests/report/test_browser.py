@@ -112,7 +112,7 @@ def test_every_shown_value_is_the_tables(browser, report, study, corpus, model, 
     expected = rows.dropna(subset="mean").set_index(["measure", "layer", "group"]).to_dict("index")
     view = f"#curves&corpus={corpus}&model={model}&grouping={grouping}"
     with opened(browser, report(study), view=view) as page:
-        page.evaluate("() => { Plotly.react = async () => {}; }")  # only the table is read
+        page.evaluate("() => { Plotly.react = () => {}; }")  # only the table is read
         for measure in rows["measure"].unique():
             page.select_option("#measure", measure)
             for layer, group, value, n in page.evaluate(READ_EVERY_LAYER):

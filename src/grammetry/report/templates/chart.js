@@ -49,13 +49,11 @@ class Chart {
   draw(content, layer = null) {
     const first = !this.content;
     const drawn = JSON.stringify([content.name, content.rows]);
-    const stale = !first && (drawn !== this.drawn || layer !== this.tapped);
+    if (drawn !== this.drawn || layer !== this.tapped) this.clearReadout();
     Object.assign(this, { content, drawn });
     const rule = { type: "line", x0: layer, x1: layer, yref: "paper", y0: 0, y1: 1, line: { color: "#56606b", width: 1 } };
     const layout = { ...this.layout(this.box.clientWidth), shapes: layer == null ? [] : [rule] };
-    const done = Plotly.react(this.box, content.traces, layout, { displayModeBar: false, responsive: true });
-    // A tap leaves a readout, which Plotly would keep over other curves or beside another layer.
-    if (stale) done.then(() => Plotly.Fx.unhover(this.box));
+    Plotly.react(this.box, content.traces, layout, { displayModeBar: false, responsive: true });
     this.allowScaling();
     if (!first) return;
     this.box.on("plotly_afterplot", () => this.allowScaling());
@@ -64,6 +62,11 @@ class Chart {
       this.tapped = points[0].x;
       change({ [this.key]: this.tapped }, this.box);
     });
+  }
+
+  /** Plotly keeps a readout until the pointer leaves, which after a tap it never does. */
+  clearReadout() {
+    for (const area of this.box.querySelectorAll(".nsewdrag")) area.dispatchEvent(new MouseEvent("mouseout"));
   }
 
   layout(width) {
