@@ -8,7 +8,7 @@ PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
 # uv compiles nothing as it installs, so without Python's cache every import would be slow.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: study setup gpu test test-long test-slurm test-wheel lint schema reference screenshot
+.PHONY: study setup gpu test test-long test-slurm test-wheel lint docs schema reference screenshot
 
 study: $(READY)  ## run the default study
 	@$(BIN)/snakemake summary --cores $(CORES) --logger grammetry
@@ -37,8 +37,12 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/snakemake --lint
 
-schema: $(READY)  ## write the config's schema, and its keys in docs/reference/config.md, from its typed model
+docs: $(READY)  ## build the manual as a site in build/site/; any warning or dead link fails
+	$(BIN)/mkdocs build
+
+schema: $(READY)  ## write the config's schema and the manual's reference pages from the code
 	$(BIN)/python -m grammetry.config.schema
+	$(BIN)/python docs/scripts/reference.py
 
 STUDY ?= news
 REFERENCE := results/reference$(if $(filter news,$(STUDY)),,/$(STUDY))
@@ -49,7 +53,7 @@ reference:  ## copy a finished study's tables, figures and provenance to results
 	mkdir -p $(REFERENCE)
 	cp -R results/$(STUDY)/tables results/$(STUDY)/figures $(REFERENCE)
 
-screenshot: $(READY)  ## picture a finished study's report for the README
+screenshot: $(READY)  ## picture a finished study's report for the manual
 	$(BIN)/python tests/screenshot.py results/$(STUDY)/report.html docs/images/report.png
 
 # uv installs several times faster than pip, but does not read pip's settings. So pip chooses the

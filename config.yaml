@@ -44,7 +44,7 @@ compare:                         # do groups of documents differ? See docs/how-t
   words: auto                    # in every excerpt; auto keeps about 95% of the documents
   max_excerpts: 1000             # from one corpus
 
-series:                          # models in order, each set against the first; see docs/how-to/own-model.md
+series:                          # models in order, each set against the first; see docs/how-to/several-models.md
   name: step                     # what the number is
   models: {}                     # such as {early: 1000, late: 143000}
 

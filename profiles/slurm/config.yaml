@@ -1,4 +1,4 @@
-# snakemake --profile profiles/slurm --configfile studies/paper.yaml; see docs/how-to/running.md.
+# snakemake --profile profiles/slurm --configfile studies/paper.yaml; see docs/how-to/cluster.md.
 
 # Your site: these three names are all that you need to change.
 default-resources:

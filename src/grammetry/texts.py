@@ -82,7 +82,8 @@ def measure_texts(
         measures: Further measures, as for `measure`, and for a decoder "surprisal". That has no
             layer of its own, and stands at the last one, from which the model predicts.
         groupings: Further ways to group words, such as `deprel`.
-        tagger, points, tags, repeats, seed, final_norm: As for `embed`.
+        classes: Which tags are `function`, `content` and `other` words.
+        tagger, tokenizer, points, tags, repeats, seed, final_norm: As for `embed`.
         windows: Read a text that is over the model's context in overlapping windows, and do not
             refuse it. In a model with learnt positions this lowers the early layers' cID.
         reading: For a path, the keys of a corpus's entry, such as `where={"speaker": "PAR"}`.

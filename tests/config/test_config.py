@@ -10,7 +10,7 @@ from grammetry import InputError
 from grammetry.config.entries import Corpus, Model
 from grammetry.config.load import load_study
 from grammetry.config.plan import Plan, Run
-from grammetry.config.schema import MANUAL, SCHEMA, schema, with_reference
+from grammetry.config.schema import SCHEMA, schema
 from grammetry.config.study import Study
 from studies import ROOT
 
@@ -116,7 +116,7 @@ def keys(section):
 def test_the_default_study_and_the_manual_show_every_key():
     config, manual = (
         yaml.safe_load((ROOT / "config.yaml").read_text().replace("\n  # ", "\n  ")),
-        ROOT / MANUAL,
+        ROOT / "docs/reference/config.md",
     )
     for key in keys(Study):
         section, _, name = key.rpartition(".")
@@ -125,12 +125,9 @@ def test_the_default_study_and_the_manual_show_every_key():
         assert f"`{key}`" in manual.read_text()
 
 
-def test_the_schema_and_the_manual_are_those_of_the_typed_model():
+def test_the_schema_is_that_of_the_typed_model():
     written = json.loads((ROOT / SCHEMA).read_text())
     assert written == json.loads(json.dumps(schema())), "run `make schema`"
-    page = (ROOT / MANUAL).read_text(encoding="utf-8")
-    assert page == with_reference(page), "run `make schema`"
-    assert "| `method.metric` | `euclidean`, `cosine` | `euclidean` | The distance" in page
 
 
 def test_a_deeply_nested_config_gets_its_line_from_snakemake_too(tmp_path):

@@ -201,7 +201,7 @@ def test_chat_gives_its_speaker_s_header_and_never_mixes_speakers_unasked(caplog
     assert "go on." in both.text and not both.metadata
 
 
-MANUAL = (Path(__file__).parents[2] / "docs/how-to/own-corpus.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/reference/formats.md").read_text("utf-8")
 DOCUMENTED = re.findall(r"^\| [^|`]+: `([^`]+)` \| (.+) \|$", MANUAL, re.MULTILINE)
 
 

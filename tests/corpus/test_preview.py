@@ -10,16 +10,14 @@ from pathlib import Path
 import pandas as pd
 import prose
 import pytest
-import yaml
 from interviews import FORMS, save
+from manual import blocks, follow
 
 import grammetry
 from grammetry.cli.main import main
 from grammetry.corpus.text import warn_once
 
-MANUAL = (Path(__file__).parents[2] / "docs/how-to/own-corpus.md").read_text("utf-8")
-SECTION = MANUAL.split("\n## Interviews from Teams, Zoom or Word\n")[1].split("\n##")[0]
-START, CONFIG, RUN = re.findall(r"^```\w+\n(.*?)^```", SECTION, re.MULTILINE | re.DOTALL)
+CONFIG = next(block.code for block in blocks("docs/how-to/interviews.md") if block.title)
 
 
 @pytest.fixture(autouse=True)
@@ -127,22 +125,10 @@ def test_a_broken_config_is_named(capsys, config, message):
 def test_the_manual_leads_from_teams_transcripts_to_a_comparison(tiny_model):
     from prose_tagger import save_tagger
 
-    def run(commands):
-        own = "".join(f'{n}() {{ "$PYTHON" -m {n} "$@"; }}\n' for n in ("grammetry", "snakemake"))
-        variables = os.environ | {"PYTHON": sys.executable, "HF_HUB_OFFLINE": "1"}
-        command = ["bash", "-ec", own + commands]
-        done = subprocess.run(command, env=variables, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr[-6000:]
-        return done.stdout
-
     said = clinic(24)
-    shutil.copytree(tiny_model(), "tiny")
+    shutil.copytree(tiny_model(), "answerdotai/ModernBERT-base")
     save_tagger(Path("en_core_web_sm"))  # a folder of this name wins over a download
-    run(START)
-    config = yaml.safe_load(CONFIG)
-    config["define"]["models"] = {"modernbert": {"id": "./tiny"}}
-    Path("config.yaml").write_text(yaml.safe_dump(config))
-    assert "24 documents would be measured" in run(RUN)
+    assert "24 documents would be measured" in follow("docs/how-to/interviews.md").printed
 
     assert Path("results/mine/figures/comparison.png").is_file()
     study = grammetry.open_study("results/mine")

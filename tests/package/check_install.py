@@ -11,15 +11,17 @@ import pandas as pd
 import prose
 import pytest
 import yaml
+from manual import follow, same_picture
 
 import grammetry
 from grammetry.tables import read_csv
 from studies import ROOT
 
+AWAY = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+
 
 def run(*command, cwd):
-    variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    done = subprocess.run(command, cwd=cwd, env=variables, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=cwd, env=AWAY, capture_output=True, text=True)
     assert done.returncode == 0, (done.stdout + done.stderr)[-6000:]
     return done.stdout
 
@@ -45,16 +47,40 @@ def install_git(python, folder):
     return [python, "-m", "snakemake"]
 
 
-@pytest.mark.parametrize("install", [install_wheel, install_git], ids=["wheel", "git"])
-def test_both_commands_work_and_the_study_runs(install, tmp_path, tiny_model):
-    venv.create(tmp_path / "env", symlinks=True)
-    python, command = tmp_path / "env/bin/python", tmp_path / "env/bin/grammetry"
-    snakemake = install(python, tmp_path)
-    found = run(python, "-c", "import grammetry; print(grammetry.WORKFLOW, end='')", cwd=tmp_path)
-    assert Path(found).is_relative_to(tmp_path / "env")
+def installed(install, folder):
+    """The command lines of the programs that a user then has."""
+    venv.create(folder / "env", symlinks=True)
+    python = folder / "env/bin/python"
+    snakemake = install(python, folder)
+    found = run(python, "-c", "import grammetry; print(grammetry.WORKFLOW, end='')", cwd=folder)
+    assert Path(found).is_relative_to(folder / "env")
     for name in ("envs/grammetry.yaml", "resources/paper/specialties.csv"):
         assert (Path(found).parents[1] / name).is_file()
+    command = python.with_name("grammetry")
+    return {"python": [python], "grammetry": [command], "snakemake": snakemake}
 
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    return installed(install_wheel, tmp_path_factory.mktemp("wheel"))
+
+
+@pytest.fixture(scope="module")
+def git(tmp_path_factory):
+    return installed(install_git, tmp_path_factory.mktemp("git"))
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_second_tutorial_gives_its_answer_and_figure(source, request, tmp_path, monkeypatch):
+    programs = request.getfixturevalue(source)
+    monkeypatch.chdir(tmp_path)
+    follow("docs/tutorials/compare-speakers.md", programs=programs, env=AWAY)
+    figure = tmp_path / "results/speakers/figures/comparison.png"
+    assert same_picture(figure, "speakers.png"), f"If it should change, copy {figure} there."
+
+
+def test_both_commands_work_and_the_default_study_runs(wheel, tmp_path, tiny_model):
+    (command,), snakemake = wheel["grammetry"], wheel["snakemake"]
     study = tmp_path / "my study"
     run(command, "init", study, cwd=tmp_path)
     assert "figure1" in run(*snakemake, "--dry-run", cwd=study)

@@ -65,7 +65,7 @@ class Selection(ConfigSection):
     max_words: PositiveInt = 1500
     """The longest document that is taken."""
     max_documents: PositiveInt = 64
-    """The first this many are taken, and the rest counted."""
+    """The most documents to take. The first that qualify are taken, and the rest are counted."""
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -76,7 +76,7 @@ class Selection(ConfigSection):
 
 class CorpusSelection(Selection):
     corpora: tuple[Name, ...] = ()
-    """Corpus entries. With none, this part of the study is left out."""
+    """The names of the corpora to use. With none, this part of the study is left out."""
 
     @property
     def selection(self) -> Selection:
@@ -87,8 +87,8 @@ class Curves(CorpusSelection):
     """cID and cII over layers: Figures 1 and 4."""
 
     corpora: tuple[Name, ...] = ("news",)
-    """Corpus entries. The topic probe is compared with the curves of the first. A study that has
-    `compare` and no `curves` has none, and tests none of the paper's claims."""
+    """The names of the corpora to use. The topic probe is compared with the curves of the first. If
+    a study has `compare` and no `curves`, it draws no curves and tests no claim of the paper."""
     groupings: tuple[Annotated[str, Field(pattern=GROUPING)], ...] = ()
     """Ways to group words besides `upos`: class, deprel, head_direction, form, pieces, shared,
     feats.NAME, misc.NAME or file:PATH."""
@@ -153,7 +153,8 @@ class Compare(ConfigSection):
     """Whether groups of documents differ, or follow a number, on excerpts of one length."""
 
     corpora: tuple[Name, ...] = ()
-    """Corpus entries. Each is analysed alone, unless a key below names the column `corpus`."""
+    """The names of the corpora to use. Each is analysed alone, unless a key such as `by` names the
+    column `corpus`."""
     by: str = "corpus"
     """The column of metadata that holds each document's group, or a number for a slope."""
     reference: str | None = None
@@ -323,8 +324,7 @@ class Extraction(ConfigSection):
     """The precision of the forward pass. States are always stored as float32."""
     windows: bool = False
     """Read a document that is too long for a model in overlapping windows, not refuse it. In a
-    model with learnt positions, such as GPT-2, this lowers the early layers' cID: see
-    own-model.md."""
+    model with learnt positions, such as GPT-2, this lowers the early layers' cID."""
 
 
 class Activations(ConfigSection):
@@ -370,7 +370,7 @@ class Study(ConfigSection):
     study: Name
     """The study's name, and its folder under results/. It must be given."""
     models: tuple[Name, ...] = Field(default=("modernbert", "smollm2"), min_length=1)
-    """Model entries."""
+    """The models to measure, by their built-in names or their names under `define`."""
     curves: Curves = Curves()
     classifiers: Classifiers = Classifiers()
     topics: Topics = Topics()

@@ -34,6 +34,7 @@ class Embedded:
     """A text as a model saw it. Row i of `words` is `states[:, i]`."""
 
     text: str
+    """The text, as the model read it."""
     words: pd.DataFrame
     """A row for each point: form, upos, start, end, sentence, head, deprel, feats, misc, word,
     pieces, shared, and `surprisal` if it was asked for. Pieces also have piece and word_form."""
@@ -42,6 +43,7 @@ class Embedded:
     dropped: pd.DataFrame
     """The words that the model's tokenizer gave no piece, and that so have no vector."""
     points: Points = "words"
+    """What the rows are: words, pieces or sentences."""
     modules: tuple[str, ...] = ()
     """If modules were chosen, the one that gave each state."""
 
@@ -94,11 +96,13 @@ def embed(
             stays loaded. Or a transformers model that is already loaded, with its `tokenizer`. That
             runs where and as it is, without dropout or gradients, and is left as it was. Its hooks
             apply, and see this text alone.
+        tokenizer: The tokenizer of a model that is already loaded.
         tagger: A spaCy pipeline's name or folder, or None for no tags. `auto` is the English one,
             and refuses another language.
         points: What has a vector: "words", the model's "pieces", or "sentences".
         tags: Keep only these tags, or the classes "function", "content" and "other".
         repeats: "once" keeps one occurrence of each lower-cased form, drawn by the `seed`.
+        seed: Seeds that draw.
         pooling: How the pieces of a word, or of a sentence, become one vector.
         final_norm: If false, the last state is taken before the model's final norm.
         modules: Names such as "h.*.mlp". These modules' outputs are then the states, in the order

@@ -41,23 +41,31 @@ class Geometry:
     point: Ints
     """The index of the word's first copy."""
     k_a: Ints
+    """The word's neighbours within ABIDE's inner radius."""
     k_b: Ints
+    """Its neighbours within the outer radius."""
     local_id: Floats
+    """The dimension around this one word."""
     neighbour: Ints
+    """The index of the nearest word."""
     rank_to_first: Ints
     """The rank, in the first state, of this layer's nearest neighbour."""
     rank_to_last: Ints
+    """The same, in the last state."""
     rank_from_first: Ints
     """The rank, in this layer, of the first state's nearest neighbour."""
     rank_from_last: Ints
+    """The same, of the last state's nearest neighbour."""
     barred_neighbour: Ints | None = None
     """The nearest word of another lower-cased form."""
     barred_to_first: Floats | None = None
-    """Its rank among the words of other forms, over half their number."""
+    """Its rank in the first state among the words of other forms, over half their number."""
     barred_to_last: Floats | None = None
+    """The same, in the last state."""
     other_form_to_first: Floats | None = None
-    """Its rank among all words, over N/2."""
+    """Its rank in the first state among all words, over N/2."""
     other_form_to_last: Floats | None = None
+    """The same, in the last state."""
     norm: Floats | None = None
     """The Euclidean length of the word's vector."""
     values: Mapping[str, Floats] = field(default_factory=dict)
@@ -71,6 +79,7 @@ class Geometry:
 
     @property
     def n_words(self) -> int:
+        """The number of words, or other points, that were measured."""
         return int(self.point.shape[1])
 
     def imbalance(self, direction: str) -> Floats:

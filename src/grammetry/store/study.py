@@ -29,10 +29,13 @@ class StoredDocument:
     """A document as one model saw it. Row i of `words` is column i of `geometry` and `states`."""
 
     id: str
+    """Its id in the corpus."""
     text: str = field(repr=False)
+    """The text, as the model read it."""
     words: pd.DataFrame = field(repr=False)
     """The measured words, with the columns that `embed` gives."""
     geometry: Geometry
+    """What `measure` found for those words."""
     _number: int = field(repr=False)
     _activations: Path = field(repr=False)
     _notes: dict = field(repr=False)
@@ -78,6 +81,7 @@ class StoredStudy:
     """
 
     folder: Path
+    """The folder that was opened."""
 
     @property
     def tables(self) -> list[str]:
@@ -87,6 +91,7 @@ class StoredStudy:
         return sorted(found.difference(self._index.left_out))
 
     def table(self, name: str) -> pd.DataFrame:
+        """One of the study's `tables`."""
         name = self._choose("table", name, self.tables)
         return read_csv(self._vouched(self.folder / "tables" / f"{name}.csv"))
 

@@ -1,5 +1,6 @@
 # Do two groups differ? Name your own files and columns below. Then `grammetry preview .` shows
 # what would be measured, `snakemake check_study --cores 1` checks it, and `snakemake --cores all` runs it.
+# The manual walks through a study like this in docs/tutorials/compare-speakers.md.
 
 study: mine                      # results go to results/mine/
 models: [modernbert]             # or smollm2, or your own under `define`

@@ -1,12 +1,10 @@
-"""The how-tos' code blocks, as written. Their models and taggers are tiny ones of the same name."""
+"""The manual's examples, as written. Their models and taggers are tiny ones of the same name."""
 
 import gzip
 import json
 import os
 import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -14,29 +12,17 @@ import pandas as pd
 import prose
 import pytest
 import yaml
+from manual import PAGES, blocks, follow
 from matplotlib import pyplot
 from prose_tagger import save_tagger
 from scipy.spatial.distance import pdist, squareform
 
 import grammetry
-from grammetry.cli.main import main
 from grammetry.config.load import load_study
 from grammetry.config.study import Selection
 from grammetry.corpus.groupings import grouping
 from grammetry.corpus.selection import Selected
 from studies import ROOT, offline_study
-
-FIRST_STUDY = "own-corpus", "A first study"
-
-
-def blocks(page, section=None, end=None):
-    """The code blocks of a page or of one of its sections, in order, as language and code."""
-    text = (ROOT / "docs" / "how-to" / f"{page}.md").read_text(encoding="utf-8")
-    if end:
-        text = text.split(f"\n## {end}\n")[0]
-    if section:
-        text = text.split(f"\n## {section}\n")[1].split("\n## ")[0]
-    return re.findall(r"^```(\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
 @pytest.fixture
@@ -58,21 +44,19 @@ def desk(tmp_path, monkeypatch, tiny_model):
     return tmp_path
 
 
-def follow(page, section=None, end=None):
-    """Run the page's commands, and save each whole config as config.yaml on the way."""
-    # `grammetry` may not be installed as a script here, and `snakemake` must be this Python's.
-    commands = "".join(f'{n}() {{ "$PYTHON" -m {n} "$@"; }}\n' for n in ("grammetry", "snakemake"))
-    for language, code in blocks(page, section, end):
-        if language == "yaml" and "study" in (config := yaml.safe_load(code)):
-            tiny = {"modernbert": {"id": "./answerdotai/ModernBERT-base"}}
-            config["define"].setdefault("models", tiny)
-            Path("config.yaml").write_text(yaml.safe_dump(config | {"controls": False}))
-        elif language == "sh":
-            variables = os.environ | {"PYTHON": sys.executable, "HF_HUB_OFFLINE": "1"}
-            done = subprocess.run(
-                ["bash", "-ec", commands + code], env=variables, capture_output=True, text=True
-            )
-            assert done.returncode == 0, done.stderr[-6000:]
+def pages_that_no_test_names():
+    tests = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("tests/**/*.py"))
+    named = re.findall(r'\bfollow\(\s*"([^"]+)"', tests)
+    return [page for page in PAGES if page not in named and blocks(page)]
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("page", pages_that_no_test_names())
+def test_every_other_page(desk, page):
+    follow(page)
+
+
+def mine():
     return grammetry.open_study("results/mine")
 
 
@@ -82,18 +66,26 @@ def windowed(study):
 
 
 @pytest.mark.long
-def test_own_corpus(desk):
-    study = follow(*FIRST_STUDY)
+def test_own_corpus_and_what_can_be_done_with_its_study(desk):
+    follow("docs/how-to/own-corpus.md")
+    study = mine()
     assert Path("first-look/curves.png").is_file()
     assert Path("results/mine/figures/figure1.png").is_file()
     assert study.documents()["id"].tolist() == ["a.txt", "b.txt#1"]
     assert study.document(1).states.shape[0] == 7
 
+    assert "Nothing to be done" in follow("docs/how-to/running.md").printed
+    assert mine().document(1).states.shape[0] == 7  # cleaning spares what the study uses
+
+    shutil.copytree("results/mine/tables", "results/reference/tables")
+    follow("docs/how-to/report.md")
+    assert Path("news.html").is_file()
+
 
 @pytest.mark.long
 def test_own_model(desk):
-    main(["init", "."])
-    study = follow("own-model", end="A series of models")
+    follow("docs/how-to/own-model.md")
+    study = mine()
     assert study.table("cid").groupby("model")["layer"].max().to_dict() == {"gpt2": 6, "tuned": 4}
     assert not windowed(study)
     assert json.loads(Path("results/mine/sources/models/gpt2.json").read_bytes())["checksums"]
@@ -103,18 +95,18 @@ def test_own_model(desk):
 def test_a_series_of_models(desk):
     for seed in range(3, 7):  # a corrected p needs six documents
         Path(f"texts/{seed}.txt").write_text(prose.text(seed, 90))
-    main(["init", "."])
-    table = follow("own-model", "A series of models").table("series")
+    follow("docs/how-to/several-models.md")
+    table = mine().table("series")
     assert set(table["contrast"]) == {"tuned - base"} and table["p_corrected"].notna().any()
     assert Path("results/mine/figures/series_essays.png").is_file()
 
 
 @pytest.mark.long
 def test_another_language(desk):
-    main(["init", "."])
     marked = prose.write_treebank(Path("treebank.conllu"), 8).read_text()
     Path("treebank.conllu").write_text(re.sub("# newdoc.*\n", "", marked))
-    study = follow("own-corpus", "Another language")
+    follow("docs/how-to/languages.md")
+    study = mine()
     assert study.documents(corpus="korean")["packed"].tolist() == [True, True]
     assert windowed(study) == {"xlmr"}
     groups = study.table("cid").dropna(subset="mean").groupby("corpus")["group"].agg(set)
@@ -137,7 +129,7 @@ def test_compare(desk):
     ]
     columns = ["participant", "speaker", "text"]
     pd.DataFrame(turns, columns=columns).to_excel("interviews.xlsx", index=False)
-    study = follow("compare")
+    names, study = follow("docs/how-to/compare.md").names, mine()
     assert Path("results/mine/figures/comparison.png").is_file()
     table = study.table("comparison").query("group == 'function' and layer == 'mean'")
     assert set(table["contrast"]) == {"patient - control"} and set(table["n_units"]) == {18}
@@ -147,15 +139,13 @@ def test_compare(desk):
     assert known.to_numpy().tolist() == people[["group", "age"]].to_numpy().tolist()
     assert "person-07" not in Path("results/mine/report.html").read_text(encoding="utf-8")
 
-    names = {}
-    exec(blocks("compare", "From Python")[0][1], names)
     assert set(names["found"].table) <= set(study.table("comparison"))
     assert set(names["found"].table["n_units"]) >= {18} and Path("groups.png").is_file()
 
 
 @pytest.mark.long
 def test_own_measure(tmp_path, tiny_model):
-    (_, code), (_, config) = blocks("own-measure")
+    code, config = (block.code for block in blocks("docs/how-to/own-measure.md"))
     assert len((code + config).splitlines()) < 10
     study = offline_study(tmp_path, tiny_model(), **yaml.safe_load(config))
     prose.write_treebank(tmp_path / "prose.conllu", 8)
@@ -193,7 +183,8 @@ def test_own_corpus_s_further_entries_and_groups(tmp_path, monkeypatch):
     Path("chunks.jsonl.gz").write_bytes(gzip.compress("\n".join(map(json.dumps, rows)).encode()))
     Path("animacy.csv").write_text("form,group\nDog,animate\nriver,inanimate\n")
     prose.write_treebank(Path("treebank.conllu"), 1, 100)
-    _, entries, groups = (yaml.safe_load(c) for kind, c in blocks(*FIRST_STUDY) if kind == "yaml")
+    configs = [block for block in blocks("docs/how-to/own-corpus.md") if block.language == "yaml"]
+    _, entries, groups = (yaml.safe_load(block.code) for block in configs)
     study = load_study({"study": "mine", **entries, **groups})
     corpora = {name: study.define.corpora[name] for name in entries["define"]["corpora"]}
     settings = Selection(min_words=1), "whitespace", False, pytest.fail
@@ -209,21 +200,18 @@ def test_own_corpus_s_further_entries_and_groups(tmp_path, monkeypatch):
 
 
 def test_python(desk):
-    shutil.copytree(Path(__file__).with_name("format1"), "results/demo")
+    shutil.copytree(ROOT / "tests/package/format1", "results/demo")
     for folder in Path("results/demo").glob("*/main/prose.curves/tiny"):
         folder.rename(folder.with_name("modernbert"))
     index = Path("results/demo/index.json")
     index.write_text(index.read_text().replace("tiny", "modernbert"))
-    names = {}
-    for _, code in blocks("python", end="Recipes"):
-        exec(code, names)
+    names = follow("docs/how-to/python.md").names
     assert names["cid"].query("group == 'NOUN' and layer > 0")["cid"].notna().all()
     assert len(names["curve"].dropna()) == 6
     assert set(names["by_length"]["group"]) == {False, True}
     assert names["two_nn"].query("group == 'NOUN' and layer > 0")["value"].notna().all()
     assert set(names["of_pieces"]["group"]) == {"all"} and names["of_pieces"]["cid"].notna().all()
-    assert len(names["once"].words) < len(names["content"].words) < len(names["pieces"].words)
-    assert names["mlps"].modules[-1] == "layers.5.mlp"
+    assert set(names["of_classes"].query("layer > 0")["n"]) == {20}
     assert names["ten"]["cid"].between(8.5, 9.7).all()
     assert "det" in set(names["by_relation"]["group"])
     last = names["stored"].states[-1]  # format 1 was Euclidean
@@ -231,10 +219,34 @@ def test_python(desk):
     assert names["neighbours"]["nearest"].tolist() == names["forms"][nearest].tolist()
 
 
-def recipe(title):
-    """The names that a recipe of python.md leaves behind."""
-    page = (ROOT / "docs" / "how-to" / "python.md").read_text(encoding="utf-8")
-    code = page.split(f"\n### {title}\n")[1].split("```")[1].removeprefix("python\n")
+def test_choose_the_cloud(desk):
+    names = follow("docs/how-to/choose-the-cloud.md").names
+    assert len(names["once"].words) < len(names["content"].words) < len(names["pieces"].words)
+    assert names["mlps"].modules[-1] == "layers.5.mlp"
+
+
+@pytest.mark.long
+def test_extending(tmp_path, monkeypatch, tiny_model):
+    for name in ("src", "workflow", "envs", "profiles", "resources/paper"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    shutil.copy(ROOT / "Snakefile", tmp_path)
+    study = offline_study(tmp_path, tiny_model(), documents=2)
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(study.config))
+    monkeypatch.chdir(tmp_path)
+    follow("docs/extending.md", env=os.environ | {"PYTHONPATH": str(tmp_path / "src")})
+    nouns = study.table("cid").query("group == 'NOUN'").set_index("layer")["mean"]
+    assert study.table("peaks").set_index("group")["layer"]["NOUN"] == nouns.idxmax()
+    assert (study.results / "figures/to_last.png").is_file()
+    report = (study.results / "report.html").read_text(encoding="utf-8")
+    assert "<h2>Peaks</h2>" in report and "A caption." in report
+
+
+RECIPES = [block.code for block in blocks("docs/how-to/recipes.md")]
+
+
+def recipe(mark):
+    """The names that the one recipe with this mark leaves behind, when it is run by itself."""
+    (code,) = (code for code in RECIPES if mark in code)
     assert len(code.splitlines()) <= 10
     exec(code, names := {})
     pyplot.close("all")
@@ -242,7 +254,7 @@ def recipe(title):
 
 
 def test_anisotropy_by_layer(desk):
-    names = recipe("Anisotropy by layer")
+    names = recipe("anisotropy.png")
     forms = names["doc"].words["form"].str.lower().to_numpy(str)
     cosine = 1 - squareform(pdist(names["doc"].states[2], "cosine"))
     expected = cosine.mean(axis=1, where=forms[:, None] != forms).mean()
@@ -251,13 +263,13 @@ def test_anisotropy_by_layer(desk):
 
 
 def test_intrinsic_dimension_against_scale(desk):
-    table = recipe("Intrinsic dimension against scale")["by_scale"]
+    table = recipe("scale.png")["by_scale"]
     assert (list(table.index), list(table)) == ([2, 4, 8, 16, 32, 64], [1, 4, 6])
     assert (table > 0).all(axis=None) and Path("scale.png").is_file()
 
 
 def test_bert_against_gpt2_by_cka(desk):
-    names = recipe("BERT against GPT-2 by CKA")
+    names = recipe("cka.png")
     last = (names[model].states[-1, 1:] for model in ("bert", "gpt2"))
     x, y = (state - state.mean(axis=0) for state in last)
     expected = np.sum((x.T @ y) ** 2) / (np.linalg.norm(x.T @ x) * np.linalg.norm(y.T @ y))
@@ -268,12 +280,12 @@ def test_bert_against_gpt2_by_cka(desk):
 
 
 def test_cid_before_and_after_an_ablation(desk):
-    moved = recipe("cID before and after an ablation")["change"].groupby("layer")["cid"]
+    moved = recipe("register_forward_hook")["change"].groupby("layer")["cid"]
     assert moved.agg(lambda change: change.abs().max() > 0)[1:].tolist() == [0, 0, 0, 1, 1, 1]
 
 
 def test_id_against_surprisal_over_documents(desk):
-    table = recipe("ID against surprisal over documents")["table"]
+    table = recipe("surprisal.png")["table"]
     assert list(table.index) == ["a.txt", "b.txt"] and table["cid"].notna().all()
     # The tiny model guesses among 420 pieces, and a word has one to three of them.
     assert table["surprisal"].between(np.log(420), 3 * np.log(420)).all()
@@ -281,6 +293,6 @@ def test_id_against_surprisal_over_documents(desk):
 
 
 def test_one_point_a_sentence(desk):
-    names = recipe("One point a sentence")
+    names = recipe("sentences")
     assert " ".join(names["doc"].words["form"]) == names["text"]
     assert names["cid"].query("layer > 0 and cid > 0 and group == 'all'")["n"].tolist() == [90] * 6
