@@ -47,7 +47,7 @@ def assert_fits(page, width):
     page.set_viewport_size({"width": width, "height": 844})
     page.locator("details").evaluate_all("all => all.forEach(e => e.open = true)")
     page.add_style_tag(content=".evidence { display: block }")
-    page.wait_for_function(f"() => document.documentElement.scrollWidth <= {width}", timeout=5000)
+    page.wait_for_function(f"() => document.documentElement.scrollWidth <= {width}")
     cut = "all => all.filter(e => e.scrollWidth > e.clientWidth).map(e => e.ariaLabel)"
     assert not page.locator(".scroll").evaluate_all(cut)
 

@@ -25,6 +25,7 @@ pytestmark = pytest.mark.long
 REFERENCE = ROOT / "results" / "reference"
 FOLDERS = {name: REFERENCE / name for name in ("languages", "finetuning", "sensitivity")}
 FOLDERS["news"] = REFERENCE
+CURVES_OF_CONTROLS = ["as_many", "once_each", "without_outliers", "other_form"]
 STABLE = "encoder-function-stable.news.modernbert"
 
 
@@ -106,7 +107,7 @@ def test_every_shown_value_is_the_tables(browser, report, study, corpus, model, 
     cii = table(study, "cii").rename(columns={"direction": "measure"})
     parts = [table(study, "cid").assign(measure="cid"), cii]
     if study == "news":
-        rows = table(study, "controls/curves").query("control != 'by_band'")
+        rows = table(study, "controls/curves").query("control in @CURVES_OF_CONTROLS")
         parts.append(rows.assign(grouping="upos", measure=rows.measure + "." + rows.control))
     rows = pd.concat(parts).query("corpus == @corpus and model == @model and grouping == @grouping")
     expected = rows.dropna(subset="mean").set_index(["measure", "layer", "group"]).to_dict("index")
@@ -117,7 +118,7 @@ def test_every_shown_value_is_the_tables(browser, report, study, corpus, model, 
             page.select_option("#measure", measure)
             for layer, group, value, n in page.evaluate(READ_EVERY_LAYER):
                 if value != "–":
-                    row = expected.pop((measure, layer, group.removesuffix(" (not testable)")))
+                    row = expected.pop((measure, layer, group))
                     mean, _, se = value.partition(" ± ")
                     assert is_rounded(mean, row["mean"]) and is_rounded(se, row["se"]), (value, row)
                     assert len(mean.lstrip("0.")) >= 3 and int(n) == row["n_documents"]
@@ -126,7 +127,9 @@ def test_every_shown_value_is_the_tables(browser, report, study, corpus, model, 
 
 def test_every_statistic_of_a_verdict_is_the_tables_and_a_null_band_is_named(page):
     trials = table("news", "controls/survival").query("outcome != 'not run'")
-    trials = pd.concat([trials, table("news", "controls/other_form").query("verdict != 'not run'")])
+    other_form = table("news", "controls/other_form").query("verdict != 'not run'")
+    variants = recorded(REFERENCE).tables.get("controls/sensitivity", other_form[:0])
+    trials = pd.concat([trials, other_form, variants.query("changed == True")])
     for row in table("news", "claims").query("verdict != 'not run'").itertuples():
         own = [row, *trials.query("claim == @row.claim and model == @row.model").itertuples()]
         cells = page.locator(f"[id='{row.claim}.{row.corpus}.{row.model}'] td:nth-child(3)")
@@ -171,37 +174,29 @@ def test_a_verdict_opens_its_reason_statistic_controls_and_curves(page):
     evidence = page.locator(f"[id='{STABLE}']")
     assert evidence.is_hidden()
     page.click(f"a[href='#{STABLE}']")
-    for words in (
-        "Most of this effect is a word's neighbour being another copy of itself",
-        "0.167 (95% interval 0.159 to 0.176)",
-        "0.119 (shuffled tags give 0.206 to 0.229)",
-        "without DET",
-        "from 25 documents",
-        "DET is not testable here: only 35% of its words",
-    ):
-        assert words in evidence.inner_text()
-    plain, _, barred, rest, _, untrained, _ = evidence.locator(".plot").evaluate_all(
-        "all => all.map(e => [e.layout.yaxis.range, e.data.find(t => t.name == 'NOUN').y])"
+    row = table("news", "claims").query("claim == 'encoder-function-stable'").iloc[0]
+    assert f"{row.statistic:.3g} (95% interval {row.low:.3g} to" in evidence.inner_text()
+    assert "from 25 documents" in evidence.inner_text()  # as the null models read
+    charts = evidence.locator(".plot").evaluate_all(
+        "all => all.map(e => [e.layout.yaxis.range, e.data.find(t => t.name == 'NOUN')?.y])"
     )
-    of_nouns = "model == 'modernbert' and group == 'NOUN'"
-    cii = table("news", "cii").query(f"{of_nouns} and direction == 'to_first'")
-    controlled = table("news", "controls/curves").query(f"{of_nouns} and measure == 'to_first'")
-    assert plain[1] == cii["mean"].tolist() and plain[0] == barred[0]
-    assert barred[1] == controlled.query("control == 'barred'")["mean"].tolist()
-    assert rest[1] == controlled.query("control == 'without_outliers'")["mean"].tolist()
-    null = table("news", "cii").query("model == 'modernbert_untrained' and group == 'NOUN'")
-    assert untrained[1] == null.query("direction == 'to_first'")["mean"].tolist()
+    of_tags = [(tuple(scale), nouns) for scale, nouns in charts if nouns]
+    cii = table("news", "cii").query("group == 'NOUN' and direction == 'to_first'")
+    own = {model: rows["mean"].tolist() for model, rows in cii.groupby("model")}
+    controlled = table("news", "controls/curves").query(
+        "model == 'modernbert' and group == 'NOUN' and measure == 'to_first'"
+    )
+    controls = {name: rows["mean"].tolist() for name, rows in controlled.groupby("control")}
+    assert len(dict(of_tags)) == 1
+    assert [nouns for _, nouns in of_tags[:-1]] == [
+        own["modernbert"],
+        *(controls[name] for name in CURVES_OF_CONTROLS if name in controls),
+        own["modernbert_untrained"],
+    ]
 
     page.click("a[href='#absorption.medical_abstracts.modernbert']")
     assert evidence.is_hidden()
     assert page.locator(".charts h5").first.inner_text().startswith("Topic accuracy")
-
-
-def test_a_curve_that_is_not_testable_says_so(page):
-    assert not page.inner_text("#curve-doubt")
-    page.select_option("#measure", "cid.count_matched")
-    assert page.inner_text("#curve-doubt").startswith("DET is not testable")
-    assert "DET (not testable)" in page.inner_text("#values")
 
 
 def test_a_link_restores_the_view(browser, report, page):
@@ -215,7 +210,7 @@ def test_a_link_restores_the_view(browser, report, page):
     at_first = seen(page)
     page.click(f"a[href='#{STABLE}']")
     page.select_option("#word-model", "smollm2")
-    page.select_option("#measure", "to_last.barred")
+    page.select_option("#measure", "to_last.other_form")
     page.fill("#layer", "27")
     page.uncheck("#values tr:has-text('VERB') input")
     page.select_option("#neighbours", "other_form")

@@ -1,5 +1,8 @@
 """What a reader does with a report in Chromium: taps, swipes, links, Back, searches and copies."""
 
+from dataclasses import replace
+
+import pandas as pd
 import pytest
 import reports
 from browser import (
@@ -159,6 +162,23 @@ def test_a_classifiers_verdict_draws_its_scores_beside_the_baselines(page, news)
             bar = next(n for n, label in enumerate(labels) if label.startswith(f"{name}: "))
             drawn = (bars["x"], bars["error_x"]["arrayminus"], bars["error_x"]["array"])
             assert [each[bar] for each in drawn] == pytest.approx([mean, mean - low, high - mean])
+
+
+def test_pooled_curves_keep_their_intervals_and_stand_in_a_verdicts_panel(browser, tmp_path):
+    results = reports.results(pooled={"corpora": ["c"]})
+    rows = [(group, n, n + 1, n + 0.5, n + 3) for group in ("function", "content") for n in (1, 2)]
+    pooled = pd.DataFrame(rows, columns=["group", "layer", "mean", "low", "high"])
+    trials = results.tables["controls/survival"]
+    trials = trials.assign(outcome=trials.outcome.mask(trials.control == "pooled", "survives"))
+    tables = {"pooled": pooled.assign(corpus="c", model="m", measure="cid", n_documents=9)}
+    tables |= {"pooled_forms": pd.DataFrame(), "controls/survival": trials}
+    path = tmp_path / "report.html"
+    path.write_text(report_page(replace(results, tables=results.tables | tables)), encoding="utf-8")
+    view = "#expand-earlier.c.m&grouping=class&measure=cid.pooled&layer=2"
+    with opened(browser, path, view=view) as page:
+        assert "3.00 (2.50 to 5.00)" in page.inner_text("#values tr:has-text('function')")
+        plot = page.locator(".claims figure:has-text('in pooled clouds') .plot")
+        assert plot.evaluate("e => e.data[0].y") == [4, 5, 2.5, 1.5]
 
 
 def test_back_and_reload_keep_the_layer_and_the_word(page):

@@ -138,6 +138,9 @@ def _panels(row: Any, trials: Sequence[Any], results: Results) -> Iterator[str]:
     for measure in reads if reads != ("classification",) else ():
         corpus = named[1] if named and measure != "accuracy" else row.corpus
         grouping = "class" if measure == "accuracy" and "cid" not in reads else "upos"
-        measures = [measure, *(f"{measure}.{control}" for control in [*controls, "other_form"])]
-        yield from (f"{corpus}/{row.model}/{grouping}/{each}" for each in measures)
+        yield f"{corpus}/{row.model}/{grouping}/{measure}"
+        for control in [*controls, "other_form"]:
+            own = "class" if control == "pooled" else grouping  # its clouds have no tags
+            for curves in ("as_many", control) if control == "once_each" else (control,):
+                yield f"{corpus}/{row.model}/{own}/{measure}.{curves}"
         yield from (f"{corpus}/{model}/{grouping}/{measure}" for model in nulls)

@@ -9,23 +9,22 @@ for (const link of all(".verdicts a")) {
   };
 }
 
-/** Draw each panel that the box names, as corpus/model/grouping/measure. A measure has one scale. */
+/** Draw each panel that the box names, as corpus/model/grouping/measure. Those of one grouping and measure share a scale. */
 function drawCurves(box) {
   const panels = box.dataset.panels
     .split(" ")
     .flatMap((key) => data.panels.find((p) => [p.corpus, p.model, p.grouping, p.measure].join("/") === key) ?? []);
-  const plainMeasure = (panel) => panel.measure.split(".")[0];
+  const scale = ({ grouping, measure }) => `${grouping}/${measure.split(".")[0]}`;
   for (const panel of panels) {
-    const alike = panels.filter((other) => plainMeasure(other) === plainMeasure(panel));
+    const alike = panels.filter((other) => scale(other) === scale(panel));
     const points = alike.flatMap(curvesOf).flatMap(({ at }) => at.filter(Boolean));
-    const [low, high] = [-1, 1].map((side) => side * Math.max(...points.map(({ mean, se }) => side * mean + se)));
+    const [low, high] = [Math.min(...points.map((p) => p.low)), Math.max(...points.map((p) => p.high))];
     const range = [low - (high - low) / 20, high + (high - low) / 20];
     const curves = curvesOf(panel);
     const title = `${panel.title}: ${modelOf(panel.model).title} on ${panel.corpus}`;
     const plot = element("div", { className: "plot", role: "img", ariaLabel: title });
     const entries = curves.map((curve) => element("span", {}, ...legendEntry(curve)));
     const legend = element("div", {}, element("p", { className: "legend" }, ...entries));
-    legend.append(element("p", { className: "doubt" }, doubts(curves)));
     box.append(element("figure", {}, element("h5", {}, title), plot, legend));
     new Chart(plot).draw(chartOf(panel, curves, { range }));
   }

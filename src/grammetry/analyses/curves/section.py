@@ -62,17 +62,18 @@ def length_warning(results: Results) -> str:
 def curves(results: Results) -> Iterator[pd.DataFrame]:
     """Tables like groups/curves.csv, with each measure's `title`. Any section may give some.
 
-    A `note` warns of a curve. Where `se` holds a standard deviation, `spread` is "sd".
+    Where `se` holds a standard deviation, `spread` is "sd". Where it is "interval", the table has
+    `low` and `high` in place of `se`.
     """
     table = results.tables["curves"]
     for name, measure in measures_with(results.study.measure_names).items():
-        yield table[table["measure"] == name].assign(title=measure.title, spread="se", note="")
+        yield table[table["measure"] == name].assign(title=measure.title, spread="se")
 
 
 def packed_curves(results: Results, *, room: int) -> str:
     """Every corpus, model, grouping and measure, with as many groups as `room` bytes hold."""
     table = concat(each for part in from_sections("curves", results) for each in part)
-    table = table.dropna(subset="mean").fillna({"spread": "se", "note": ""})
+    table = table.dropna(subset="mean").fillna({"spread": "se"})
     # The page opens with the first rows: cID of the tags.
     table = table.sort_values("grouping", key=lambda names: names != "upos", kind="stable")
     for most in _MOST_GROUPS:
@@ -106,11 +107,12 @@ def _chart(table: pd.DataFrame, results: Results, most: int) -> dict[str, Any]:
 
 def _panels(table: pd.DataFrame) -> list[dict[str, Any]]:
     """The values are the tables' own, so that the page rounds them once."""
-    panels: dict[tuple[str, ...], dict[str, Any]] = {}
-    columns = [*_PANEL, "group", "note", "layer", "mean", "se", "n_documents"]
-    for *key, group, note, layer, mean, se, n in table[columns].itertuples(index=False):
-        curve = panels.setdefault(tuple(key), {}).setdefault(group, {"note": note, "points": []})
-        curve["points"].append([int(layer), mean, None if pd.isna(se) else se, int(n)])
+    panels: dict[tuple[str, ...], dict[str, list[Any]]] = {}
+    columns = [*_PANEL, "group", "layer", "mean", "se", "n_documents", "low", "high"]
+    for *key, group, layer, mean, se, n, low, high in table.reindex(columns=columns).to_numpy():
+        rest = [se, int(n), *([low, high] if key[-1] == "interval" else [])]
+        point = [int(layer), mean, *(None if pd.isna(each) else each for each in rest)]
+        panels.setdefault(tuple(key), {}).setdefault(group, []).append(point)
     return [
         dict(zip(_PANEL, key, strict=True)) | {"curves": list(own.items())}
         for key, own in panels.items()

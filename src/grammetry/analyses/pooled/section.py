@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from grammetry.analyses.pooled.curves import DRAWS
 from grammetry.analyses.reporting import Results, number
 from grammetry.engine.pooled import ALIKE
+from grammetry.geometry.measures import MEASURES
 
 
 def matching(results: Results) -> Iterator[str]:
@@ -19,6 +22,15 @@ def matching(results: Results) -> Iterator[str]:
             f"forms make up {row.function_share:.0%} of all function words and "
             f"{row.content_share:.0%} of all content words, and the curves speak only of them."
         )
+
+
+def curves(results: Results) -> Iterator[pd.DataFrame]:
+    """For the interactive chart, and the verdicts that these clouds control."""
+    if results.study.pooled.corpora:
+        for name, rows in results.tables["pooled"].groupby("measure", sort=False):
+            title = f"{MEASURES[str(name)].title} (in pooled clouds)"
+            measure = f"{name}.pooled"
+            yield rows.assign(grouping="class", measure=measure, title=title, spread="interval")
 
 
 def methods(results: Results) -> Iterator[str]:

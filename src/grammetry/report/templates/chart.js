@@ -13,14 +13,14 @@ function axis(title, more = {}) {
 }
 
 /** The area between the `low` and `high` of points that each have a `layer`. */
-function band(points, colour, alpha = 0.14) {
+function band(points, colour) {
   const outline = [...points.map((p) => [p.layer, p.high]), ...points.map((p) => [p.layer, p.low]).reverse()];
   return {
     x: outline.map(([x]) => x),
     y: outline.map(([, y]) => y),
     mode: "none",
     fill: "toself",
-    fillcolor: translucent(colour, alpha),
+    fillcolor: translucent(colour, 0.14),
     hoverinfo: "skip",
     showlegend: false,
   };

@@ -2,60 +2,66 @@
 
 const data = JSON.parse(await unpack(byId("curve-data")));
 const modelOf = (key) => data.models.find((model) => model.key === key);
-const SPREADS = { se: "one standard error across documents", sd: "one standard deviation across folds" };
-const FAINT = 0.3;
+const SPREADS = {
+  se: "one standard error across documents",
+  sd: "one standard deviation across folds",
+  interval: "their 95% interval",
+};
 
 /** A panel's curves in the order of their legend, each with its look and a point a layer. */
 function curvesOf(panel) {
   const found = new Map(panel.curves);
   return data.groupings[panel.grouping].groups.flatMap((group) => {
-    const { note, points } = found.get(group.name) ?? {};
     const at = [];
-    for (const [layer, mean, se, n] of points ?? []) at[layer] = { layer, mean, se, n };
-    return points ? [{ ...group, note, at, label: group.name + (note && " (not testable)") }] : [];
+    for (const [layer, mean, se, n, low, high] of found.get(group.name) ?? []) {
+      at[layer] = { layer, mean, se, n, low: low ?? mean - se, high: high ?? mean + se };
+    }
+    return at.length ? [{ ...group, at }] : [];
   });
 }
 
-const valueText = (point) => shown(point?.mean) + (point?.se == null ? "" : ` ± ${shown(point.se, 2)}`);
-const doubts = (curves) => curves.map(({ note }) => note).join(" ").trim();
+function valueText(point) {
+  const { mean, se, low, high } = point ?? {};
+  if (se != null) return `${shown(mean)} ± ${shown(se, 2)}`;
+  return shown(mean) + (low < high ? ` (${shown(low)} to ${shown(high)})` : "");
+}
 
-function legendEntry({ label, colour, dash, note }) {
-  const style = `color: ${colour}; opacity: ${note ? FAINT : 1}`;
-  return [element("span", { className: `line ${dash}`, style }), element("bdi", {}, label)];
+function legendEntry({ name, colour, dash }) {
+  return [element("span", { className: `line ${dash}`, style: `color: ${colour}` }), element("bdi", {}, name)];
 }
 
 /** What a Chart draws of a panel. */
 function chartOf(panel, curves, yaxis = {}) {
   const { corpus, model, grouping, measure, title, spread } = panel;
   const { title: modelTitle, depth } = modelOf(model);
-  const row = (group, note, { layer, mean, se, n }) => ({
+  const row = (group, { layer, mean, se, n, low, high }) => ({
     ...{ corpus, model, grouping, measure, group, layer, mean },
-    ...{ [spread]: se, n_documents: n, note },
+    ...(spread === "interval" ? { low, high } : { [spread]: se }),
+    n_documents: n,
   });
   const hidden = curvesOf(panel).flatMap(({ name }) => (curves.some((curve) => curve.name === name) ? [] : name));
   return {
     name: fileName(measure, model, corpus, grouping, ...(hidden.length ? ["without", ...hidden] : [])),
     title,
     subtitle: `${modelTitle} on ${corpus}, by ${data.groupings[grouping].title}. Bands: ${SPREADS[spread]}.`,
-    rows: curves.flatMap(({ name, note, at }) => at.flatMap((point) => row(name, note, point))),
+    rows: curves.flatMap(({ name, at }) => at.flatMap((point) => row(name, point))),
     traces: [...curves.map(errorBand), ...curves.map(line)],
     layout: { yaxis: axis(title.split(" (")[0], yaxis) },
     depth,
   };
 }
 
-const errorBand = ({ at, colour, note }) => band(withErrors(at.filter(Boolean)), colour, note ? 0.04 : 0.14);
+const errorBand = ({ at, colour }) => band(at.filter(Boolean), colour);
 
-/** A layer with no estimate is a gap in the line, and a curve that is not testable is faint. */
-function line({ label, at, colour, dash, note }) {
+/** A layer with no estimate is a gap in the line. */
+function line({ name, at, colour, dash }) {
   return {
-    name: plain(label),
+    name: plain(name),
     y: Array.from(at, (point) => point?.mean ?? null),
     text: Array.from(at, valueText),
     mode: "lines+markers",
     marker: { size: 3 },
     line: { color: colour, dash, width: 2 },
-    opacity: note ? FAINT : 1,
     hovertemplate: "%{text}",
   };
 }
@@ -90,7 +96,7 @@ class Curves {
     if (panel !== this.panel) this.table.replaceChildren(...curves.map((curve) => this.row(curve)));
     this.panel = panel;
     byId("chart").closest(".chart-and-values").hidden = !panel;
-    byId("curve-doubt").textContent = panel ? doubts(curves) : "No group has enough words for an estimate.";
+    byId("no-curves").hidden = Boolean(panel);
     byId("chart-title").hidden = byId("curve-note").hidden = !panel;
     if (!panel) return;
 
