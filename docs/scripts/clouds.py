@@ -30,7 +30,7 @@ def thread(rng, n):
 
 def sheet(rng, n):
     x, y = rng.uniform(-1, 1, (2, n))
-    return np.c_[x, y, 0.3 * np.sin(2.5 * x)]
+    return np.c_[x, y, 0.15 * np.sin(3 * x)]
 
 
 def ball(rng, n):
