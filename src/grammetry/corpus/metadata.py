@@ -85,9 +85,17 @@ class MetadataTable:
         # A table's column `id` may number its utterances, while id_column names the document.
         return [(name,) for name in names] if self._keys == ["id"] else own + [(n,) for n in names]
 
+    def unmatched(self) -> list[tuple[str, dict[str, str]]]:
+        """The id and the cells of each row that has described no document."""
+        return [
+            ("/".join(key), dict(zip(self._keys, key, strict=True)) | cells)
+            for key, cells in self._rows.items()
+            if key not in self._matched
+        ]
+
     def report(self, without_row: list[str]) -> None:
         """Once every document has been offered, name the ids that are on one side only."""
-        unused = ["/".join(key) for key in self._rows if key not in self._matched]
+        unused = [name for name, _ in self.unmatched()]
         if without_row and not self._matched:
             raise InputError(
                 f"No document has a row in {self.path}. Its ids are {some_of(unused, 5)}, and the "

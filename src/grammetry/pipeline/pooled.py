@@ -60,4 +60,6 @@ class PooledVectors:
 def _take(chosen: list[int], vectors: Vectors) -> Entry:
     rows = np.flatnonzero(vectors.words["word"].isin(chosen))
     words = vectors.words["word"].iloc[rows].tolist()
-    return pa.table({"value": vectors.array[:, rows].ravel()}), {"words": words}
+    states = vectors.array if hasattr(vectors.states, "cpu") else vectors.states  # else lazy
+    values = np.ravel([states[state][rows] for state in range(states.shape[0])])
+    return pa.table({"value": values}), {"words": words}

@@ -46,7 +46,8 @@ def without_text(selected: Selected, cut: set[str]) -> Iterator[Excerpted]:
     """The documents that never came to be cut, and the rows of the metadata with no document."""
     reading = selected.reading
     reasons = {each.id: each.reason for each in selected.left_out if each.id not in cut}
-    roster = _Roster(Path(reading.metadata).expanduser(), reading) if reading.metadata else None
+    table = reading.metadata
+    roster = MetadataTable(Path(table).expanduser(), reading) if table else None
     known: dict[str, dict[str, str]] = {}
     for row, chosen in Source(selected.path, reading).rows() if reasons or roster else ():
         if roster and row.id:
@@ -59,11 +60,3 @@ def without_text(selected: Selected, cut: set[str]) -> Iterator[Excerpted]:
     for name, metadata in roster.unmatched() if roster else ():
         if name not in cut and name not in reasons:
             yield Excerpted(name, metadata, 0, 0, None, lost="no_text")
-
-
-class _Roster(MetadataTable):
-    def unmatched(self) -> Iterator[tuple[str, dict[str, str]]]:
-        """The id and the cells of each row that has described no document."""
-        for key, cells in self._rows.items():
-            if key not in self._matched:
-                yield "/".join(key), dict(zip(self._keys, key, strict=True)) | cells
