@@ -64,7 +64,8 @@ def pair_forms(
     sides = [side.iloc[own] for side, own in zip((function, content), rows.T, strict=True)]
     forms = pd.concat([side.assign(pair=range(len(rows))) for side in sides], ignore_index=True)
     ratio = sides[0]["frequency"].to_numpy() / sides[1]["frequency"].to_numpy()
-    matching = {"forms": len(rows), "alike": int((np.maximum(ratio, 1 / ratio) <= ALIKE).sum())}
+    alike = int((np.maximum(ratio, 1 / ratio) <= ALIKE).sum())
+    matching: dict[str, float] = {"forms": len(rows), "alike": alike}
     for name, side in zip(CLASSES, sides, strict=True):
         matching[f"{name}_frequency"] = side["frequency"].median()
         matching[f"{name}_share"] = side["frequency"].sum() / (words["class"] == name).sum()

@@ -79,10 +79,10 @@ def _due(
                 due[keys["states_key"]].append(partial(packs.get, keys["key"], make))
     if run in plan.pooled_runs:
         pooled = PooledVectors(model, plan, run)
-        for number, own, make in pooled.wanted(documents):
+        for number, own, take in pooled.wanted(documents):
             if own not in pooled.packs:
                 document, words = documents[number]
-                due[model.key(document.text, words)].append(partial(pooled.packs.get, own, make))
+                due[model.key(document.text, words)].append(partial(pooled.packs.get, own, take))
     return due
 
 
