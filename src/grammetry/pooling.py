@@ -55,7 +55,7 @@ def pool(
         occurrences: Of each form, every one from a different document.
         classes: The tags of function words and of content words, as in a config.
         seed: Decides the words from which all draws are made.
-        draw: Which draw to make. A study with this seed averages the draws 0 to 49.
+        draw: Which draw to make. A study with this seed averages the draws 0 to 39.
     """
     how = checked(Pooled, {"forms": forms, "occurrences": occurrences})
     for name, number in (("seed", seed), ("draw", draw)):

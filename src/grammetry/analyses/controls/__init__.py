@@ -29,7 +29,7 @@ def declare(study: Study) -> Analysis:
                 "The curves beside the same curves under the controls. From left to right: all "
                 "words, as in Figure 1; without the words that have huge vectors; one occurrence "
                 "of each form (a tag with too few forms is left out); and as many words drawn at "
-                "random. The panels of a row share their scale.",
+                "random. In each row, the first two panels share a scale, and so do the others.",
                 draw="figures.controlled",
                 reads=["cid", "cii", "controls/curves"],
                 rule="draw_controlled",

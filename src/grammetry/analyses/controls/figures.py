@@ -52,7 +52,8 @@ def controlled(
                 if rows.empty:
                     say_in_panel(axes, "Not measured")
             row[0].set_ylabel(label)
-            same_scale(row, from_zero=measure != "cid")
+            for pair in (row[:2], row[2:]):
+                same_scale(pair, from_zero=measure != "cid")
         for top, bottom, name in zip(block, block[-4:], _COLUMNS.values(), strict=False):
             top.set_title(f"{wrapped(title, 28)}\n{name}")
             bottom.set_xlabel("Layer")

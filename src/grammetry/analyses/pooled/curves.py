@@ -10,10 +10,10 @@ from grammetry.config.study import Pooled
 from grammetry.engine.pooled import CLASSES, draw_cloud
 from grammetry.geometry.result import Floats, Geometry, Ints, inner_share
 
-DRAWS = 50
+DRAWS = 40
 """The clouds that are drawn and measured."""
 
-RESAMPLES = 20
+RESAMPLES = 25
 """Of the pairs of forms, in each cloud."""
 
 

@@ -43,7 +43,7 @@ def measure_clouds(
     how = study.method.model_dump(include={"metric", "cii_metric", "alpha", "first_state"})
 
     def measure_rows(rows: Ints) -> Geometry:
-        return measure(states[:, rows], threads=threads, **how)
+        return measure([state[rows] for state in states], threads=threads, **how)
 
     table = resampled_curves(words, measure_rows, study.pooled, study.seed)
     write_parquet(table, resampled)

@@ -15,7 +15,7 @@ from grammetry.engine.pooled import CLASSES
 CLOUDS = {
     "as_many": "With repetition",
     "once_each": "Each word once",
-    "pooled": "Pooled: equal repetition",
+    "pooled": "Pooled across texts",
 }
 """Their titles. The first keeps the repetition of real text, and the others are the designs."""
 

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from grammetry.analyses.pooled.figures import MEASURE_LABELS, draw_classes
 from grammetry.analyses.repetition.differences import CLOUDS
-from grammetry.analyses.style import Layout, grid, legend, say_in_panel, wrapped
+from grammetry.analyses.style import Layout, grid, legend, same_scale, say_in_panel, wrapped
 
 
 def repetition(curves: pd.DataFrame, layout: Layout) -> Figure:
@@ -23,6 +23,7 @@ def repetition(curves: pd.DataFrame, layout: Layout) -> Figure:
                 if rows.empty:
                     say_in_panel(axes, "Too few words")
             row[0].set_ylabel(label)
+        same_scale(panels[-1], from_zero=True)
         for top, bottom, cloud in zip(panels[0], panels[-1], clouds, strict=True):
             top.set_title(f"{wrapped(title, 24)}\n{CLOUDS[cloud]}")
             bottom.set_xlabel("Layer")

@@ -1,20 +1,22 @@
 """Grammar or repetition, in the report."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-
-import pandas as pd
 
 from grammetry.analyses.claims import is_aside
 from grammetry.analyses.repetition.differences import CLOUDS, DIFFERENCES
-from grammetry.analyses.reporting import Results, interval, laid_out, listed
+from grammetry.analyses.reporting import Results, interval, laid_out
 from grammetry.typeset import ShownTable
 
 _SENTENCES = {
-    "holds": "They {}.",
-    "does not hold": "They do not {}.",
-    "disputed": "The two designs disagree on whether they {}.",
-    "inconclusive": "It is unclear whether they {}.",
+    ("holds",): "They {}.",
+    ("holds", "inconclusive"): "By one of the two designs, they {}.",
+    ("does not hold",): "They do not {}.",
+    ("does not hold", "holds"): "The two designs disagree on whether they {}.",
+    ("does not hold", "inconclusive"): "Neither design shows that they {}.",
+    ("inconclusive",): "It is unclear whether they {}.",
 }
+"""By the verdicts that the designs gave."""
 
 
 def answer(results: Results) -> Iterator[str]:
@@ -27,20 +29,16 @@ def findings(results: Results) -> Iterator[str]:
     table = results.tables["repetition"].query("cloud != 'as_many' and verdict != 'not run'")
     table = table[table["model"].isin(results.trained)]
     for (corpus, model), rows in table.groupby(["corpus", "model"], sort=False):
-        found = rows.groupby("difference", sort=False)["verdict"].agg(_agreed)
+        found = defaultdict(list)
+        for name, verdicts in rows.groupby("difference", sort=False)["verdict"]:
+            found[tuple(sorted(set(verdicts)))].append(DIFFERENCES[name].wording)
         where = f" on {corpus}" if len(results.study.curves.corpora) > 1 else ""
-        sentences = [f"**Function words in {results.titles[model]}{where}, repetition aside.**"]
-        for verdict, sentence in _SENTENCES.items():
-            wordings = [DIFFERENCES[name].wording for name in found.index[found == verdict]]
-            joined = listed(wordings) if verdict == "holds" else ", or ".join(wordings)
-            sentences += [sentence.format(joined)] if wordings else []
+        sentences = [f"**Function words in {results.titles[model]}{where}, without repetition.**"]
+        for verdicts, sentence in _SENTENCES.items():
+            if verdicts in found:
+                joint = ", and " if verdicts[0] == "holds" else ", or "
+                sentences.append(sentence.format(joint.join(found[verdicts])))
         yield " ".join(sentences)
-
-
-def _agreed(verdicts: pd.Series) -> str:
-    if verdicts.nunique() == 1:
-        return str(verdicts.iloc[0])
-    return "inconclusive" if "inconclusive" in set(verdicts) else "disputed"
 
 
 def ratio_table(results: Results) -> ShownTable:
