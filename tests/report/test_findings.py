@@ -1,11 +1,13 @@
 """The sentences that open a report and end a run, on verdicts that are set by hand."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 import reports
 
+from grammetry.analyses.claims.explain import why
 from grammetry.analyses.claims.findings import QUESTIONS, findings
 from grammetry.analyses.claims.panel import verdicts
 from grammetry.analyses.claims.scorecard import WORDING, sensitivity
@@ -86,6 +88,18 @@ def test_a_verdicts_panel_gives_each_reading_that_changes_it():
     assert panel.why.endswith("under the variant “angles”, the claim is inconclusive.")
     assert list(panel.evidence.cells.iloc[-1, :2]) == ["under the variant “angles”", "inconclusive"]
     assert "angles" not in other.why + other.evidence.cells.to_string()
+
+
+@pytest.mark.parametrize(("pooled", "named"), [(2, True), (15, False)])
+def test_repetition_explains_an_effect_only_if_both_designs_remove_it(pooled, named):
+    row = next(reports.results().tables["claims"].assign(statistic=16).itertuples())
+    trials = [
+        SimpleNamespace(**row._asdict() | {"statistic": left, "low": left - 1, "high": left + 1})
+        for left in (2, pooled)
+    ]
+    for trial, control in zip(trials, ("once_each", "pooled"), strict=True):
+        trial.control, trial.outcome = control, "survives"
+    assert ("Most of this effect is how often words repeat" in why(row, trials)) == named
 
 
 def test_tables_and_their_parts_download_under_different_names():

@@ -102,7 +102,10 @@ def _suspects(trials: Sequence[Any]) -> str:
 
 
 def _causes(row: Any, trials: Sequence[Any]) -> Iterator[str]:
-    """The control that leaves least of the effect, if its whole interval leaves under half."""
+    """The control that leaves least of the effect, if its whole interval leaves under half.
+
+    A cause is not named if another control for the same cause leaves more.
+    """
     threshold = _THRESHOLDS.get((row.meaning, row.threshold))
     none = 1 if threshold and threshold.ratio else 0
     if not threshold or threshold.is_met(none):  # then the statistic is not the size of an effect
@@ -114,8 +117,10 @@ def _causes(row: Any, trials: Sequence[Any]) -> Iterator[str]:
         and trial.control not in NULL_MODELS
         and pd.notna(trial.low)
     ]
-    share, trial = min(left, key=lambda pair: pair[0], default=(1, None))
-    if trial and share < 0.5:
+    disputed = {CONTROLS[trial.control].cause for share, trial in left if share >= 0.5}
+    left = [pair for pair in left if CONTROLS[pair[1].control].cause not in disputed]
+    if left:
+        _, trial = min(left, key=lambda pair: pair[0])
         control, note = CONTROLS[trial.control], plainer(trial.note).partition(";")[0]
         without = f" and {note}" if note.startswith("without") else ""
         yield (

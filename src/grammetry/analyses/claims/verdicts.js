@@ -9,12 +9,13 @@ for (const link of all(".verdicts a")) {
   };
 }
 
-/** Draw each panel that the box names, as corpus/model/grouping/measure. Those of one grouping and measure share a scale. */
+/** Draw each panel that the box names, as corpus/model/grouping/measure. */
 function drawCurves(box) {
   const panels = box.dataset.panels
     .split(" ")
     .flatMap((key) => data.panels.find((p) => [p.corpus, p.model, p.grouping, p.measure].join("/") === key) ?? []);
-  const scale = ({ grouping, measure }) => `${grouping}/${measure.split(".")[0]}`;
+  // A measure has one scale, but for cID, which can be four times as high in one cloud as in another.
+  const scale = (panel) => (/^cid\b/.test(panel.measure) ? panel : `${panel.grouping}/${panel.measure.split(".")[0]}`);
   for (const panel of panels) {
     const alike = panels.filter((other) => scale(other) === scale(panel));
     const points = alike.flatMap(curvesOf).flatMap(({ at }) => at.filter(Boolean));
