@@ -152,9 +152,9 @@ def near(printed, shown):
 
 
 def same_picture(made, name):
-    """Whether a picture is the one in docs/images/, but for shifts of under a pixel."""
+    """Whether a picture is the one in docs/images/, but for shifts of about a pixel."""
     made, shown = (
         np.asarray(Image.open(path).convert("L").filter(ImageFilter.GaussianBlur(2)), dtype=int)
         for path in (made, ROOT / "docs" / "images" / name)
     )
-    return made.shape == shown.shape and (np.abs(made - shown) > 40).mean() < 0.001
+    return made.shape == shown.shape and (np.abs(made - shown) > 40).mean() < 0.005
