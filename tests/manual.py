@@ -151,10 +151,10 @@ def near(printed, shown):
     return abs(found - expected) <= max(0.1 * abs(expected), 2.01 * 10**-places)
 
 
-def same_picture(made, name):
-    """Whether a picture is the one in docs/images/, but for shifts of about a pixel."""
+def same_picture(made, shown):
+    """Whether a picture is the one at this path in the repository, to within about a pixel."""
     made, shown = (
         np.asarray(Image.open(path).convert("L").filter(ImageFilter.GaussianBlur(2)), dtype=int)
-        for path in (made, ROOT / "docs" / "images" / name)
+        for path in (made, ROOT / shown)
     )
     return made.shape == shown.shape and (np.abs(made - shown) > 40).mean() < 0.005

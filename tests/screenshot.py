@@ -1,4 +1,4 @@
-"""`python tests/screenshot.py REPORT IMAGE` pictures a report's answer, scorecard and curves."""
+"""`python tests/screenshot.py REPORT IMAGE` pictures a report's answer and first verdicts."""
 
 import sys
 from pathlib import Path
@@ -12,7 +12,8 @@ def screenshot(browser, report, image):
         page.locator("#curves ~ section, footer").evaluate_all("all => all.map(e => e.remove())")
         assert page.input_value("#grouping") == "upos", "Other groups may be named after words."
         image.parent.mkdir(parents=True, exist_ok=True)
-        page.screenshot(path=image, full_page=True)
+        top = {"x": 0, "y": 0, "width": 1200, "height": 1230}
+        page.screenshot(path=image, full_page=True, clip=top)
 
 
 if __name__ == "__main__":

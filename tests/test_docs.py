@@ -108,7 +108,8 @@ def test_the_clouds_are_what_their_script_draws(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "argv", ["clouds.py", str(tmp_path)])
     runpy.run_path(str(ROOT / "docs/scripts/clouds.py"), run_name="__main__")
     made = list(tmp_path.glob("*.png"))
-    assert len(made) == 4 and all(same_picture(path, path.name) for path in made)
+    assert len(made) == 4
+    assert not [path for path in made if not same_picture(path, f"docs/images/{path.name}")]
 
 
 @pytest.mark.long
@@ -116,4 +117,4 @@ def test_the_third_tutorial_gives_its_values_and_figure(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     follow("docs/tutorials/notebook.md")
     figure = Path("story.png").absolute()
-    assert same_picture(figure, "story.png"), f"If it should change, copy {figure} there."
+    assert same_picture(figure, "docs/images/story.png"), f"If that is meant, copy {figure}."

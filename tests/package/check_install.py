@@ -76,7 +76,7 @@ def test_the_second_tutorial_gives_its_answer_and_figure(source, request, tmp_pa
     monkeypatch.chdir(tmp_path)
     follow("docs/tutorials/compare-speakers.md", programs=programs, env=AWAY)
     figure = tmp_path / "results/speakers/figures/comparison.png"
-    assert same_picture(figure, "speakers.png"), f"If it should change, copy {figure} there."
+    assert same_picture(figure, "docs/images/speakers.png"), f"If that is meant, copy {figure}."
 
 
 def test_both_commands_work_and_the_default_study_runs(wheel, tmp_path, tiny_model):

@@ -8,6 +8,7 @@ import demo_tables
 import pandas as pd
 import pytest
 from browser import assert_fits, chromium, letters, opened, printed
+from manual import follow, same_picture
 
 import grammetry
 from studies import ROOT
@@ -42,6 +43,13 @@ def page(demo):
 
 def test_a_second_run_does_nothing(demo):
     assert "Nothing to be done" in run(demo.parents[1])
+
+
+def test_the_first_tutorial_shows_the_demo_s_answer_and_figures(demo, monkeypatch):
+    monkeypatch.chdir(demo.parents[1])
+    follow("docs/tutorials/read-the-demo.md")
+    for name in ("figures/figure1.png", "figures/repetition_news.png"):
+        assert same_picture(demo / name, f"results/reference/demo/{name}"), RECORD_AGAIN
 
 
 def test_open_study_finds_every_table(demo):
