@@ -80,6 +80,17 @@ def test_a_study_that_counted_no_outliers_says_so(news):
     assert "have no count of outliers" in report_page(replace(news, tables=tables), text=False)
 
 
+def test_a_stored_study_with_the_controls_of_format_2_still_gives_its_report(news):
+    config = {key: value for key, value in news.provenance["config"].items() if key != "pooled"}
+    tables = {n: t for n, t in news.tables.items() if not n.startswith(("pooled", "repetition"))}
+    former = {"once_each": "count_matched", "pooled": "permuted_tags", "as_many": "barred"}
+    for name in ("controls/survival", "controls/curves"):
+        tables[name] = tables[name].replace({"control": former})
+    stored = replace(news, tables=tables, provenance=news.provenance | {"config": config})
+    page = report_page(stored, text=False)
+    assert "against shuffled tags" in page and "Grammar or repetition?" not in page
+
+
 def test_a_series_is_answered_first_by_its_last_model_against_its_first():
     results = recorded(REFERENCE / "finetuning")
     means = results.tables["series"].query("measure == 'cid' and layer == 'mean'")

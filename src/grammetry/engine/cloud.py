@@ -1,4 +1,4 @@
-"""Which of a document's points lie together in its cloud. This is decided nowhere else."""
+"""Which of a document's points lie together in its cloud. pooled.py draws across documents."""
 
 import zlib
 from collections.abc import Mapping
