@@ -7,6 +7,7 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 
+import grammetry
 from grammetry.analyses.claims.cases import CorpusUsed
 from grammetry.analyses.claims.evidence import NULL_MODELS, Evidence
 from grammetry.analyses.claims.scorecard import CLAIMS, scorecard
@@ -14,6 +15,7 @@ from grammetry.analyses.controls.neighbours import Neighbours
 from grammetry.analyses.values import document_values
 from grammetry.config.paper import MODELS
 from grammetry.config.study import Classes
+from grammetry.geometry.result import Measured
 
 CLASSES = Classes()
 
@@ -92,6 +94,32 @@ def judged(claim, case, **controls):
         card = scorecard([replace(case, controls=controls, nulls=nulls)], seed=0)
     (row,) = card.claims[card.claims.claim == claim].itertuples()
     return row, card.survival[card.survival.claim == claim].set_index("control")
+
+
+def planted_words(random, function, content):
+    """Shuffled words, given each class's number of word types of each count."""
+    rows = []
+    for tags, types in ((CLASSES.function, function), (CLASSES.content, content)):
+        counts = [count for count, n in types.items() for _ in range(n)]
+        for index, count in enumerate(counts):
+            tag = tags[index % len(tags)]
+            rows += [(f"{tag.lower()}{index}", tag)] * count
+    words = pd.DataFrame(rows, columns=["form", "upos"])
+    return words.iloc[random.permutation(len(words))].reset_index(drop=True)
+
+
+def planted_document(number, depth=6):
+    """A document whose function words repeat more than its content words.
+
+    Each form has a random vector, and each word drifts from it layer by layer.
+    """
+    random = np.random.default_rng(number)
+    words = planted_words(random, {1: 30, 2: 6, 4: 6, 8: 6}, {1: 92, 2: 8, 4: 4, 8: 1})
+    form, forms = pd.factorize(words.form)
+    steps = 0.2 * random.standard_normal((depth + 1, len(words), 8))
+    steps[0] = random.standard_normal((len(forms), 8))[form]
+    states = steps.cumsum(axis=0).astype(np.float32)
+    return Measured(number, words, grammetry.measure(states, forms=words.form))
 
 
 def plain_values(documents):

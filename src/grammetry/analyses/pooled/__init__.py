@@ -33,5 +33,5 @@ def declare(study: Study) -> Analysis:
                 each={corpus: corpus for corpus in study.pooled.corpora},
             )
         ],
-        sections=[Section("pooled", "Pooled clouds")],
+        sections=[Section("pooled", "Pooled")],
     )

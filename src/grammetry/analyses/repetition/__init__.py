@@ -36,5 +36,5 @@ def declare(study: Study) -> Analysis:
                 each={corpus: corpus for corpus in study.curves.corpora},
             )
         ],
-        sections=[Section("repetition", "Grammar or repetition?")],
+        sections=[Section("repetition", "Repetition")],
     )
