@@ -25,7 +25,7 @@ def test_a_null_model_reads_only_its_first_documents_and_the_rest_are_counted(st
     assert len(read["tiny"]) == 12 and list(read["blank"]) == list(read["tiny"][:10])
     trials = study.table("controls/survival").query("claim == 'encoder-function-stable'")
     used = trials.set_index("control")["n_documents"]
-    assert (used["untrained"], used["once_each"]) == (10, 12)
+    assert (used["untrained"], used["without_outliers"]) == (10, 12)
     counts = study.table("accounting").query("model == 'blank' and unit == 'document'")
     assert counts.set_index("reason")["count"]["kept"] == 10
     assert counts["count"].sum() == 12
