@@ -32,4 +32,6 @@ def init(folder: Path, compare: bool = False) -> None:
         else "Edit its config.yaml, or run it as it is:"
     )
     print(f"The study is in {folder.absolute()}\n{step}")
-    print(f"  cd {shlex.quote(str(folder))}\n  snakemake summary --cores all --logger grammetry")
+    if folder.resolve() != Path.cwd():
+        print(f"  cd {shlex.quote(str(folder))}")
+    print("  snakemake summary --cores all --logger grammetry")

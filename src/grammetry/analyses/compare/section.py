@@ -230,6 +230,7 @@ def excerpt_table(results: Results) -> ShownTable:
     header = ["Corpus", f"Group ({by})", "Documents", "Median words", "Excerpts", "Words dropped"]
     caption = (
         f"The documents that were {used}. Every excerpt has {_length(results):,} words. "
+        f"{'Punctuation marks count as words. ' * results.study.method.punctuation}"
         "The type-token ratio is the share of them that are different words."
     )
     return laid_out(documents, [*header, "Type-token ratio"], cells, caption)

@@ -13,7 +13,7 @@ from grammetry.analyses.statistics import ratio
 from grammetry.engine.pooled import CLASSES
 
 CLOUDS = {
-    "as_many": "With repetition",
+    "as_many": "Words at random",
     "once_each": "Each word once",
     "pooled": "Pooled across texts",
 }

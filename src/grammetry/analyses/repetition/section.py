@@ -10,10 +10,10 @@ from grammetry.typeset import ShownTable
 
 _SENTENCES = {
     ("holds",): "They {}.",
-    ("holds", "inconclusive"): "By one of the two designs, they {}.",
+    ("holds", "inconclusive"): "One way of removing it shows that they {}.",
     ("does not hold",): "They do not {}.",
-    ("does not hold", "holds"): "The two designs disagree on whether they {}.",
-    ("does not hold", "inconclusive"): "Neither design shows that they {}.",
+    ("does not hold", "holds"): "The two ways of removing it disagree on whether they {}.",
+    ("does not hold", "inconclusive"): "Neither way shows that they {}.",
     ("inconclusive",): "It is unclear whether they {}.",
 }
 """By the verdicts that the designs gave."""
@@ -33,7 +33,9 @@ def findings(results: Results) -> Iterator[str]:
         for name, verdicts in rows.groupby("difference", sort=False)["verdict"]:
             found[tuple(sorted(set(verdicts)))].append(DIFFERENCES[name].wording)
         where = f" on {corpus}" if len(results.study.curves.corpora) > 1 else ""
-        sentences = [f"**Function words in {results.titles[model]}{where}, without repetition.**"]
+        sentences = [
+            f"**Function words in {results.titles[model]}{where}, with repetition removed.**"
+        ]
         for verdicts, sentence in _SENTENCES.items():
             if verdicts in found:
                 joint = ", and " if verdicts[0] == "holds" else ", or "
@@ -61,9 +63,9 @@ def ratio_table(results: Results) -> ShownTable:
     ]
     caption = (
         "Function words' value divided by content words', with its 95% interval. A difference "
-        "holds if the whole interval meets the threshold. If it holds only with repetition, it is "
-        "repetition. If it also holds with the words shuffled, it comes from the kind of word and "
-        "needs no word order. If it also holds in an untrained model, it needs no training."
+        "holds if the whole interval meets the threshold. If it holds only for words at random, it "
+        "is repetition. If it also holds with the words shuffled, it comes from the kind of word "
+        "and needs no word order. If it also holds in an untrained model, it needs no training."
     )
     header = ["Difference", "Corpus", "Model", *(CLOUDS[name] for name in clouds)]
     return laid_out(table, header, rows, caption)
