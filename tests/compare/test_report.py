@@ -14,10 +14,11 @@ from reports import HOSTILE, decoded
 from grammetry import compare
 from grammetry.analyses.compare import figures, section
 from grammetry.analyses.declaration import figure_layout
+from grammetry.analyses.reporting import marked
 from grammetry.analyses.role import section as role
 from grammetry.analyses.style import Layout
 from grammetry.report.methods import methods, references
-from grammetry.report.page import report_page
+from grammetry.report.page import report_page, summary_text
 from grammetry.report.tables import Downloads
 
 
@@ -33,7 +34,8 @@ def with_tables(results, **tables):
 
 def said_with(results, **columns):
     table = results.tables["comparison"].assign(**columns)
-    return list(section.answer(with_tables(results, comparison=table)))
+    said = section.answer(with_tables(results, comparison=table))
+    return [marked(each, "**", "**") for each in said]
 
 
 def test_the_answer_quotes_the_finding_and_not_an_outcome_that_is_none(two):
@@ -75,8 +77,14 @@ def test_python_prints_the_report_s_sentences(two):
     found = compare(
         values, people, by="group", unit="speaker", reference="control", covariates=["age"]
     )
-    said = [each.replace("**", "") for each in section.answer(two)]
+    said = [marked(each) for each in section.answer(two)]
     assert str(found).splitlines()[: len(said)] == said
+
+
+def test_stars_in_the_name_of_a_group_stay_stars(tmp_path):
+    results = compared.comparison(tmp_path, compared.groups({"**a": 0, "b**": 1.5}), by="group")
+    question = "between “**a” and “b**”?"
+    assert question in report_page(results) and question in " ".join(summary_text(results).split())
 
 
 def test_an_interaction_is_named_and_left_out_of_the_figure(tmp_path):
@@ -154,7 +162,7 @@ def test_a_table_is_offered_whole_or_not_at_all(two):
     downloads = Downloads(two.tables, room=2000)
     assert not downloads.offer("tables/comparison.csv") and downloads.offer("tables/prediction.csv")
     page = report_page(reports.results(labels=["a", "b"]))
-    assert 'data-file="part_of_table2.csv"' in page
+    assert 'data-file="part_1_of_table2.csv"' in page
 
 
 def test_a_comparison_keeps_the_paper_s_claims_out_of_its_answer(two):

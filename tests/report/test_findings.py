@@ -11,6 +11,7 @@ from grammetry.analyses.claims.explain import why
 from grammetry.analyses.claims.findings import QUESTIONS, findings
 from grammetry.analyses.claims.panel import verdicts
 from grammetry.analyses.claims.scorecard import WORDING, sensitivity
+from grammetry.analyses.reporting import marked
 from grammetry.report.page import summary_text
 from grammetry.report.tables import Downloads
 
@@ -34,7 +35,7 @@ def answer(runs, failed=()):
     trials = trials.assign(claim="expand-earlier", corpus="c", outcome="does not survive")
     tables = {"claims": pd.DataFrame(rows, columns=columns), "controls/survival": trials}
     _, *said = findings(replace(results, tables=results.tables | tables))
-    return " ".join(said).removeprefix(SOONER).strip()
+    return marked(" ".join(said), "**", "**").removeprefix(SOONER).strip()
 
 
 @pytest.mark.parametrize(

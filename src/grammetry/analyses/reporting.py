@@ -117,7 +117,7 @@ def section_code(study: Study) -> dict[str, ModuleType]:
     """Each analysis's section.py, if it has one, which its templates know as `section`.
 
     It may define `absent(results)`, sentences on what the study lacks, by a key for each;
-    `answer(results)`, the paragraphs that open the report, with **bold** as in Markdown;
+    `answer(results)`, the paragraphs that open the report, with their points in `strong`;
     `in_brief(results)`, warnings that come before those in summary.txt;
     `methods(results)`, its sentences of the methods paragraph; `curves(results)`, tables for the
     interactive chart (see curves/section.py); and `without_text(tables)`, replacements for its
@@ -132,6 +132,16 @@ def from_sections(function: str, results: Results) -> list[Any]:
     """What each section.py that defines the function makes of the results."""
     modules = section_code(results.study).values()
     return [getattr(code, function)(results) for code in modules if hasattr(code, function)]
+
+
+def strong(point: str) -> str:
+    """Marks a paragraph's point, with signs that nobody can type into the name of a group."""
+    return f"\x02{point}\x03"
+
+
+def marked(paragraph: str, before: str = "", after: str = "") -> str:
+    """The paragraph with these around each of its strong points. By default it is plain text."""
+    return paragraph.replace("\x02", before).replace("\x03", after)
 
 
 def grouping_title(name: str) -> str:

@@ -19,6 +19,7 @@ from grammetry.analyses.reporting import (
     from_sections,
     grouping_title,
     listed,
+    marked,
     number,
     pack,
     section_code,
@@ -54,7 +55,7 @@ def summary_text(results: Results, *, text: bool | None = None) -> str:
     results = shareable(results, text)
     blocks = [block for part in from_sections("in_brief", results) for block in part]
     answer = (paragraph for part in from_sections("answer", results) for paragraph in part)
-    paragraphs = (each.replace("**", "") for each in [*blocks, *answer])
+    paragraphs = map(marked, [*blocks, *answer])
     return "\n\n".join(fill(each, 100, break_on_hyphens=False) for each in paragraphs)
 
 
@@ -118,5 +119,5 @@ def _filled(section: str) -> bool:
     return bool(re.search("<(figure|table|article|ul)", section))
 
 
-def _bold(markdown: str) -> Markup:
-    return Markup(re.sub(r"\*\*(.+?)\*\*", r"<strong>\1</strong>", str(escape(markdown))))
+def _bold(paragraph: str) -> Markup:
+    return Markup(marked(str(escape(paragraph)), "<strong>", "</strong>"))

@@ -12,13 +12,13 @@ from grammetry.analyses.claims.curves import MIN_DOCUMENTS
 from grammetry.analyses.claims.evidence import NULL_MODELS
 from grammetry.analyses.claims.scorecard import CLAIMS
 from grammetry.analyses.controls.wording import CONTROLS
-from grammetry.analyses.reporting import listed, number
+from grammetry.analyses.reporting import listed, number, strong
 
-VERDICT_RULE = """\
+VERDICT_RULE = f"""\
 Each claim of the paper has a statistic, with a 95% interval from resampling documents. The claim
-**holds** if the whole interval meets its threshold, **does not hold** if none of it does, and is
-otherwise **inconclusive**. A claim that holds then faces the controls that bear on it, and its
-overall outcome is the worst among those that were run."""
+{strong("holds")} if the whole interval meets its threshold, {strong("does not hold")} if none of
+it does, and is otherwise {strong("inconclusive")}. A claim that holds then faces the controls that
+bear on it, and its overall outcome is the worst among those that were run."""
 
 AGAINST_NULL = ", against the null band"
 """In a stored study of format 1 or 2, this ends the threshold of a row whose `low` and `high` are

@@ -7,7 +7,7 @@ import pandas as pd
 from grammetry.analyses.claims.curves import MIN_DOCUMENTS
 from grammetry.analyses.claims.scorecard import KEY
 from grammetry.analyses.controls.wording import CONTROLS
-from grammetry.analyses.reporting import Results, counted, listed
+from grammetry.analyses.reporting import Results, counted, listed, strong
 
 QUESTIONS = {
     "Does the dimension (cID) of function words rise and fall sooner than that of content words?": (
@@ -71,7 +71,7 @@ def _answers(rows: pd.DataFrame, results: Results) -> Iterator[str]:
         if len(own := runs[runs["rank"] == rank]):
             if kind == "does not survive":
                 remark = _failure(rows.merge(own), results) or remark
-            yield f"**{word}{_where(own, runs, results)}**{remark}."
+            yield f"{strong(word + _where(own, runs, results))}{remark}."
 
 
 def _failure(rows: pd.DataFrame, results: Results) -> str:

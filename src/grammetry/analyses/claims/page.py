@@ -8,6 +8,7 @@ import pandas as pd
 from grammetry.analyses.claims.explain import VERDICT_RULE, outcome, plainer, scope, statistic
 from grammetry.analyses.claims.scorecard import WORDING, Scorecard
 from grammetry.analyses.controls.wording import CONTROLS
+from grammetry.analyses.reporting import marked
 from grammetry.typeset import markdown_table, markdown_text
 
 _EVIDENCE = ("Statistic", "Needed", "Documents", "Note")
@@ -21,7 +22,7 @@ _COUNTS = {
 
 def scorecard_page(card: Scorecard) -> str:
     """A summary, then each model's verdicts and controls. The tables may have been through CSV."""
-    blocks = ["# Scorecard", VERDICT_RULE, _summary(card.claims)]
+    blocks = ["# Scorecard", marked(VERDICT_RULE, "**", "**"), _summary(card.claims)]
     for (model, corpus), rows in _sections(card.claims):
         trials = card.survival[(card.survival.model == model) & (card.survival.corpus == corpus)]
         blocks += [f"## {markdown_text(model)} on {markdown_text(corpus)}", *_section(rows, trials)]

@@ -11,6 +11,7 @@ from grammetry.analyses.compare.answer import Case, answered
 from grammetry.analyses.compare.columns import Columns, Question
 from grammetry.analyses.compare.design import Comparison, comparison
 from grammetry.analyses.compare.shown import completed
+from grammetry.analyses.reporting import marked
 from grammetry.analyses.style import Layout, paper_style
 from grammetry.config.load import checked
 from grammetry.config.study import Classes, Compare
@@ -67,7 +68,7 @@ class Found:
             nulls={"unknown": null} if len(null) else {},
         )
         said = [wording.question(answer), *wording.paragraphs(answer)]
-        return "\n".join([*(each.replace("**", "") for each in said), *self.notes])
+        return "\n".join([*map(marked, said), *self.notes])
 
 
 def compare(

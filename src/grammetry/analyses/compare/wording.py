@@ -1,6 +1,6 @@
 """A comparison's answer in sentences. The report opens with them, and `print` gives the same.
 
-Each paragraph begins with its point, in **bold**. An estimate that is no finding is called so.
+Each paragraph begins with its point, in bold. An estimate that is no finding is called so.
 """
 
 from collections.abc import Iterator, Mapping
@@ -28,6 +28,7 @@ from grammetry.analyses.reporting import (
     measure_title,
     number,
     p_value,
+    strong,
     words_title,
 )
 from grammetry.analyses.resampling import MIN_UNITS
@@ -178,7 +179,7 @@ def _each(rows: pd.DataFrame) -> Iterator[pd.Series]:
 
 
 def _bold(point: str) -> str:
-    return f"**{point[0].upper()}{point[1:]}**"
+    return strong(point[0].upper() + point[1:])
 
 
 def _result(answer: Answer, row: pd.Series) -> tuple[str, str]:
@@ -231,7 +232,7 @@ def _basis(answer: Answer, rows: pd.DataFrame) -> str:
             f"{each.n_units:,} in {answer.group(str(each.level))}" for each in counts.itertuples()
         )
         who = f": {listed(sizes)}"
-    said = f"**This rests on {answer.units(total)}**{who}."
+    said = strong(f"This rests on {answer.units(total)}") + f"{who}."
     if answer.flow is not None:
         everyone = answer.flow[answer.flow["overall"]]
         lost = everyone[everyone["reason"] != "tested"]
@@ -259,7 +260,7 @@ def _of(answer: Answer, row: pd.Series) -> str:
 
 def _repetition(answer: Answer, rows: pd.DataFrame) -> str:
     if (tested := rows[rows["p" + SAME_TTR].notna()]).empty:
-        return "**The repetition of words could not be allowed for.**"
+        return strong("The repetition of words could not be allowed for.")
     found, holds = tested["p_corrected"] < ALPHA, holds_at_same_ttr(tested)
     if not found.any():
         point = "The repetition of words was allowed for too."
@@ -274,7 +275,7 @@ def _repetition(answer: Answer, rows: pd.DataFrame) -> str:
         + ", which is no finding" * (not row["p_corrected" + SAME_TTR] < ALPHA)
         for row in _each(tested[found | holds] if found.any() else tested)
     )
-    return f"**{point}** At the same type-token ratio, {'; '.join(sizes)}."
+    return f"{strong(point)} At the same type-token ratio, {'; '.join(sizes)}."
 
 
 def _controls(answer: Answer, found: pd.DataFrame) -> Iterator[str]:
@@ -291,22 +292,22 @@ def _controls(answer: Answer, found: pd.DataFrame) -> Iterator[str]:
                     gap.index = pd.Index(["estimate", "low", "high", "p_corrected"])
                     said += f" The real estimate minus this one is {with_p(gap)}."
                 effect = "interaction" if row["interaction"] else answer.effect
-                yield f"**{_NEEDS[fate].format(effect, lacks)}** {said}"
+                yield f"{strong(_NEEDS[fate].format(effect, lacks))} {said}"
     if len(found) and not answer.nulls.keys() - {"untrained"}:
-        yield "**Whether it needs word order was not tested:** no model read the words shuffled."
+        point = strong("Whether it needs word order was not tested:")
+        yield f"{point} no model read the words shuffled."
 
 
 def _reliability(answer: Answer, row: pd.Series) -> str:
     if answer.reliability is None or (rows := like(answer.reliability, row, CELL[:-1])).empty:
         return ""
     if pd.isna((own := rows.iloc[0])["icc"]):
-        return f"**Its reliability is unknown:** under {MIN_UNITS} units have a second excerpt."
+        point = strong("Its reliability is unknown:")
+        return f"{point} under {MIN_UNITS} units have a second excerpt."
     icc = interval(own["icc"], own["low"], own["high"], ".2f")
     averaged = ", averaged over layers," * (row["layer"] != MEAN)
-    said = (
-        f"**Its reliability (ICC){averaged} is {icc}** in one excerpt of "
-        f"{number(own['words'])} words"
-    )
+    said = strong(f"Its reliability (ICC){averaged} is {icc}")
+    said += f" in one excerpt of {number(own['words'])} words"
     if own["excerpts"] > 1 and own["icc"] > 0:
         said += f", and {own['icc_as_tested']:.2f} as tested, with about {own['excerpts']:,.1f} "
         said += "excerpts"
@@ -322,9 +323,10 @@ def _beyond_surface(answer: Answer) -> str:
         rows.set_index("features").loc[name] for name in ("surface", "both", "gain")
     )
     features = ["lexical diversity", "text length", "word length", *answer.settings.covariates]
+    adds = "adds" if gain["low"] > 0 else "is not shown to add"
     return (
-        f"**Geometry {'adds' if gain['low'] > 0 else 'is not shown to add'} to cheap features.** "
-        f"In units that were held out, {listed(features)} predict {answer.by} with an "
+        strong(f"Geometry {adds} to cheap features.")
+        + f" In units that were held out, {listed(features)} predict {answer.by} with an "
         f"{'R²' if answer.is_slope else 'AUC'} of {number(surface['value'], '.2f')}. With the "
         f"geometry of all, function and content words it is {number(both['value'], '.2f')}, a "
         "gain of "
@@ -338,8 +340,10 @@ def _others(answer: Answer, primary: bool) -> str:
     found, tested = findings(rows), counted(int(rows["p"].count()), "other " * primary + "test")
     count = f"{len(found):,}" if len(found) else "none"
     said = [
-        f"**{'Exploratory' if primary else 'In all'}: {count} of {tested} "
-        f"{'have' if len(found) > 1 else 'has'} a corrected p under {ALPHA}.**"
+        strong(
+            f"{'Exploratory' if primary else 'In all'}: {count} of {tested} "
+            f"{'have' if len(found) > 1 else 'has'} a corrected p under {ALPHA}."
+        )
     ]
     if len(found):
         outcomes = [own for _, own in found.groupby([*CELL[:-1], "contrast"], sort=False)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from grammetry.analyses.claims import is_aside
 from grammetry.analyses.repetition.differences import CLOUDS, DIFFERENCES
-from grammetry.analyses.reporting import Results, interval, laid_out
+from grammetry.analyses.reporting import Results, interval, laid_out, strong
 from grammetry.typeset import ShownTable
 
 _SENTENCES = {
@@ -34,7 +34,7 @@ def findings(results: Results) -> Iterator[str]:
             found[tuple(sorted(set(verdicts)))].append(DIFFERENCES[name].wording)
         where = f" on {corpus}" if len(results.study.curves.corpora) > 1 else ""
         sentences = [
-            f"**Function words in {results.titles[model]}{where}, with repetition removed.**"
+            strong(f"Function words in {results.titles[model]}{where}, with repetition removed.")
         ]
         for verdicts, sentence in _SENTENCES.items():
             if verdicts in found:

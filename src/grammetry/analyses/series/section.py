@@ -16,6 +16,7 @@ from grammetry.analyses.reporting import (
     listed,
     number,
     p_value,
+    strong,
 )
 from grammetry.analyses.resampling import MIN_UNITS
 from grammetry.analyses.series import SHOWN_MEASURES, SHOWN_WORDS
@@ -54,7 +55,7 @@ def _change(results: Results, row: pd.Series) -> str:
     does = "rises" if row["estimate"] > 0 else "falls"
     does = does if row["p_corrected"] < ALPHA else "is not shown to change"
     return (
-        f"**In {row['group']} words it {does}.** The difference is {with_p(row)}, from "
+        strong(f"In {row['group']} words it {does}.") + f" The difference is {with_p(row)}, from "
         f"{number(curve['mean'].mean(), decimals(row['low'], row['high']))} in "
         f"{results.titles[first]}, over {counted(row['n_documents'], 'document')}."
     )
@@ -70,9 +71,9 @@ def _twins(results: Results) -> Iterator[str]:
         twin = earliest.setdefault(tuple(estimates), model) if estimates.any() else first
         if len(estimates) and twin != model:
             yield (
-                f"**{results.titles[model]} has exactly the values of {results.titles[twin]}.** If "
-                "it should not, check its entry's id and revision, and that training changed its "
-                "layers."
+                strong(f"{results.titles[model]} has exactly the values of {results.titles[twin]}.")
+                + " If it should not, check its entry's id and revision, and that training changed "
+                "its layers."
             )
 
 
