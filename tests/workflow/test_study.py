@@ -126,7 +126,7 @@ def test_geometry_is_not_joined_to_other_words(study, tmp_path):
     _, text, words = read_sample(folder / "documents.parquet", folder / "words.parquet")[0]
     other = [(Document("other", text), words.assign(form=words.form.str.upper()))]
     write_sample(tmp_path / "documents.parquet", tmp_path / "words.parquet", other)
-    geometry = sorted(study.results.glob("geometry/*/*/*/*.parquet"))
+    geometry = sorted(study.results.glob("geometry/main/*/*/*.parquet"))
     with pytest.raises(grammetry.InputError, match="measured on other words"):
         MeasuredSample(tmp_path / "words.parquet", geometry)[0]
 
