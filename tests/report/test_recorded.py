@@ -126,3 +126,9 @@ def test_a_wide_table_is_cut_into_pieces_that_repeat_its_keys(news):
     found = pieces(wide)
     assert len(found) > 4 and {tuple(piece.header[:2]) for piece in found} == {tuple(wide)[:2]}
     assert [name for piece in found for name in piece.header[2:]] == list(wide)[2:]
+
+
+def test_a_difference_that_one_design_alone_shows_names_that_design():
+    said = " ".join(summary_text(recorded(REFERENCE / "demo")).split())
+    assert "In clouds pooled across texts they spread in more directions" in said
+    assert "With each word taken once they spread in fewer directions" in said

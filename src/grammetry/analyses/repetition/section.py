@@ -10,13 +10,14 @@ from grammetry.typeset import ShownTable
 
 _SENTENCES = {
     ("holds",): "They {}.",
-    ("holds", "inconclusive"): "One way of removing it shows that they {}.",
+    ("holds", "inconclusive"): "{way} they {}, but the other way leaves that unclear.",
     ("does not hold",): "They do not {}.",
     ("does not hold", "holds"): "The two ways of removing it disagree on whether they {}.",
     ("does not hold", "inconclusive"): "Neither way shows that they {}.",
     ("inconclusive",): "It is unclear whether they {}.",
 }
 """By the verdicts that the designs gave."""
+_WAYS = {"once_each": "With each word taken once", "pooled": "In clouds pooled across texts"}
 
 
 def answer(results: Results) -> Iterator[str]:
@@ -29,17 +30,20 @@ def findings(results: Results) -> Iterator[str]:
     table = results.tables["repetition"].query("cloud != 'as_many' and verdict != 'not run'")
     table = table[table["model"].isin(results.trained)]
     for (corpus, model), rows in table.groupby(["corpus", "model"], sort=False):
-        found = defaultdict(list)
-        for name, verdicts in rows.groupby("difference", sort=False)["verdict"]:
-            found[tuple(sorted(set(verdicts)))].append(DIFFERENCES[name].wording)
+        found: dict[tuple[str, ...], dict[str, list[str]]] = defaultdict(dict)
+        for name, own in rows.groupby("difference", sort=False):
+            verdicts = tuple(sorted(set(own["verdict"])))
+            clouds = own.loc[own["verdict"] == "holds", "cloud"]
+            way = _WAYS[clouds.iloc[0]] if verdicts == ("holds", "inconclusive") else ""
+            found[verdicts].setdefault(way, []).append(DIFFERENCES[name].wording)
         where = f" on {corpus}" if len(results.study.curves.corpora) > 1 else ""
         sentences = [
             strong(f"Function words in {results.titles[model]}{where}, with repetition removed.")
         ]
         for verdicts, sentence in _SENTENCES.items():
-            if verdicts in found:
-                joint = ", and " if verdicts[0] == "holds" else ", or "
-                sentences.append(sentence.format(joint.join(found[verdicts])))
+            joint = ", and " if verdicts[0] == "holds" else ", or "
+            for way, differences in found[verdicts].items():
+                sentences.append(sentence.format(joint.join(differences), way=way))
         yield " ".join(sentences)
 
 
