@@ -1,7 +1,7 @@
-# A decoder of the paper's size, on the first articles of the news study.
+# A decoder of the paper's size, on the demo's articles.
 study: large
 models: [smollm2_large]
-curves: {corpora: [news], min_words: 1000, max_words: 1500, max_documents: 12}
+curves: {corpora: [news], min_words: 1000, max_words: 1500, max_documents: 16}
 pooled: {corpora: [news]}
 activations: {mode: stream}
 jobs: {documents: 100}  # one job, since each holds 7 GB of weights
