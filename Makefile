@@ -52,6 +52,7 @@ reference:  ## copy a finished study's tables, figures and provenance to results
 	rm -rf $(REFERENCE)/tables $(REFERENCE)/figures
 	mkdir -p $(REFERENCE)
 	cp -R results/$(STUDY)/tables results/$(STUDY)/figures $(REFERENCE)
+	rm -f $(REFERENCE)/tables/documents.csv $(REFERENCE)/tables/excerpt_values.csv  # many MB
 
 screenshot: $(READY)  ## picture a finished study's report for the manual
 	$(BIN)/python tests/screenshot.py results/$(STUDY)/report.html docs/images/report.png

@@ -111,13 +111,18 @@ def read(folder, name):
     return pd.read_csv(path, dtype=dict.fromkeys(KEYS, str), keep_default_na=False, na_values=[""])
 
 
+def keys(name, table):
+    """The columns that name a row. Elsewhere than in repetition.csv, `difference` is a number."""
+    named = KEYS | ({"difference"} if name == "repetition" else set())
+    return [column for column in table if column in named]
+
+
 def faults(name, made):
     """A line for each way in which a table departs from the recorded one."""
     recorded = read(RECORDED, name)
     if lost := [column for column in recorded if column not in made]:
         return [f"{name}: no column {', '.join(lost)}"]
-    key = [column for column in recorded if column in KEYS]
-    key += ["difference"] if name == "repetition" else []
+    key = keys(name, recorded)
     for column in OPEN.intersection(key):
         made = made[made[column].isin(recorded[column])]
     if made.duplicated(key).any():

@@ -22,7 +22,7 @@ def test_the_recorded_demo_agrees_with_itself_and_an_empty_folder_does_not(tmp_p
 @pytest.mark.parametrize("name", recorded_tables())
 def test_one_wrong_value_is_noticed_in_every_column(name):
     recorded, random = read(RECORDED, name), np.random.default_rng(0)
-    wrong, columns = recorded.copy(), [c for c in recorded if c not in demo_tables.KEYS]
+    wrong, columns = recorded.copy(), recorded.columns.drop(demo_tables.keys(name, recorded))
     for column in columns:
         values, row = recorded[column].tolist(), random.integers(len(recorded))
         if recorded[column].dtype.kind not in "if" or pd.isna(values[row]):
