@@ -53,6 +53,7 @@ def study(tmp_path_factory):
     for part in ("curves", "classifiers", "topics"):
         config[part]["max_documents"] = 33 if part == "curves" else 32  # one block is surplus
     config["classifiers"] |= {"words": 400, "repetitions": 2}
+    config["pooled"] |= {"occurrences": 2}  # there are only two long texts
     study = Study(tmp_path_factory.mktemp("paper"), config | {"local_folder": str(local)})
     study.run()
     return study
