@@ -127,6 +127,27 @@ def run_of(wildcards):
     return Run(wildcards.variant, wildcards.sample, wildcards.model)
 
 
+def states_to_read(w):
+    """A block's stored states or, if they are streamed, what the job that saw them has made."""
+    if STUDY.activations.mode == "stream":
+        return {"streamed": FILES.geometry(PLAN.extraction(run_of(w)), w.block)}
+    return {"states": FILES.states(run_of(w), w.block)}
+
+
+def cloud_values(run):
+    """The tables of each document's values with each form once, and with as many words."""
+    table = rules.group_words.output.table
+    return {name: table.format(**vars(each)) for name, each in PLAN.clouds(run).items()}
+
+
+def clouds_of(run):
+    """The file that holds each kind of cloud's values."""
+    files = cloud_values(run)
+    if run in PLAN.pooled_runs:
+        files["pooled"] = rules.measure_pooled.output.resampled.format(**vars(run))
+    return files
+
+
 def python_command():
     """This interpreter or, under --sdm conda, the environment's, pointed at this same library."""
     if DeploymentMethod.CONDA not in workflow.deployment_settings.deployment_method:

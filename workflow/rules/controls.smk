@@ -7,12 +7,6 @@ localrules:
     collect_controls,
 
 
-def cloud_values(run):
-    """The tables of each document's values with each form once, and with as many words."""
-    table = rules.group_words.output.table
-    return {name: table.format(**vars(each)) for name, each in PLAN.clouds(run).items()}
-
-
 use rule job as run_controls with:
     input:
         unpack(lambda w: cloud_values(run_of(w))),

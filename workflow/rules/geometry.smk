@@ -22,13 +22,6 @@ geometry_mb = lambda w, threads: size_of(w).geometry_mb(threads)
 geometry_minutes = lambda w, _: size_of(w).geometry_minutes
 
 
-def states_to_read(w):
-    """A block's stored states or, if they are streamed, what the job that saw them has made."""
-    if STUDY.activations.mode == "stream":
-        return {"streamed": FILES.geometry(PLAN.extraction(run_of(w)), w.block)}
-    return {"states": FILES.states(run_of(w), w.block)}
-
-
 use rule job as extract_activations with:
     input:
         INDEX,

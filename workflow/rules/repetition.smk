@@ -1,14 +1,6 @@
 """Function words against content words in each kind of cloud, for null models too."""
 
 
-def clouds_of(run):
-    """The file that holds each kind of cloud's values."""
-    files = cloud_values(run)
-    if run in PLAN.pooled_runs:
-        files["pooled"] = rules.measure_pooled.output.resampled.format(**vars(run))
-    return files
-
-
 REPETITION_PARTS = [
     {"corpus": PLAN.samples[run.sample].corpus, "model": run.model, "cloud": cloud, "file": file}
     for run in PLAN.runs_of("curves")
