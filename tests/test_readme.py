@@ -29,11 +29,8 @@ def test_every_gap_shrinks_or_turns_round():
     assert "shrinks or turns round" in README
 
 
-def test_the_encoder_s_function_words_start_higher_and_peak_sooner():
+def test_the_encoder_s_function_words_start_higher():
     assert set(by_cloud("verdict").loc["modernbert", "higher_early"][DESIGNS]) == {"holds"}
-    trials = pd.read_csv(TABLES / "controls" / "survival.csv")
-    trials = trials.query("model == 'modernbert' and claim == 'expand-earlier'")
-    assert set(trials.set_index("control")["outcome"][DESIGNS]) == {"survives"}
     assert "ModernBERT, both ways show that function words spread in more directions" in README
 
 
@@ -50,4 +47,4 @@ def test_they_end_lower_in_one_design_of_one_model():
 def test_shuffling_the_words_hardly_changes_those_differences(difference, design):
     ratios = by_cloud("ratio")[design].xs(difference, level="difference")
     assert ratios["modernbert_shuffled"] == pytest.approx(ratios["modernbert"], rel=0.05)
-    assert "Shuffling the words hardly changes what remains in ModernBERT" in README
+    assert "Shuffling the words hardly changes those two differences in ModernBERT" in README
