@@ -92,9 +92,8 @@ def test_variants_share_activations_unless_they_choose_other_states():
     config = {"study": "s", "models": ["smollm2"], "variants": variants, "seed": 3}
     plan = Plan(load_study(config))
     sources = {run.variant: plan.extraction(run).variant for run in plan.runs}
-    assert sources == dict.fromkeys(["main", "once", "once_each", "as_many"], "main") | {
-        "raw": "raw"
-    }
+    controls = {"once_each": "main", "as_many": "main"}
+    assert sources == {"main": "main", "once": "main", "raw": "raw", **controls}
     expected = Estimator(tags=("ADJ", "ADV", "NOUN", "VERB"), draw=3)
     assert estimator_of(plan, plan.run("curves", "news", "smollm2", "once")) == expected
 

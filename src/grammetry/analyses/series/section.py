@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from grammetry.analyses.compare import MEAN
-from grammetry.analyses.compare.section import correction
+from grammetry.analyses.compare.methods import correction
 from grammetry.analyses.compare.shown import ALPHA, like
 from grammetry.analyses.compare.wording import estimate, with_p
 from grammetry.analyses.reporting import (
